@@ -1,0 +1,14 @@
+//! Predicts from a task's Cucumber tests which files of a Rails application it will change, and
+//! so which tasks will collide. `docs/architecture.md` maps the modules.
+
+pub mod cli;
+
+pub mod diagnostic;
+
+pub mod facts;
+
+pub mod graph;
+
+pub mod rails;
+
+pub mod text;

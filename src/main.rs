@@ -1,0 +1,5 @@
+//! The `taiti` binary.
+
+fn main() -> std::process::ExitCode {
+    taiti::cli::main()
+}

@@ -1,0 +1,1 @@
+//! Rails' own rules, which join the facts of many files.

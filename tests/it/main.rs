@@ -1,0 +1,2 @@
+//! Every integration test, in one binary. Tests that need a browser, Ruby or `../shared` are
+//! `#[ignore]`d here and run by `.ci/run`.
