@@ -12,3 +12,6 @@ pub mod graph;
 pub mod rails;
 
 pub mod text;
+
+#[cfg(feature = "gui")]
+pub mod webdriver;

@@ -1,5 +1,8 @@
 //! The command layer: arguments in, text out. Nothing else prints.
 
+#[cfg(feature = "gui")]
+pub mod driver;
+
 pub mod output;
 
 use std::{path::PathBuf, process::ExitCode};

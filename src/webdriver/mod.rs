@@ -1,0 +1,17 @@
+//! A blocking WebDriver client, shared by `mobile` and `locators`.
+//!
+//! A [`Driver`] is one session. Dropping it ends the session and every process that it started.
+//! Each call has a time limit, and returns [`Error::Interrupted`] after Ctrl-C, so that the caller
+//! can still report what ran.
+
+mod browser;
+mod commands;
+mod error;
+mod process;
+mod session;
+
+pub use browser::{Screen, Settings};
+pub use commands::{By, Element};
+pub use error::{Error, Result};
+pub use reqwest::{Method, Url};
+pub use session::Driver;
