@@ -4,3 +4,7 @@ pub mod ruby;
 
 /// A short string, which needs no allocation.
 pub type Name = compact_str::CompactString;
+
+pub mod locale;
+
+pub mod template;
