@@ -1,6 +1,8 @@
 //! Every integration test, in one binary. Tests that need a browser, Ruby or `../shared` are
 //! `#[ignore]`d here and run by `.ci/run`.
 
+mod demo_repository;
+
 #[cfg(feature = "gui")]
 mod server;
 
