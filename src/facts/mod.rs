@@ -8,3 +8,5 @@ pub type Name = compact_str::CompactString;
 pub mod locale;
 
 pub mod template;
+
+pub mod gherkin;

@@ -8,3 +8,5 @@ mod server;
 
 #[cfg(feature = "gui")]
 mod webdriver;
+
+mod gherkin;
