@@ -119,6 +119,14 @@ fn misspelt_keywords_are_read_and_reported() {
 }
 
 #[test]
+fn a_wrapped_name_is_told_from_a_step_in_lower_case() {
+    check("Feature: F\nScenario: Saving\nand then posting\nGiven x", &["x"], &[]);
+    check("Feature: F\nScenario: Saving\nand then posting\nWhen x", &["x"], &[3]);
+    check("Feature: F\nScenario: S\ngiven x\nWhen y", &["x, y"], &[3]);
+    check("Feature: F\nScenario: S\nwhen x\nThen y", &["x, y"], &[3]);
+}
+
+#[test]
 fn reading_goes_on_after_a_fault() {
     check("Feature: F\nScenario: S\nGiven x\noops\nagain\nThen y", &["x, y"], &[4]);
     check("Feature: F\nScenario: S\nGiven x\n\"\"\"\ntext\nScenario: T\nGiven y", &["x", "y"], &[8]);

@@ -4,12 +4,12 @@
 //! feature from them. A fault becomes a [`Problem`], and reading goes on.
 
 mod keywords;
+mod language;
 mod lines;
 mod pickle;
 mod reader;
 mod tag_expression;
 
-use compact_str::CompactString as Name;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -17,6 +17,7 @@ pub use self::{
     reader::{parse, parse_steps},
     tag_expression::{MAX_TAG_NESTING, TagExpression},
 };
+use super::Name;
 use crate::diagnostic::Problem;
 
 /// One feature file. Lines are counted from 1 throughout.

@@ -6,16 +6,20 @@ use std::mem;
 use super::{
     Background, Examples, Feature, MAX_EXPANDED_BYTES, Name, Scenario, Step, StepKind,
     keywords::{Keyword, Language, Role, Spelling},
+    language,
     lines::{self, Line, Shape},
     pickle::Weight,
 };
 use crate::diagnostic::Problem;
 
+/// How far to look for a scenario's first step.
+const WRAPPED_LINES: usize = 20;
+
 /// Reads a feature file, with any line ends.
 pub fn parse(text: &str) -> Feature {
     let text = lines::normalize(text);
     let lines = lines::split(&text, 1);
-    let (language, problem) = language_of(&lines);
+    let (language, problem) = language::of_feature(&lines);
     // Cucumber places what is missing at the end on the line after the last.
     let end = || text.lines().count() as u32 + 1;
     let mut reader = Reader::new(language);
@@ -28,44 +32,9 @@ pub fn parse(text: &str) -> Feature {
 pub fn parse_steps(text: &str) -> Vec<Step> {
     let text = lines::normalize(text);
     let lines = lines::split(&text, 1);
-    // The language is that of the calling feature, which is not known here.
-    let score = |language: &Language| lines.iter().filter_map(|it| language.exact_keyword(it.text)).count();
-    let mut language = Language::english();
-    if !lines.iter().any(|line| language.keyword(line.text).is_some()) {
-        language = Language::all().iter().rev().max_by_key(|it| score(it)).unwrap_or(language);
-    }
-    let mut reader = Reader::new(language);
+    let mut reader = Reader::new(language::of_steps(&lines));
     reader.read(&lines);
     reader.feature.scenarios.into_iter().flat_map(|scenario| scenario.steps).collect()
-}
-
-fn language_of(lines: &[Line]) -> (&'static Language, Option<Problem>) {
-    let mut problem = None;
-    let mut comments = lines.iter().take_while(|line| matches!(line.shape, Shape::Comment | Shape::Tags));
-    if let Some((line, code)) = comments.find_map(|line| Some((line.number, line.language()?))) {
-        if let Some(language) = Language::named(code) {
-            return (language, None);
-        }
-        let message = format!("Gherkin has no language `{code}`; `cucumber --i18n-languages` lists them");
-        problem = Some(Problem::new(line, message));
-    }
-
-    // Early Cucumber took the language from its command line.
-    let texts = || lines.iter().filter(|line| line.shape == Shape::Text);
-    let english = Language::english();
-    let score = |language: &Language| texts().filter_map(|it| language.exact_keyword(it.text)).count();
-    let Some(first) = texts().next().filter(|first| english.keyword(first.text).is_none()) else {
-        return (english, problem);
-    };
-    let heads = |it: &&Language| it.exact_keyword(first.text).is_some_and(|it| !it.role.is_step());
-    let language = Language::all().iter().filter(heads).chain([english]).max_by_key(|it| score(it));
-    match language.filter(|language| language.code != english.code) {
-        Some(language) => {
-            let message = format!("this is not English; start the file with `# language: {}`", language.code);
-            (language, problem.or(Some(Problem::new(first.number, message))))
-        }
-        None => (english, problem),
-    }
 }
 
 /// The last heading.
@@ -140,8 +109,11 @@ impl Reader {
     }
 
     fn read(&mut self, lines: &[Line]) {
-        let mut lines = lines.iter().filter(|line| line.shape != Shape::Comment).peekable();
-        while let Some(line) = lines.next().filter(|_| self.expanded_bytes <= MAX_EXPANDED_BYTES) {
+        let lines: Vec<_> = lines.iter().filter(|line| line.shape != Shape::Comment).collect();
+        for (index, line) in lines.iter().enumerate() {
+            if self.expanded_bytes > MAX_EXPANDED_BYTES {
+                break;
+            }
             let understood = match line.shape {
                 Shape::Tags => {
                     self.tags(line);
@@ -149,7 +121,7 @@ impl Reader {
                 }
                 Shape::Row => self.row(line),
                 Shape::DocString | Shape::OpenFence => self.doc_string(line),
-                Shape::Text | Shape::Comment => self.keyword_line(line, lines.peek().copied()),
+                Shape::Text | Shape::Comment => self.keyword_line(line, &lines[index + 1..]),
             };
             if understood {
                 self.straying = false;
@@ -193,10 +165,14 @@ impl Reader {
     }
 
     /// This and the next two return whether the line has a meaning where it stands.
-    fn keyword_line(&mut self, line: &Line, next: Option<&Line>) -> bool {
+    fn keyword_line(&mut self, line: &Line, following: &[&Line]) -> bool {
+        let next = following.first().copied();
         let Some(keyword) = self.language.keyword(line.text).filter(|it| self.accepts(it, next)) else {
             return false;
         };
+        if self.continues_name(line, &keyword, following) {
+            return false;
+        }
         let Keyword { role, word, spelling, rest } = keyword;
         let number = line.number;
         if spelling != Spelling::Exact {
@@ -323,6 +299,32 @@ impl Reader {
                 (!in_scenario || self.content == Content::StepsOrRows) && before_step()
             }
             Role::Background | Role::Scenario => true,
+        }
+    }
+
+    /// A long name often wraps onto a line that starts with `and` or `when`, which is valid Gherkin.
+    /// The first true step tells that from a step in lower case, or else the doubt is reported.
+    fn continues_name(&mut self, line: &Line, keyword: &Keyword, following: &[&Line]) -> bool {
+        let in_lower_case = keyword.spelling == Spelling::Loose && line.text.starts_with(char::is_lowercase);
+        if !in_lower_case || self.section == Section::Start || self.content == Content::StepsOrRows {
+            return false;
+        }
+        let mut nearby = following.iter().take(WRAPPED_LINES).take_while(|line| line.shape == Shape::Text);
+        let Some(Role::Step(next)) = nearby.find_map(|it| Some(self.language.exact_keyword(it.text)?.role))
+        else {
+            return false;
+        };
+        match (keyword.role, next) {
+            (Role::Conjunction | Role::Step(StepKind::When | StepKind::Then), StepKind::Given) => true,
+            (Role::Conjunction | Role::Step(StepKind::Then), StepKind::When)
+            | (Role::Step(StepKind::When), StepKind::When) => {
+                let word = keyword.word.trim_end();
+                let message =
+                    format!("Cucumber reads this line as a description; write `{word}` if it is a step");
+                self.report(line.number, message);
+                true
+            }
+            _ => false,
         }
     }
 
