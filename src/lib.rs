@@ -11,6 +11,8 @@ pub mod facts;
 
 pub mod graph;
 
+pub mod patterns;
+
 pub mod rails;
 
 pub mod text;

@@ -10,3 +10,5 @@ mod server;
 mod webdriver;
 
 mod gherkin;
+
+mod patterns;

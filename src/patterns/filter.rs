@@ -1,0 +1,158 @@
+//! Rules out most texts for a regex without compiling it, by the literals that every match holds.
+
+use std::mem;
+
+use super::syntax::{Token, Tokens};
+
+/// Ends each literal. It is never part of one.
+const END: char = '\n';
+
+/// What a text must hold for a regex to match. It may admit a text that does not match.
+#[derive(Default)]
+pub(super) struct Filter {
+    pairs: Pairs,
+    /// The regex's top-level literals, folded and in order. The first is empty unless it starts a
+    /// line, and the last unless it ends one.
+    literals: String,
+}
+
+/// A text, prepared once for many filters.
+pub(super) struct Subject {
+    pairs: Pairs,
+    folded: String,
+    is_one_line: bool,
+}
+
+impl Subject {
+    pub fn new(text: &str) -> Self {
+        let folded: String = text.chars().map(fold).collect();
+        Self { pairs: Pairs::of(&folded), is_one_line: !folded.contains('\n'), folded }
+    }
+}
+
+impl Filter {
+    pub fn new(source: &str, flags: &str) -> Self {
+        let mut literals = String::with_capacity(source.len() + 2);
+        let mut ignores_case = flags.contains('i');
+        let mut depth = 0_usize;
+        let mut at_line_end = false;
+        let mut tokens = Tokens::new(source, flags).peekable();
+        if tokens.next_if(|it| matches!(it, Token::LineStart | Token::Special(r"\A"))).is_none() {
+            literals.push(END);
+        }
+        for token in tokens {
+            let after_line_end = mem::take(&mut at_line_end);
+            if after_line_end {
+                literals.push(END);
+            }
+            match token {
+                Token::Open(_) => depth += 1,
+                Token::Close => depth = depth.saturating_sub(1),
+                _ if depth > 0 => {}
+                Token::Bar => return Self::default(),
+                Token::Literal(character) if character != END && (character.is_ascii() || !ignores_case) => {
+                    literals.push(fold(character));
+                    continue;
+                }
+                Token::LineEnd | Token::Special(r"\z" | r"\Z") => {
+                    at_line_end = true;
+                    continue;
+                }
+                Token::Quantifier(_) if !literals.ends_with(END) => drop(literals.pop()),
+                Token::Flags(_) => {
+                    ignores_case = true;
+                    // A quantifier after it would reach back to the literal before it.
+                    literals.pop();
+                }
+                _ => {}
+            }
+            if !literals.ends_with(END) {
+                literals.push(END);
+            }
+        }
+        if !at_line_end {
+            literals.push(END);
+        }
+        Self { pairs: Pairs::of(&literals), literals }
+    }
+
+    #[inline]
+    pub fn admits(&self, subject: &Subject) -> bool {
+        self.pairs.is_subset(&subject.pairs) && self.finds_literals(subject).is_some()
+    }
+
+    fn finds_literals(&self, subject: &Subject) -> Option<()> {
+        let mut rest = subject.folded.as_str();
+        let mut literals = self.literals.split(END);
+        if subject.is_one_line && !self.literals.is_empty() {
+            rest = rest.strip_prefix(literals.next()?)?;
+            match literals.next_back() {
+                Some(last) => rest = rest.strip_suffix(last)?,
+                None => return rest.is_empty().then_some(()),
+            }
+        }
+        literals.try_fold(rest, |rest, literal| Some(rest.split_once(literal)?.1)).map(drop)
+    }
+}
+
+/// Lowers ASCII, and the two other letters that equal an ASCII one when case is ignored.
+fn fold(character: char) -> char {
+    match character {
+        '\u{212a}' => 'k',
+        '\u{17f}' => 's',
+        _ => character.to_ascii_lowercase(),
+    }
+}
+
+/// A Bloom filter of the pairs of adjacent bytes in a text.
+#[derive(Default)]
+struct Pairs([u64; 4]);
+
+impl Pairs {
+    fn of(text: &str) -> Self {
+        let mut words = [0; 4];
+        for pair in text.as_bytes().array_windows().filter(|pair| !pair.contains(&(END as u8))) {
+            let bit = u32::from(u16::from_le_bytes(*pair)).wrapping_mul(0x9e37_79b1) >> 24;
+            words[bit as usize / 64] |= 1 << (bit % 64);
+        }
+        Self(words)
+    }
+
+    #[inline]
+    fn is_subset(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |missing, (own, other)| missing | own & !other) == 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::patterns::compiled::compile;
+
+    #[test]
+    fn admits_every_text_that_matches() {
+        let pieces = r"a,a,b,ab,k,É,é, ,\ ,#,^,$,|,.,?,*,+,{0},{2},{,},(,),(,),(?:,(?i),(?x),(?x:,(?-x:,(?#a),(?=,(?<!,(a|b),[ab],[^(],[]|],\n,\.,\x61,\u0061,\141,\1,\b,\A,\z,\Z,\s,\K,\p{L}";
+        let pieces: Vec<_> = pieces.split(',').chain(["\n", "{0,1}", "{,1}"]).collect();
+        let letters = ["a", "a", "b", "ab", "A", "\u{212a}", "é", "É", " ", "\n", ".", "#"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut join = |from: &[&str], most: usize| -> String {
+            (0..random.usize(..=most)).map(|_| from[random.usize(..from.len())]).collect()
+        };
+        let (mut matched, mut refused) = (0, 0);
+        for _ in 0..4000 {
+            let source = [join(&["^"], 1), join(&pieces, 5), join(&["$"], 1)].concat();
+            let flags = join(&["i", "m", "x"], 2);
+            let Ok(compiled) = compile(&source, &flags) else { continue };
+            let filter = Filter::new(&source, &flags);
+            for _ in 0..40 {
+                let text = join(&letters, 4);
+                let admitted = filter.admits(&Subject::new(&text));
+                let matches = compiled.captures(&text, 0).unwrap().is_some();
+                assert!(admitted || !matches, "/{source}/{flags} on {text:?}");
+                matched += usize::from(matches);
+                refused += usize::from(!admitted);
+            }
+        }
+        assert!(matched > 10_000 && refused > 10_000, "{matched} {refused}");
+    }
+}
