@@ -1,1 +1,5 @@
 //! Rails' own rules, which join the facts of many files.
+
+pub mod inflector;
+
+pub mod routes;

@@ -1,0 +1,450 @@
+//! Decides what each call in a routes file means, and runs its block in the right scope.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::{
+    devise,
+    files::{Code, engine_of, last_part},
+    interpreter::{Interpreter, Use},
+    legacy, mapping, methods, path, resources,
+    route::{Target, Verb, Verbs},
+    scope::{Level, Scope},
+    value::{Options, UNKNOWN, Value},
+};
+use crate::facts::{
+    Name,
+    ruby::{Block, Call, Expr},
+};
+
+/// Calls that are common in routes files and draw nothing.
+const INERT: [&str; 11] = [
+    "default_url_options",
+    "extend",
+    "include",
+    "load",
+    "private",
+    "puts",
+    "raise",
+    "require",
+    "require_dependency",
+    "require_relative",
+    "resolve",
+];
+
+/// A routing call, with its arguments evaluated.
+struct Declaration<'a, 'b> {
+    name: &'b str,
+    arguments: &'b [Value],
+    options: &'b Options,
+    block: Option<&'a Block>,
+    line: u32,
+}
+
+impl<'a> Interpreter<'a> {
+    pub(super) fn call(&mut self, call: &'a Call, scope: &Scope, usage: Use) -> Value {
+        if engine_of(call).is_some() {
+            // Its block runs where the engine is mounted.
+            return Value::Unknown;
+        }
+        let receiver = match &call.receiver {
+            Some(receiver) => self.evaluate(receiver, scope, Use::Operand),
+            None => Value::Mapper(scope.settings.implied.clone()),
+        };
+        if let ("||" | "or" | "&&" | "and", [other]) = (call.name.as_str(), &call.arguments[..]) {
+            let decides = receiver.truth() == Some(matches!(call.name.as_str(), "||" | "or"));
+            let other = if decides { receiver.clone() } else { self.evaluate(other, scope, usage) };
+            return if receiver.truth().is_some() { other } else { Value::Unknown };
+        }
+        let mut arguments = self.list(&call.arguments, scope);
+        let is_sent = matches!(call.name.as_str(), "send" | "public_send") && !arguments.is_empty();
+        let name = if is_sent { arguments.remove(0).to_text().into() } else { call.name.clone() };
+        let block = call.block.as_deref();
+        self.locate(call.line);
+
+        if let Some(value) = self.closure_call(&receiver, &name, &arguments, block, scope, usage) {
+            return value;
+        }
+        if usage == Use::Statement && self.route(&receiver, &name, &arguments, call, scope) {
+            return Value::Unknown;
+        }
+        if let Some(code) = self.method(&receiver, &name) {
+            return self.enter(code, arguments, block, scope, usage);
+        }
+        if let Some(value) =
+            block.and_then(|block| self.iterate(&receiver, &name, &arguments, block, scope, usage))
+        {
+            return value;
+        }
+        if let Some(value) = methods::apply(&receiver, &name, &arguments, self.inflector) {
+            if let Some(Expr::Variable(variable)) = &call.receiver
+                && methods::mutates(&name)
+            {
+                self.frame.variables.insert(variable, value.clone());
+            }
+            return value;
+        }
+        if usage == Use::Statement {
+            self.unknown_statement(&receiver, &name, &arguments, block, scope);
+        }
+        Value::Unknown
+    }
+
+    fn locate(&mut self, line: u32) {
+        self.table.file = self.files.paths[self.frame.file].clone();
+        self.table.line = line;
+    }
+
+    /// The calls that make a callable value, or run one.
+    fn closure_call(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        arguments: &[Value],
+        block: Option<&'a Block>,
+        scope: &Scope,
+        usage: Use,
+    ) -> Option<Value> {
+        Some(match (receiver, name) {
+            (Value::Mapper(_), "redirect") => {
+                let path = match arguments.first() {
+                    Some(Value::Hash(options)) => options.get("path"),
+                    other => other,
+                };
+                Value::Redirect(path.and_then(Value::text).unwrap_or_default().into())
+            }
+            (Value::Mapper(_), "lambda" | "proc") => {
+                self.closures.push(Code { file: self.frame.file, block: block? });
+                Value::Lambda(self.closures.len() - 1)
+            }
+            (Value::Mapper(_), "yield") => self.yield_to(arguments.to_vec(), scope),
+            (Value::Lambda(index), "call" | "[]") => {
+                self.enter(self.closures[*index], arguments.to_vec(), None, scope, usage)
+            }
+            _ => return None,
+        })
+    }
+
+    fn method(&self, receiver: &Value, name: &str) -> Option<Code<'a>> {
+        let owner = match receiver {
+            Value::Mapper(_) | Value::LegacyMapper(_) => "",
+            Value::Constant(constant) => last_part(constant),
+            _ => return None,
+        };
+        self.files.method(owner, name)
+    }
+
+    fn iterate(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        arguments: &[Value],
+        block: &'a Block,
+        scope: &Scope,
+        usage: Use,
+    ) -> Option<Value> {
+        let items = match (receiver, name) {
+            (Value::Array(items), _) => items.clone(),
+            (Value::Hash(pairs), "each_key") => pairs.0.iter().map(|pair| pair.0.clone()).collect(),
+            (Value::Hash(pairs), _) => {
+                pairs.0.iter().cloned().map(|it| Value::Array(vec![it.0, it.1])).collect()
+            }
+            _ => return None,
+        };
+        let mut results = Vec::new();
+        let mut memo = arguments.first().cloned().unwrap_or_default();
+        for (index, item) in items.into_iter().enumerate() {
+            let spread =
+                |item: Value| if block.parameters.len() > 1 { item.items().to_vec() } else { vec![item] };
+            match name {
+                "each" | "each_pair" | "each_key" => self.run(block, spread(item), scope, Use::Statement),
+                "each_with_index" => {
+                    self.run(block, vec![item, Value::string(index.to_string())], scope, Use::Statement)
+                }
+                "map" | "collect" => {
+                    results.push(self.run(block, spread(item), scope, usage));
+                    continue;
+                }
+                "inject" | "reduce" => {
+                    memo = self.run(block, vec![memo, item], scope, Use::Operand);
+                    continue;
+                }
+                _ => return None,
+            };
+        }
+        Some(if matches!(name, "map" | "collect") { Value::Array(results) } else { memo })
+    }
+
+    /// Looks inside the block of a call such as `authenticate`, or reports a call that may draw routes.
+    fn unknown_statement(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        arguments: &[Value],
+        block: Option<&'a Block>,
+        scope: &Scope,
+    ) {
+        let is_mapper = |value: &Value| matches!(value, Value::Mapper(_) | Value::LegacyMapper(_));
+        if is_mapper(receiver) && INERT.contains(&name) || name.ends_with('=') {
+            return;
+        }
+        match block {
+            Some(block) if name == "draw" || matches!(receiver, Value::LegacyMapper(_)) => {
+                let map =
+                    if name == "draw" { Value::LegacyMapper(Options::default()) } else { receiver.clone() };
+                self.run(block, vec![map], scope, Use::Statement);
+            }
+            // A gem's or a Rack application's own settings.
+            Some(_) if name == "use" || name == "configure" => {}
+            Some(block) => drop(self.run(block, Vec::new(), scope, Use::Statement)),
+            None if is_mapper(receiver) || arguments.iter().any(is_mapper) => {
+                let name = name.replace(UNKNOWN, "...");
+                self.table
+                    .report(format!("`{name}` is defined elsewhere, so the routes that it draws are missed"));
+            }
+            None => {}
+        }
+    }
+
+    /// Draws the call, if it is one of the routing language.
+    fn route(&mut self, receiver: &Value, name: &str, all: &[Value], call: &'a Call, scope: &Scope) -> bool {
+        let (Value::Mapper(implied) | Value::LegacyMapper(implied)) = receiver else { return false };
+        let none = Options::default();
+        let (arguments, own) = match all {
+            [arguments @ .., Value::Hash(own)] => (arguments, own),
+            // Options that are unknown would otherwise be taken for a second path or resource.
+            [arguments @ .., Value::Unknown] if !arguments.is_empty() => (arguments, &none),
+            _ => (all, &none),
+        };
+        let options = if implied.0.is_empty() { own } else { &implied.merged(own) };
+        let declaration =
+            Declaration { name, arguments, options, block: call.block.as_deref(), line: call.line };
+        match receiver {
+            Value::LegacyMapper(_) => self.legacy_route(&declaration, implied, own, scope),
+            _ => self.modern_route(&declaration, scope),
+        }
+    }
+
+    fn modern_route(&mut self, declaration: &Declaration<'a, '_>, scope: &Scope) -> bool {
+        let &Declaration { name, arguments, options, block, .. } = declaration;
+        if let Some(inner) = inner_scope(declaration, scope) {
+            match block {
+                Some(block) => drop(self.run(block, Vec::new(), &inner, Use::Statement)),
+                // `&block` is not kept, but nothing else can be meant.
+                None => drop(self.yield_to(Vec::new(), &inner)),
+            }
+            return true;
+        }
+        let first = arguments.first();
+        let text = first.map_or("", Value::to_text);
+        match name {
+            "get" | "post" | "put" | "patch" | "delete" | "options" | "match" => {
+                mapping::draw(&mut self.table, scope, Verb::parse(name).map(Verbs::from), arguments, options)
+            }
+            "root" => mapping::root(&mut self.table, scope, first, options),
+            "resource" | "resources" => self.resources(declaration, scope),
+            "mount" => self.mount(first, options, scope),
+            "devise_for" => self.devise(declaration, scope),
+            "direct" => {
+                self.table.add(Some(text.into()), Verbs::NONE, String::new(), Target::Other, Vec::new())
+            }
+            "concern" => self.define_concern(text, arguments.get(1), block),
+            "concerns" => self.concerns(arguments, options, scope),
+            "with_options" => {
+                let Some(block) = block else { return true };
+                let mut inner = scope.clone();
+                if block.parameters.is_empty() {
+                    Rc::make_mut(&mut inner.settings).implied = options.clone();
+                }
+                self.run(block, vec![Value::Mapper(options.clone())], &inner, Use::Statement);
+            }
+            "draw" | "load" | "instance_eval" | "eval" | "require" | "require_relative"
+                if first.is_some() =>
+            {
+                let names_file = name == "draw" || text.contains("routes/");
+                match self.files.find(text, self.frame.file).filter(|_| names_file) {
+                    Some(file) => {
+                        drop(self.enter(self.files.top_levels[file], Vec::new(), None, scope, Use::Statement))
+                    }
+                    None if name == "draw" => {
+                        self.table.report(format!("cannot find `config/routes/{text}.rb`"))
+                    }
+                    None => return false,
+                }
+            }
+            "extend" => {
+                let Some(code) = first.and_then(|module| self.method(module, "extended")) else {
+                    return false;
+                };
+                self.enter(code, vec![Value::Mapper(Options::default())], None, scope, Use::Statement);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn resources(&mut self, declaration: &Declaration<'a, '_>, scope: &Scope) {
+        let &Declaration { name, arguments, options, block, line } = declaration;
+        for resource in arguments.iter().flat_map(Value::items) {
+            let inner =
+                resources::open(scope, resource.to_text(), name == "resource", options, self.inflector);
+            if !self.spend(10 + inner.path.len()) {
+                return;
+            }
+            if let Some(block) = block {
+                self.run(block, Vec::new(), &inner, Use::Statement);
+            }
+            self.locate(line);
+            self.concerns(options.given("concerns").map_or(&[], Value::items), &Options::default(), &inner);
+            self.locate(line);
+            resources::close(&mut self.table, &inner, options);
+        }
+    }
+
+    fn define_concern(&mut self, name: &str, callable: Option<&Value>, block: Option<&'a Block>) {
+        let code = match (callable, block) {
+            (Some(Value::Lambda(index)), _) => Some(self.closures[*index]),
+            (Some(Value::Constant(_)), _) => callable.and_then(|class| self.method(class, "call")),
+            (_, block) => block.map(|block| Code { file: self.frame.file, block }),
+        };
+        self.concerns.extend(code.map(|code| (name.into(), code)));
+    }
+
+    fn concerns(&mut self, names: &[Value], options: &Options, scope: &Scope) {
+        for name in names.iter().flat_map(Value::items).map(Value::to_text) {
+            let Some(&code) = self.concerns.get(name) else {
+                self.table
+                    .report(format!("the concern `{name}` is defined elsewhere, so its routes are missed"));
+                continue;
+            };
+            let mut arguments = vec![Value::Hash(options.clone())];
+            if code.block.parameters.len() == 2 {
+                arguments.insert(0, Value::Mapper(Options::default()));
+            }
+            self.enter(code, arguments, None, scope, Use::Statement);
+        }
+    }
+
+    fn devise(&mut self, declaration: &Declaration<'a, '_>, scope: &Scope) {
+        if let Some(block) = declaration.block {
+            self.run(block, Vec::new(), scope, Use::Statement);
+            self.locate(declaration.line);
+        }
+        for name in declaration.arguments {
+            if self.spend(100) {
+                devise::draw(&mut self.table, scope, name.to_text(), declaration.options, self.inflector);
+            }
+        }
+    }
+
+    fn mount(&mut self, application: Option<&Value>, options: &Options, scope: &Scope) {
+        let pair =
+            options.0.iter().find(|(key, _)| !matches!(key, Value::Symbol(_))).map(|it| (&it.0, &it.1));
+        let Some((application, at)) = application.zip(options.get("at")).or(pair) else {
+            return self.table.report("cannot find where this is mounted, so it is left out");
+        };
+        let class = if let Value::Constant(class) = application { class.as_str() } else { "" };
+        let full_name = self.inflector.underscore(class).replace('/', "_");
+        let name = options.text("as").unwrap_or(full_name.trim_end_matches("_engine"));
+        let own = Options::default()
+            .with("as", if name.is_empty() { Value::Nil } else { Value::string(name) })
+            .with("to", Value::Unknown)
+            .with("format", Value::Bool(false));
+        let first = self.table.routes().len();
+        let verbs = mapping::verbs(options.get("via"));
+        mapping::draw(&mut self.table, scope, Some(verbs), &[Value::string(at.to_text())], &own);
+        self.table.mark_mounts(first);
+        if let Some(path) = self.table.routes().get(first).map(|route| route.path.clone()) {
+            // The helper of an engine that does not isolate its module keeps `_engine`.
+            if options.get("as").is_none() && name != full_name {
+                self.table.alias(&full_name);
+            }
+            self.draw_engine(class, Some(name), &path);
+        }
+    }
+
+    pub(super) fn draw_engine(&mut self, class: &str, helper: Option<&str>, at: &str) {
+        let module = self.inflector.underscore(class.rsplit_once("::").map_or("", |(module, _)| module));
+        let name: Name = helper.map_or_else(|| module.replace('/', "_").into(), Name::from);
+        let outer = self.table.engine.replace(name);
+        let module = if module.is_empty() { Value::Nil } else { Value::string(module) };
+        let options =
+            Options::default().with("path", Value::string(path::join("", at))).with("module", module);
+        let scope = Scope::default().with(&options);
+        let blocks =
+            self.files.engines.iter().filter(|(engine, _)| *engine == class).map(|it| it.1).collect_vec();
+        for code in blocks {
+            self.enter(code, Vec::new(), None, &scope, Use::Statement);
+        }
+        self.table.engine = outer;
+    }
+
+    fn legacy_route(
+        &mut self,
+        declaration: &Declaration<'a, '_>,
+        implied: &Options,
+        own: &Options,
+        scope: &Scope,
+    ) -> bool {
+        let &Declaration { name, arguments, options, block, line } = declaration;
+        let nest = |this: &mut Self, options: Options| {
+            if let Some(block) = block {
+                this.run(block, vec![Value::LegacyMapper(options)], scope, Use::Statement);
+                this.locate(line);
+            }
+        };
+        match (name, arguments) {
+            ("with_options", _) => nest(self, options.clone()),
+            ("namespace", [name]) => nest(self, legacy::namespace(name.to_text(), implied, own)),
+            ("resource" | "resources", _) => {
+                for resource in arguments.iter().flat_map(Value::items) {
+                    if !self.spend(10 + options.0.iter().map(|it| it.1.weight()).sum::<usize>()) {
+                        break;
+                    }
+                    let resource = legacy::Resource::new(
+                        resource.to_text(),
+                        name == "resource",
+                        options,
+                        self.inflector,
+                    );
+                    resource.draw_associations(&mut self.table, self.inflector);
+                    nest(self, resource.nesting());
+                    resource.draw(&mut self.table);
+                }
+            }
+            ("root", _) => legacy::root(&mut self.table, arguments.first(), options),
+            ("devise_for", _) => self.devise(declaration, scope),
+            _ if self.files.method("", name).is_some() => return false,
+            (_, [path @ (Value::String(_) | Value::Unknown)]) => legacy::connect(
+                &mut self.table,
+                Some(name).filter(|&name| name != "connect"),
+                path.to_text(),
+                options,
+            ),
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// The scope of the call's block, if opening one is all that the call does.
+fn inner_scope(declaration: &Declaration<'_, '_>, scope: &Scope) -> Option<Scope> {
+    let &Declaration { name, arguments, options, .. } = declaration;
+    let with = |key, value| scope.with(&options.clone().with(key, value));
+    Some(match (name, arguments) {
+        ("scope", []) => scope.with(options),
+        ("constraints", []) => {
+            scope.with(&Options::default().with("constraints", Value::Hash(options.clone())))
+        }
+        ("scope", _) => {
+            with("path", Value::string(arguments.iter().flat_map(Value::items).map(Value::to_text).join("/")))
+        }
+        ("namespace", [name]) => scope.namespace(name.to_text(), options),
+        ("controller", [controller]) => with("controller", controller.clone()),
+        ("defaults", []) => scope.with(&Options::default().with("defaults", Value::Hash(options.clone()))),
+        ("shallow", []) => with("shallow", Value::Bool(true)),
+        (_, []) => scope.at(Level::parse(name)?),
+        _ => return None,
+    })
+}

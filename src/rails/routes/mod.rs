@@ -1,0 +1,107 @@
+//! The routes of an application, worked out from `config/routes.rb` without running it.
+//!
+//! `interpreter` follows the Ruby and `dispatch` hands each routing call to its rules: `scope`,
+//! `mapping` and `resources` for Rails 3 and later, `legacy` for Rails 2, and `devise`. They fill a
+//! `table`, whose paths `pattern` matches.
+
+mod devise;
+mod dispatch;
+mod files;
+mod interpreter;
+mod legacy;
+mod mapping;
+mod methods;
+mod path;
+mod pattern;
+mod resources;
+mod route;
+mod scope;
+mod table;
+mod value;
+
+use std::borrow::Cow;
+
+pub use files::RouteFile;
+pub use interpreter::{MAX_DEPTH, MAX_WORK};
+pub use route::{Route, Target, Verb, Verbs};
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use table::{MAX_PATH, MAX_ROUTES};
+pub use value::UNKNOWN;
+
+use crate::{diagnostic::Diagnostic, facts::Name, rails::inflector::Inflector};
+
+#[derive(Debug, Default)]
+pub struct Routes {
+    routes: Vec<Route>,
+    names: FxHashMap<Name, usize>,
+    /// The controllers that routes name, which tell where a `:controller` segment ends.
+    controllers: FxHashSet<Name>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Routes {
+    /// `files` are every `config/routes.rb`, the application's first, and all under `config/routes/`.
+    ///
+    /// An engine is taken to isolate the module around its class, as a generated one does.
+    pub fn draw(files: &[RouteFile<'_>], inflector: &Inflector) -> Self {
+        let (routes, names, diagnostics) =
+            interpreter::Interpreter::new(files, inflector).draw_all().finish();
+        let controllers = routes.iter().filter_map(|route| match &route.target {
+            Target::Action { controller, .. } if controller.contains('/') => Some(controller.clone()),
+            _ => None,
+        });
+        Self { controllers: controllers.collect(), routes, names, diagnostics }
+    }
+
+    /// In the order in which Rails tries them.
+    pub fn all(&self) -> &[Route] {
+        &self.routes
+    }
+
+    /// The route of a helper, named without `_path` or `_url`. An engine's helper is `blog.posts`,
+    /// and also `posts` if the application has none of that name.
+    pub fn named(&self, helper: &str) -> Option<&Route> {
+        let index = (self.names.get(helper))
+            // Rails 2 gave each resource a second set of helpers that took a format.
+            .or_else(|| self.names.get(helper.strip_prefix("formatted_")?))
+            .or_else(|| devise::without_provider(helper).find_map(|name| self.names.get(name.as_str())))?;
+        Some(&self.routes[*index])
+    }
+
+    /// The first route that matches, with `:controller` and `:action` filled in from the path.
+    ///
+    /// The host, query, fragment and format are ignored, as are constraints on the request. In
+    /// `path`, [`UNKNOWN`] fills a dynamic segment and never equals a static one.
+    pub fn recognize(&self, verb: Verb, path: &str) -> Option<Cow<'_, Route>> {
+        let path = path::of_request(path)?;
+        let mut fallback = None;
+        for route in self.routes.iter().filter(|route| route.verbs.contains(verb)) {
+            let Some(found) = pattern::recognize(route, &path, &self.controllers) else { continue };
+            // A mounted application passes on what it does not know, and a path that is partly
+            // unknown may not match at all. Both yield to a later route that is no catch-all.
+            if route.is_mount || route.path.contains(UNKNOWN) {
+                fallback.get_or_insert(found);
+            } else if route.path.contains('*') || route.path.contains(":controller") {
+                return fallback.or(Some(found));
+            } else {
+                return Some(found);
+            }
+        }
+        fallback
+    }
+
+    /// The route with the same path for `verb`: from `posts_path`, `POST` reaches `posts#create`.
+    pub fn sibling<'a>(&'a self, route: &Route, verb: Verb) -> Option<&'a Route> {
+        let mut same = self.routes.iter().filter(|it| it.verbs.contains(verb) && it.path == route.path);
+        let is_itself = |it: &&Route| it.name == route.name && it.target == route.target;
+        same.clone().find(is_itself).or_else(|| same.next())
+    }
+
+    /// The routes that could not be worked out, with their places.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+#[cfg(test)]
+mod tests;
