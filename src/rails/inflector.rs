@@ -70,6 +70,9 @@ impl Inflector {
 
     /// `Admin::BlogPost` becomes `admin/blog_post`.
     pub fn underscore(&self, name: &str) -> String {
+        if !name.contains(|c: char| c.is_ascii_uppercase() || c == '-' || c == ':') {
+            return name.to_owned();
+        }
         let name = self.lower_acronyms(name.replace("::", "/"));
         let bytes = name.as_bytes();
         let mut result = String::with_capacity(name.len() + 4);

@@ -12,3 +12,5 @@ mod webdriver;
 mod gherkin;
 
 mod patterns;
+
+mod rails_oracle;

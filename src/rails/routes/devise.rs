@@ -114,6 +114,10 @@ pub fn draw(table: &mut Table, scope: &Scope, name: &str, options: &Options, inf
                 Target::Action { controller: controller.as_str().into(), action: action.into() },
                 scope.constraints.clone(),
             );
+            // Devise's own views call `new_session_path(resource_name)`, most often for a user.
+            if !helper.is_empty() {
+                table.alias(&helper.replace("%_", ""), model == "user");
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Decides what each call in a routes file means, and runs its block in the right scope.
+//! Hands each call of the routing language to its rules, and runs its block in the right scope.
 
 use std::rc::Rc;
 
@@ -6,32 +6,17 @@ use itertools::Itertools;
 
 use super::{
     devise,
-    files::{Code, engine_of, last_part},
+    files::Code,
     interpreter::{Interpreter, Use},
-    legacy, mapping, methods, path, resources,
+    legacy, mapping, path, resources,
     route::{Target, Verb, Verbs},
     scope::{Level, Scope},
-    value::{Options, UNKNOWN, Value},
+    value::{Options, Value},
 };
 use crate::facts::{
     Name,
-    ruby::{Block, Call, Expr},
+    ruby::{Block, Call},
 };
-
-/// Calls that are common in routes files and draw nothing.
-const INERT: [&str; 11] = [
-    "default_url_options",
-    "extend",
-    "include",
-    "load",
-    "private",
-    "puts",
-    "raise",
-    "require",
-    "require_dependency",
-    "require_relative",
-    "resolve",
-];
 
 /// A routing call, with its arguments evaluated.
 struct Declaration<'a, 'b> {
@@ -43,172 +28,15 @@ struct Declaration<'a, 'b> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub(super) fn call(&mut self, call: &'a Call, scope: &Scope, usage: Use) -> Value {
-        if engine_of(call).is_some() {
-            // Its block runs where the engine is mounted.
-            return Value::Unknown;
-        }
-        let receiver = match &call.receiver {
-            Some(receiver) => self.evaluate(receiver, scope, Use::Operand),
-            None => Value::Mapper(scope.settings.implied.clone()),
-        };
-        if let ("||" | "or" | "&&" | "and", [other]) = (call.name.as_str(), &call.arguments[..]) {
-            let decides = receiver.truth() == Some(matches!(call.name.as_str(), "||" | "or"));
-            let other = if decides { receiver.clone() } else { self.evaluate(other, scope, usage) };
-            return if receiver.truth().is_some() { other } else { Value::Unknown };
-        }
-        let mut arguments = self.list(&call.arguments, scope);
-        let is_sent = matches!(call.name.as_str(), "send" | "public_send") && !arguments.is_empty();
-        let name = if is_sent { arguments.remove(0).to_text().into() } else { call.name.clone() };
-        let block = call.block.as_deref();
-        self.locate(call.line);
-
-        if let Some(value) = self.closure_call(&receiver, &name, &arguments, block, scope, usage) {
-            return value;
-        }
-        if usage == Use::Statement && self.route(&receiver, &name, &arguments, call, scope) {
-            return Value::Unknown;
-        }
-        if let Some(code) = self.method(&receiver, &name) {
-            return self.enter(code, arguments, block, scope, usage);
-        }
-        if let Some(value) =
-            block.and_then(|block| self.iterate(&receiver, &name, &arguments, block, scope, usage))
-        {
-            return value;
-        }
-        if let Some(value) = methods::apply(&receiver, &name, &arguments, self.inflector) {
-            if let Some(Expr::Variable(variable)) = &call.receiver
-                && methods::mutates(&name)
-            {
-                self.frame.variables.insert(variable, value.clone());
-            }
-            return value;
-        }
-        if usage == Use::Statement {
-            self.unknown_statement(&receiver, &name, &arguments, block, scope);
-        }
-        Value::Unknown
-    }
-
-    fn locate(&mut self, line: u32) {
-        self.table.file = self.files.paths[self.frame.file].clone();
-        self.table.line = line;
-    }
-
-    /// The calls that make a callable value, or run one.
-    fn closure_call(
-        &mut self,
-        receiver: &Value,
-        name: &str,
-        arguments: &[Value],
-        block: Option<&'a Block>,
-        scope: &Scope,
-        usage: Use,
-    ) -> Option<Value> {
-        Some(match (receiver, name) {
-            (Value::Mapper(_), "redirect") => {
-                let path = match arguments.first() {
-                    Some(Value::Hash(options)) => options.get("path"),
-                    other => other,
-                };
-                Value::Redirect(path.and_then(Value::text).unwrap_or_default().into())
-            }
-            (Value::Mapper(_), "lambda" | "proc") => {
-                self.closures.push(Code { file: self.frame.file, block: block? });
-                Value::Lambda(self.closures.len() - 1)
-            }
-            (Value::Mapper(_), "yield") => self.yield_to(arguments.to_vec(), scope),
-            (Value::Lambda(index), "call" | "[]") => {
-                self.enter(self.closures[*index], arguments.to_vec(), None, scope, usage)
-            }
-            _ => return None,
-        })
-    }
-
-    fn method(&self, receiver: &Value, name: &str) -> Option<Code<'a>> {
-        let owner = match receiver {
-            Value::Mapper(_) | Value::LegacyMapper(_) => "",
-            Value::Constant(constant) => last_part(constant),
-            _ => return None,
-        };
-        self.files.method(owner, name)
-    }
-
-    fn iterate(
-        &mut self,
-        receiver: &Value,
-        name: &str,
-        arguments: &[Value],
-        block: &'a Block,
-        scope: &Scope,
-        usage: Use,
-    ) -> Option<Value> {
-        let items = match (receiver, name) {
-            (Value::Array(items), _) => items.clone(),
-            (Value::Hash(pairs), "each_key") => pairs.0.iter().map(|pair| pair.0.clone()).collect(),
-            (Value::Hash(pairs), _) => {
-                pairs.0.iter().cloned().map(|it| Value::Array(vec![it.0, it.1])).collect()
-            }
-            _ => return None,
-        };
-        let mut results = Vec::new();
-        let mut memo = arguments.first().cloned().unwrap_or_default();
-        for (index, item) in items.into_iter().enumerate() {
-            let spread =
-                |item: Value| if block.parameters.len() > 1 { item.items().to_vec() } else { vec![item] };
-            match name {
-                "each" | "each_pair" | "each_key" => self.run(block, spread(item), scope, Use::Statement),
-                "each_with_index" => {
-                    self.run(block, vec![item, Value::string(index.to_string())], scope, Use::Statement)
-                }
-                "map" | "collect" => {
-                    results.push(self.run(block, spread(item), scope, usage));
-                    continue;
-                }
-                "inject" | "reduce" => {
-                    memo = self.run(block, vec![memo, item], scope, Use::Operand);
-                    continue;
-                }
-                _ => return None,
-            };
-        }
-        Some(if matches!(name, "map" | "collect") { Value::Array(results) } else { memo })
-    }
-
-    /// Looks inside the block of a call such as `authenticate`, or reports a call that may draw routes.
-    fn unknown_statement(
-        &mut self,
-        receiver: &Value,
-        name: &str,
-        arguments: &[Value],
-        block: Option<&'a Block>,
-        scope: &Scope,
-    ) {
-        let is_mapper = |value: &Value| matches!(value, Value::Mapper(_) | Value::LegacyMapper(_));
-        if is_mapper(receiver) && INERT.contains(&name) || name.ends_with('=') {
-            return;
-        }
-        match block {
-            Some(block) if name == "draw" || matches!(receiver, Value::LegacyMapper(_)) => {
-                let map =
-                    if name == "draw" { Value::LegacyMapper(Options::default()) } else { receiver.clone() };
-                self.run(block, vec![map], scope, Use::Statement);
-            }
-            // A gem's or a Rack application's own settings.
-            Some(_) if name == "use" || name == "configure" => {}
-            Some(block) => drop(self.run(block, Vec::new(), scope, Use::Statement)),
-            None if is_mapper(receiver) || arguments.iter().any(is_mapper) => {
-                let name = name.replace(UNKNOWN, "...");
-                self.table
-                    .report(format!("`{name}` is defined elsewhere, so the routes that it draws are missed"));
-            }
-            None => {}
-        }
-    }
-
     /// Draws the call, if it is one of the routing language.
-    fn route(&mut self, receiver: &Value, name: &str, all: &[Value], call: &'a Call, scope: &Scope) -> bool {
+    pub(super) fn route(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        all: &[Value],
+        call: &'a Call,
+        scope: &Scope,
+    ) -> bool {
         let (Value::Mapper(implied) | Value::LegacyMapper(implied)) = receiver else { return false };
         let none = Options::default();
         let (arguments, own) = match all {
@@ -231,8 +59,9 @@ impl<'a> Interpreter<'a> {
         if let Some(inner) = inner_scope(declaration, scope) {
             match block {
                 Some(block) => drop(self.run(block, Vec::new(), &inner, Use::Statement)),
-                // `&block` is not kept, but nothing else can be meant.
-                None => drop(self.yield_to(Vec::new(), &inner)),
+                // Facts leave out `&block`. In a method, it can only be the method's own.
+                None if self.frame.given.is_some() => drop(self.yield_to(Vec::new(), &inner)),
+                None => self.table.report("the routes of a block passed with `&` are missed"),
             }
             return true;
         }
@@ -289,7 +118,7 @@ impl<'a> Interpreter<'a> {
         for resource in arguments.iter().flat_map(Value::items) {
             let inner =
                 resources::open(scope, resource.to_text(), name == "resource", options, self.inflector);
-            if !self.spend(10 + inner.path.len()) {
+            if !self.spend(10 + inner.path.len() / 4) {
                 return;
             }
             if let Some(block) = block {
@@ -358,7 +187,7 @@ impl<'a> Interpreter<'a> {
         if let Some(path) = self.table.routes().get(first).map(|route| route.path.clone()) {
             // The helper of an engine that does not isolate its module keeps `_engine`.
             if options.get("as").is_none() && name != full_name {
-                self.table.alias(&full_name);
+                self.table.alias(&full_name, false);
             }
             self.draw_engine(class, Some(name), &path);
         }

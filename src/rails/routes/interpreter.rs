@@ -24,7 +24,7 @@ use crate::{
 pub const MAX_DEPTH: usize = 100;
 
 /// Drawing stops with a report after this many steps. A thousand routes take about 20,000.
-pub const MAX_WORK: usize = 5_000_000;
+pub const MAX_WORK: usize = 1_000_000;
 
 /// A heavier value counts as unknown.
 const MAX_WEIGHT: usize = 20_000;
@@ -52,7 +52,7 @@ pub(super) struct Frame<'a> {
     pub variables: FxHashMap<&'a str, Value>,
     running: Option<&'a Block>,
     /// The block that the method was given, and whether it has run.
-    given: Option<&'a Block>,
+    pub given: Option<&'a Block>,
     has_yielded: bool,
 }
 

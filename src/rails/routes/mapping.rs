@@ -9,7 +9,7 @@ use super::{
     route::{Target, Verb, Verbs},
     scope::{Level, Scope},
     table::Table,
-    value::{Options, Value},
+    value::{Options, UNKNOWN, Value},
 };
 use crate::facts::Name;
 
@@ -190,5 +190,6 @@ impl Mapping<'_> {
 }
 
 fn is_plain(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-/".contains(&byte))
+    !text.is_empty()
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '/' | UNKNOWN))
 }

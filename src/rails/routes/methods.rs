@@ -11,11 +11,14 @@ const MAX_INSERTION: usize = 64;
 /// The result of a call without a block, if it can be worked out.
 pub fn apply(receiver: &Value, name: &str, arguments: &[Value], inflector: &Inflector) -> Option<Value> {
     Some(match (receiver, name, arguments) {
-        (_, "freeze" | "dup" | "clone" | "to_a" | "sort" | "uniq" | "each", []) => receiver.clone(),
+        (_, "freeze" | "dup" | "clone" | "to_a" | "sort" | "uniq", []) => receiver.clone(),
         (_, "!" | "not", []) => Value::Bool(!receiver.truth()?),
         (_, "nil?", []) => Value::Bool(receiver.truth().map(|_| *receiver == Value::Nil)?),
         (_, "==" | "!=", [other]) if receiver.is_known() && other.is_known() => {
             Value::Bool((receiver == other) == (name == "=="))
+        }
+        (Value::Unknown, "[]=", [key, value]) => {
+            Value::Hash(Options(vec![(Value::Unknown, Value::Unknown), (key.clone(), value.clone())]))
         }
         // A path to a file, of which only the end matters.
         (Value::Unknown | Value::Constant(_), "join" | "read" | "expand_path", [_, ..]) => {

@@ -1,9 +1,10 @@
 //! The routes of an application, worked out from `config/routes.rb` without running it.
 //!
-//! `interpreter` follows the Ruby and `dispatch` hands each routing call to its rules: `scope`,
-//! `mapping` and `resources` for Rails 3 and later, `legacy` for Rails 2, and `devise`. They fill a
-//! `table`, whose paths `pattern` matches.
+//! `interpreter` and `calls` follow the Ruby, and `dispatch` hands each routing call to its rules:
+//! `scope`, `mapping` and `resources` for Rails 3 and later, `legacy` for Rails 2, and `devise`.
+//! They fill a `table`, whose paths `pattern` matches.
 
+mod calls;
 mod devise;
 mod dispatch;
 mod files;
@@ -23,6 +24,8 @@ use std::borrow::Cow;
 
 pub use files::RouteFile;
 pub use interpreter::{MAX_DEPTH, MAX_WORK};
+use itertools::Itertools;
+use pattern::Span;
 pub use route::{Route, Target, Verb, Verbs};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use table::{MAX_PATH, MAX_ROUTES};
@@ -34,6 +37,8 @@ use crate::{diagnostic::Diagnostic, facts::Name, rails::inflector::Inflector};
 pub struct Routes {
     routes: Vec<Route>,
     names: FxHashMap<Name, usize>,
+    /// The routes whose helper has a computed part.
+    partly_named: Vec<usize>,
     /// The controllers that routes name, which tell where a `:controller` segment ends.
     controllers: FxHashSet<Name>,
     diagnostics: Vec<Diagnostic>,
@@ -50,7 +55,15 @@ impl Routes {
             Target::Action { controller, .. } if controller.contains('/') => Some(controller.clone()),
             _ => None,
         });
-        Self { controllers: controllers.collect(), routes, names, diagnostics }
+        let partly_named =
+            routes.iter().positions(|it| it.name.as_ref().is_some_and(|it| it.contains(UNKNOWN)));
+        Self {
+            controllers: controllers.collect(),
+            partly_named: partly_named.collect(),
+            routes,
+            names,
+            diagnostics,
+        }
     }
 
     /// In the order in which Rails tries them.
@@ -64,7 +77,8 @@ impl Routes {
         let index = (self.names.get(helper))
             // Rails 2 gave each resource a second set of helpers that took a format.
             .or_else(|| self.names.get(helper.strip_prefix("formatted_")?))
-            .or_else(|| devise::without_provider(helper).find_map(|name| self.names.get(name.as_str())))?;
+            .or_else(|| devise::without_provider(helper).find_map(|name| self.names.get(name.as_str())))
+            .or_else(|| self.partly_named.iter().find(|&&index| self.routes[index].may_be_named(helper)))?;
         Some(&self.routes[*index])
     }
 
@@ -74,20 +88,23 @@ impl Routes {
     /// `path`, [`UNKNOWN`] fills a dynamic segment and never equals a static one.
     pub fn recognize(&self, verb: Verb, path: &str) -> Option<Cow<'_, Route>> {
         let path = path::of_request(path)?;
-        let mut fallback = None;
-        for route in self.routes.iter().filter(|route| route.verbs.contains(verb)) {
-            let Some(found) = pattern::recognize(route, &path, &self.controllers) else { continue };
-            // A mounted application passes on what it does not know, and a path that is partly
-            // unknown may not match at all. Both yield to a later route that is no catch-all.
-            if route.is_mount || route.path.contains(UNKNOWN) {
-                fallback.get_or_insert(found);
-            } else if route.path.contains('*') || route.path.contains(":controller") {
-                return fallback.or(Some(found));
-            } else {
-                return Some(found);
-            }
+        let find = |is_loose: bool, span| {
+            let mut routes =
+                self.routes.iter().filter(|it| it.is_loose == is_loose && it.verbs.contains(verb));
+            routes.find_map(|route| pattern::recognize(route, &path, span, &self.controllers))
+        };
+        let certain = find(false, Span::Nothing);
+        if certain
+            .as_ref()
+            .is_some_and(|route| !route.path.contains('*') && !route.path.contains(":controller"))
+        {
+            return certain;
         }
-        fallback
+        // Loose routes yield to all but a catch-all. Among them, the one that needs the least guessing wins.
+        [Span::Nothing, Span::Segment, Span::Anything]
+            .into_iter()
+            .find_map(|span| find(true, span))
+            .or(certain)
     }
 
     /// The route with the same path for `verb`: from `posts_path`, `POST` reaches `posts#create`.

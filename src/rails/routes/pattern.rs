@@ -14,9 +14,22 @@ use crate::facts::Name;
 /// Ends the backtracking that many globs or optional groups would cause.
 const MAX_ATTEMPTS: u32 = 2_000;
 
+/// The most that an unknown part of a route's path may stand for.
+#[derive(Clone, Copy)]
+pub enum Span {
+    Nothing,
+    Segment,
+    Anything,
+}
+
 /// The route, with its target filled in, if `path` matches it.
-pub fn recognize<'a>(route: &'a Route, path: &str, controllers: &FxHashSet<Name>) -> Option<Cow<'a, Route>> {
-    let mut matcher = Matcher { route, controllers, attempts: 0, controller: None, action: None };
+pub fn recognize<'a>(
+    route: &'a Route,
+    path: &str,
+    span: Span,
+    controllers: &FxHashSet<Name>,
+) -> Option<Cow<'a, Route>> {
+    let mut matcher = Matcher { route, span, controllers, attempts: 0, controller: None, action: None };
     if !matcher.matches(&route.path, path) || matches_anything(route) {
         return None;
     }
@@ -32,12 +45,12 @@ pub fn recognize<'a>(route: &'a Route, path: &str, controllers: &FxHashSet<Name>
 
 /// Whether a match says nothing, as none of the path is both known and fixed.
 fn matches_anything(route: &Route) -> bool {
-    (route.is_mount || route.path.contains(UNKNOWN))
-        && !route.path.split('/').any(|segment| segment.starts_with(char::is_alphanumeric))
+    route.is_loose && !route.path.split('/').any(|segment| segment.starts_with(char::is_alphanumeric))
 }
 
 struct Matcher<'a> {
     route: &'a Route,
+    span: Span,
     controllers: &'a FxHashSet<Name>,
     attempts: u32,
     controller: Option<&'a str>,
@@ -63,7 +76,14 @@ impl<'a> Matcher<'a> {
             Some(sigil @ (':' | '*')) => self.segment(sigil == '*', rest, path),
             Some(UNKNOWN) => {
                 let vanishes = after_slash && rest.strip_prefix('/').is_some_and(|it| self.matches(it, path));
-                vanishes || ends(path).any(|end| self.matches(rest, &path[end..]))
+                let longest = match self.span {
+                    Span::Nothing => 0,
+                    Span::Segment => path.bytes().position(|byte| byte == b'/').unwrap_or(path.len()),
+                    Span::Anything => path.len(),
+                };
+                let could_end = |end: &usize| !rest.starts_with('/') || path[*end..].starts_with('/');
+                vanishes
+                    || ends(&path[..longest]).filter(could_end).any(|end| self.matches(rest, &path[end..]))
             }
             Some(_) => path.is_empty() && pattern == ".:format",
         }

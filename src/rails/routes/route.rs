@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use itertools::Itertools;
 
-use super::value::Regex;
+use super::value::{Regex, UNKNOWN};
 use crate::facts::Name;
 
 #[derive(Clone, Debug)]
@@ -12,7 +12,7 @@ pub struct Route {
     /// The helper, without `_path` or `_url`.
     pub name: Option<Name>,
     pub verbs: Verbs,
-    /// As Rails prints it, such as `/posts/:id(.:format)`. It may hold [`super::UNKNOWN`].
+    /// As Rails prints it, such as `/posts/:id(.:format)`. It may hold [`UNKNOWN`].
     pub path: String,
     pub target: Target,
     pub file: Arc<str>,
@@ -20,6 +20,20 @@ pub struct Route {
     pub(super) constraints: Constraints,
     /// Whether it also takes every path below its own.
     pub(super) is_mount: bool,
+    /// Whether a match is in doubt: a mounted application passes on the paths that it does not
+    /// know, and a path that is partly unknown may really be another.
+    pub(super) is_loose: bool,
+}
+
+impl Route {
+    /// Whether `helper` fits the known parts of a name that is partly computed.
+    pub(super) fn may_be_named(&self, helper: &str) -> bool {
+        let ends =
+            self.name.as_ref().and_then(|name| name.split(UNKNOWN).next().zip(name.rsplit(UNKNOWN).next()));
+        ends.is_some_and(|(start, end)| {
+            start.len() + end.len() > 1 && helper.starts_with(start) && helper.ends_with(end)
+        })
+    }
 }
 
 /// What dynamic segments must look like. The last entry for a segment holds.
@@ -28,7 +42,7 @@ pub(super) type Constraints = Vec<(Name, Arc<Regex>)>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     /// The controller is written as `admin/posts`. One that comes from the path is `:controller`
-    /// until a path is recognized.
+    /// until a path is recognized. An action that is computed holds [`UNKNOWN`].
     Action { controller: Name, action: Name },
     /// The path, which is empty if it is computed.
     Redirect(Name),

@@ -27,6 +27,8 @@ pub struct Table {
     pub engine: Option<Name>,
     routes: Vec<Route>,
     names: FxHashMap<Name, usize>,
+    /// Helpers that hold only if no route takes their name.
+    aliases: FxHashMap<Name, usize>,
     diagnostics: Vec<Diagnostic>,
     reported: FxHashSet<(Arc<str>, String)>,
 }
@@ -50,21 +52,32 @@ impl Table {
             Target::Action { controller, .. } if controller.contains(UNKNOWN) => self.unknown_target(),
             target => target,
         };
-        if path.contains(UNKNOWN) {
+        let is_loose = path.contains(UNKNOWN);
+        if is_loose {
             self.report("part of this route's path is computed, so a visit to it may be missed");
         }
-        let name = name.filter(|name| !name.contains(UNKNOWN));
+
         if let Some(name) = &name {
             // Before Rails 4 a helper could be defined again, and the last one held.
             self.names.insert(self.key(name), self.routes.len());
         }
         let (path, file, line) = (path::escape(path), self.file.clone(), self.line);
-        self.routes.push(Route { name, verbs, path, target, file, line, constraints, is_mount: false });
+        self.routes.push(Route {
+            name,
+            verbs,
+            path,
+            target,
+            file,
+            line,
+            constraints,
+            is_mount: false,
+            is_loose,
+        });
     }
 
     /// Makes the routes from `first` on take every path below their own.
     pub fn mark_mounts(&mut self, first: usize) {
-        self.routes[first..].iter_mut().for_each(|route| route.is_mount = true);
+        self.routes[first..].iter_mut().for_each(|route| (route.is_mount, route.is_loose) = (true, true));
     }
 
     pub fn routes(&self) -> &[Route] {
@@ -79,10 +92,12 @@ impl Table {
         self.names.get(&self.key(name)).map(|&index| &self.routes[index])
     }
 
-    /// Gives the newest route a second helper, if that name is free.
-    pub fn alias(&mut self, name: &str) {
-        if let Some(newest) = self.routes.len().checked_sub(1) {
-            self.names.entry(self.key(name)).or_insert(newest);
+    /// Gives the newest route a second helper. A `preferred` one replaces an earlier alias.
+    pub fn alias(&mut self, name: &str, preferred: bool) {
+        if let Some(newest) = self.routes.len().checked_sub(1)
+            && (preferred || !self.aliases.contains_key(name))
+        {
+            self.aliases.insert(name.into(), newest);
         }
     }
 
@@ -106,7 +121,8 @@ impl Table {
                 self.names.entry(name.clone()).or_insert(index);
             }
         }
-        (self.routes, self.names, self.diagnostics)
+        self.aliases.extend(self.names);
+        (self.routes, self.aliases, self.diagnostics)
     }
 
     fn key(&self, name: &str) -> Name {

@@ -152,6 +152,7 @@ fn devise() {
     );
     assert!(routes.named("new_user_unlock").or(routes.named("new_staff_admin_session")).is_none());
     assert!(routes.named("user_google_oauth2_omniauth_authorize").is_some());
+    assert_eq!(routes.named("new_password").unwrap().path, "/users/password/new(.:format)");
     check_requests(&routes, "post /users devise/registrations#create");
 }
 
@@ -203,7 +204,7 @@ fn other_files_are_drawn_once_in_the_scope_that_loads_them() {
 fn what_is_unknown_is_reported_and_the_rest_is_drawn() {
     let routes = draw(
         "use_doorkeeper
-         scope(Site.prefix) { resources :posts }
+         scope(Site.prefix) { resources :posts; namespace(:admin) { resources :posts } }
          if Rails.env.test? then get 'a' => 'x#a' else get 'b' => 'x#b' end",
     );
     assert_eq!(routes.diagnostics().iter().map(|it| it.line.unwrap()).collect::<Vec<_>>(), [2, 3]);
@@ -211,6 +212,66 @@ fn what_is_unknown_is_reported_and_the_rest_is_drawn() {
         &routes,
         "get /a x#a \n get /b x#b \n get /site/posts/1 posts#show \n get /posts posts#index",
     );
+    check_requests(&routes, "get /site/admin/posts admin/posts#index \n get /my/site/posts posts#index");
+}
+
+#[test]
+fn a_loop_over_a_list_from_elsewhere_still_gives_the_controller() {
+    let routes = draw(r###"Help::TOPICS.each { |topic| get "help/#{topic}", to: "help##{topic}" }"###);
+    assert_eq!(routes.named("help_tags").unwrap().target.to_string(), "help#\u{fffc}");
+    assert!(routes.named("tags").is_none());
+    check_requests(&routes, "get /help/tags help#\u{fffc}");
+}
+
+#[test]
+fn any_mixture_of_calls_draws_and_matches_without_a_panic() {
+    let calls = [
+        "get",
+        "match",
+        "root",
+        "resources",
+        "resource",
+        "scope",
+        "namespace",
+        "member",
+        "mount",
+        "concern",
+        "concerns",
+        "devise_for",
+        "draw",
+        "send",
+        "map.resources",
+        "map.connect",
+        "map.root",
+    ];
+    let arguments = [
+        ":a",
+        "''",
+        "'/'",
+        "'(('",
+        "')é:'",
+        "'(:a)(/*b)'",
+        "':controller/:action'",
+        "nil",
+        "Unknown",
+        "[]",
+        "'a' => '#'",
+        "as: nil",
+        ":a, shallow: true, path: ''",
+        "'é/:id', to: 'a#b', id: /(/",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let body = (0..8).fold(String::new(), |body, _| {
+            let call = format!("{}({})", random.choice(calls).unwrap(), random.choice(arguments).unwrap());
+            if random.bool() { format!("{call} do\n{body}\nend") } else { format!("{body}\n{call}") }
+        });
+        let routes = draw(&body);
+        for route in routes.all() {
+            assert!(route.path.starts_with(['/', '(']), "{body}");
+            routes.recognize(Verb::Get, &route.path.replace(':', "é"));
+        }
+    }
 }
 
 #[test]
