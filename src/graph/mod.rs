@@ -1,12 +1,16 @@
-//! Labelled directed graphs: filtered reach, shortest paths, cycles and DOT.
+//! Labelled directed graphs: filtered reach, shortest paths, cycles, dominators, flows and DOT.
 //!
 //! The code analysis and the mobile test generator share this module. It knows nothing of Ruby or
 //! screens.
 
+mod dominators;
 mod dot;
+mod flow;
 mod paths;
 
+pub use dominators::Dominators;
 pub use dot::{Attributes, to_dot};
+pub use flow::{ArcId, Circulation};
 pub use paths::Paths;
 pub use petgraph::graph::{EdgeIndex as EdgeId, NodeIndex as NodeId};
 

@@ -55,6 +55,11 @@ impl Paths {
         self.costs.get(node.index()).copied().filter(|&cost| cost != u32::MAX)
     }
 
+    /// The edge by which the cheapest way enters `node`. A start has none.
+    pub fn last_edge(&self, node: NodeId) -> Option<EdgeId> {
+        self.arrivals[node.index()].map(|(edge, _)| edge)
+    }
+
     /// The edges from a start to `node`, in walking order.
     pub fn edges_to(&self, node: NodeId) -> Option<Vec<EdgeId>> {
         self.cost(node)?;
