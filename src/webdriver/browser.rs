@@ -61,17 +61,10 @@ pub(super) fn capabilities(settings: &Settings, screen: Screen) -> Map<String, V
     if is_root() {
         arguments.push("--no-sandbox".into());
     }
-    let mut options = json!({});
-    match screen {
-        Screen::Desktop { width, height } => arguments.push(format!("--window-size={width},{height}")),
-        Screen::Mobile { width, height } => {
-            let metrics =
-                json!({"width": width, "height": height, "pixelRatio": 1, "touch": true, "mobile": true});
-            options["mobileEmulation"] =
-                json!({"deviceMetrics": metrics, "clientHints": {"platform": "Android", "mobile": true}});
-        }
+    if let Screen::Desktop { width, height } = screen {
+        arguments.push(format!("--window-size={width},{height}"));
     }
-    options["args"] = json!(arguments);
+    let mut options = json!({"args": arguments});
     if let Some(browser) = &settings.browser {
         options["binary"] = json!(browser.to_string_lossy());
     }

@@ -116,6 +116,26 @@ impl Driver {
         self.post("goog/cdp/execute", json!({"cmd": command, "params": parameters}))
     }
 
+    /// Makes the current tab a phone's, in landscape if it is wider than high.
+    ///
+    /// chromedriver's own `mobileEmulation` resets the orientation at each page load, to landscape.
+    pub fn emulate_phone(&self, width: u32, height: u32) -> Result<()> {
+        let (kind, angle) = if width > height { ("landscapePrimary", 90) } else { ("portraitPrimary", 0) };
+        let metrics = json!({
+            "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+            "deviceScaleFactor": 1, "mobile": true, "screenOrientation": {"type": kind, "angle": angle},
+        });
+        self.cdp("Emulation.setDeviceMetricsOverride", metrics)?;
+        self.cdp("Emulation.setTouchEmulationEnabled", json!({"enabled": true, "maxTouchPoints": 5}))?;
+        // Rails turns away browsers that it takes for old ones, so the version is the real one.
+        let version = self.capability("browserVersion").and_then(Value::as_str).unwrap_or_default();
+        let agent = format!(
+            "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version} Mobile \
+             Safari/537.36"
+        );
+        self.cdp("Emulation.setUserAgentOverride", json!({"userAgent": agent})).map(drop)
+    }
+
     /// The visible part of the screen, as PNG.
     pub fn screenshot(&self) -> Result<Vec<u8>> {
         picture(self.get("screenshot")?)

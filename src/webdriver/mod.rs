@@ -9,6 +9,7 @@ mod commands;
 mod error;
 mod process;
 mod session;
+mod transport;
 
 pub use browser::{Screen, Settings};
 pub use commands::{By, Element};

@@ -1,13 +1,13 @@
 //! Opens and closes a session, and waits for its commands with a time limit.
 
-use std::{cell::RefCell, future::Future, net::IpAddr, pin::Pin, time::Duration};
+use std::{cell::RefCell, future::Future, pin::Pin, time::Duration};
 
 use reqwest::{Method, Url};
 use serde_json::{Map, Value, json};
 use thirtyfour::{Capabilities, RequestData, SessionId, WebDriver, common::command::FormatRequestData};
 use tokio::runtime::Runtime;
 
-use super::{Error, Result, Screen, Settings, browser, process::Chromedriver};
+use super::{Error, Result, Screen, Settings, browser, process::Chromedriver, transport::Transport};
 
 /// The longest wait for a session to close.
 const FAREWELL: Duration = Duration::from_secs(10);
@@ -31,6 +31,9 @@ impl Driver {
         // Shorter than our own limit, so that a slow page is not mistaken for a dead driver.
         let limit = (settings.timeout * 3 / 4).as_millis() as u64;
         driver.post("timeouts", json!({"pageLoad": limit, "script": limit}))?;
+        if let Screen::Mobile { width, height } = screen {
+            driver.emulate_phone(width, height)?;
+        }
         Ok(driver)
     }
 
@@ -56,7 +59,7 @@ impl Driver {
             address.set_path(&format!("{}/", address.path()));
         }
         let builder = WebDriver::builder(address.as_str(), Capabilities::from(capabilities));
-        let session = waiter.wait(builder.client(client(&address)?).connect(), timeout)?;
+        let session = waiter.wait(builder.client(Transport::to(&address)?).connect(), timeout)?;
         let session = session.ok_or_else(|| too_slow(&server, timeout))?.map_err(|error| {
             match Error::from_client(error, &server) {
                 refusal @ Error::Refused { .. } => {
@@ -121,15 +124,6 @@ async fn announced(process: &mut Chromedriver) -> Result<Url> {
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-}
-
-fn client(address: &Url) -> Result<reqwest::Client> {
-    let host = address.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let local = host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback());
-    let builder = reqwest::Client::builder();
-    // A proxy from the environment cannot reach our loopback, and must not see what tests type.
-    let builder = if local { builder.no_proxy() } else { builder };
-    builder.build().map_err(|error| Error::Lost(format!("cannot make an HTTP client: {error}")))
 }
 
 fn too_slow(server: &str, timeout: Duration) -> Error {
