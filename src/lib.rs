@@ -11,6 +11,9 @@ pub mod facts;
 
 pub mod graph;
 
+#[cfg(feature = "gui")]
+pub mod mobile;
+
 pub mod patterns;
 
 pub mod rails;

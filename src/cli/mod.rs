@@ -3,6 +3,9 @@
 #[cfg(feature = "gui")]
 pub mod driver;
 
+#[cfg(feature = "gui")]
+mod mobile;
+
 pub mod output;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -30,6 +33,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Generate and run mobile GUI tests from a model of an app
+    #[cfg(feature = "gui")]
+    Mobile(mobile::Arguments),
+
     /// Print the version
     Version,
 }
@@ -61,6 +68,9 @@ fn run(arguments: Arguments) -> Result<Outcome> {
     }
     let _format = arguments.format;
     match arguments.command {
+        #[cfg(feature = "gui")]
+        Command::Mobile(command) => mobile::run(command, arguments.format),
+
         Command::Version => output::text(env!("CARGO_PKG_VERSION")).map(|()| Outcome::Answered),
     }
 }

@@ -4,6 +4,9 @@
 mod demo_repository;
 
 #[cfg(feature = "gui")]
+mod mobile;
+
+#[cfg(feature = "gui")]
 mod server;
 
 #[cfg(feature = "gui")]

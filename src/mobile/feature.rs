@@ -1,0 +1,97 @@
+//! Interaction features: what to do to a screen, where that leads, and what must then be true.
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::locator::Locator;
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Feature {
+    pub name: String,
+    /// Done before the first view is taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub setup: Vec<Gesture>,
+    pub actions: Vec<Gesture>,
+    #[serde(default)]
+    pub destination: Destination,
+    pub oracle: Oracle,
+    /// Done after the second view is taken, to leave the screen as it was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undo: Vec<Gesture>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gesture {
+    /// From portrait to landscape, or back.
+    Rotate,
+    Kill,
+    Restart,
+    Pause,
+    Resume,
+    Back,
+    Menu,
+    ZoomIn,
+    ZoomOut,
+    ScrollDown,
+    ScrollUp,
+    Tap(Locator),
+    /// Seconds.
+    Wait(u16),
+    /// JavaScript on the web, and an extension such as `mobile: shake` in a native app.
+    Script(String),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Destination {
+    #[default]
+    Same,
+    /// The state that this screen was opened from. Its view at that moment is the first view.
+    Previous,
+}
+
+/// How the second view must relate to the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Oracle {
+    Equal,
+    Subset,
+    Superset,
+    Overlap,
+}
+
+/// The built-in features and then `own`, which replace built-in ones of the same name.
+pub fn library(own: impl IntoIterator<Item = Feature>) -> Vec<Feature> {
+    let mut features: Vec<Feature> = text::from_yaml(include_str!("features.yml"), "features.yml")
+        .expect("the built-in features are valid");
+    for feature in own {
+        match position(&features, &feature.name) {
+            Ok(index) => features[index] = feature,
+            Err(_) => features.push(feature),
+        }
+    }
+    features
+}
+
+/// Finds a feature by a name in any letter case, with `_` or a space for `-`.
+pub fn position(features: &[Feature], name: &str) -> Result<usize> {
+    let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+    match features.iter().position(|it| plain(&it.name) == plain(name)) {
+        Some(index) => Ok(index),
+        None => bail!(
+            "no feature is called `{name}`; choose from {}",
+            features.iter().map(|it| &it.name).join(", ")
+        ),
+    }
+}
+
+/// The features that `names` asks for, in the library's order. No names means all.
+pub fn select(library: &[Feature], names: &[String]) -> Result<Vec<Feature>> {
+    let chosen: Vec<_> = names.iter().map(|name| position(library, name)).try_collect()?;
+    let wanted = |index: &usize| chosen.is_empty() || chosen.contains(index);
+    Ok((0..library.len()).filter(wanted).map(|index| library[index].clone()).collect())
+}

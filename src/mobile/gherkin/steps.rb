@@ -1,0 +1,219 @@
+# frozen_string_literal: true
+
+# Needs the gems appium_lib_core and rexml. APPIUM_CAPABILITIES names a YAML or JSON file of
+# capabilities, and APPIUM_URL the server, if it is not http://127.0.0.1:4723.
+require 'appium_lib_core'
+require 'json'
+require 'rexml/document'
+require 'yaml'
+
+module TaitiMobile
+  # A quoted argument of a step, written as in JSON.
+  TEXT = '("(?:[^"\\\\]|\\\\.)*")'
+  # The longest wait for an element or a screen, in seconds.
+  PATIENCE = 5
+
+  # Waits until the block gives something true.
+  # @return [Object] what the block gave last
+  def self.eventually
+    deadline = Time.now + PATIENCE
+    loop do
+      result = yield
+      return result if result || Time.now > deadline
+
+      sleep 0.2
+    end
+  end
+
+  # One Appium session.
+  class Device
+    STRATEGIES = { 'name' => :accessibility_id, 'accessibility' => :accessibility_id }.freeze
+
+    # @return [Appium::Core::Base::Driver]
+    attr_reader :driver
+
+    def initialize
+      capabilities = YAML.safe_load(File.read(ENV.fetch('APPIUM_CAPABILITIES'), mode: 'r:bom|utf-8'))
+      server = { server_url: ENV.fetch('APPIUM_URL', 'http://127.0.0.1:4723') }
+      @ios = capabilities['platformName'].to_s.casecmp?('ios')
+      @driver = Appium::Core.for(capabilities: capabilities.transform_keys(&:to_sym), appium_lib: server).start_driver
+      @app = capabilities.find { |name, _| name.end_with?('appPackage', 'bundleId') }&.last
+    end
+
+    # @param locator [String] such as "id=start"
+    # @return [Array<Appium::Core::Element>]
+    def all(locator)
+      strategy, value = locator.split('=', 2)
+      return driver.find_elements(STRATEGIES.fetch(strategy, strategy.to_sym), value) unless strategy == 'text'
+
+      text = "concat('#{value.gsub("'") { %(', "'", ') }}', '')"
+      driver.find_elements(:xpath, "//*[@text = #{text} or @label = #{text}]")
+    end
+
+    # @param locator [String]
+    # @return [Appium::Core::Element]
+    def find(locator)
+      TaitiMobile.eventually { all(locator).find(&:displayed?) } || raise("nothing matches #{locator}")
+    end
+
+    # @param locator [String]
+    # @param text [String]
+    # @return [void]
+    def fill(locator, text)
+      find(locator).tap(&:clear).send_keys(text)
+      begin
+        mobile('hideKeyboard')
+      rescue Selenium::WebDriver::Error::WebDriverError
+        # Not every keyboard can be hidden.
+      end
+    end
+
+    # @return [void]
+    def rotate
+      driver.rotation = driver.orientation.to_s.casecmp?('portrait') ? :landscape : :portrait
+    end
+
+    # @return [void]
+    def pause = app && mobile('backgroundApp', seconds: -1)
+
+    # @return [void]
+    def resume = mobile('activateApp', **app)
+
+    # Android's terminateApp would also throw away the state that the app saved.
+    # @return [void]
+    def kill
+      pause
+      sleep 2
+      @ios ? mobile('terminateApp', **app) : mobile('shell', command: 'am', args: ['kill', app[:appId]])
+    end
+
+    # @return [void]
+    def restart = mobile(@ios ? 'launchApp' : 'activateApp', **app)
+
+    # @return [void]
+    def menu
+      raise 'iOS has no Menu button: generate the suite without the feature `menu`' if @ios
+
+      mobile('pressKey', keycode: 82)
+    end
+
+    # @param open [Boolean]
+    # @return [void]
+    def pinch(open)
+      return mobile('pinch', scale: open ? 2.0 : 0.5, velocity: open ? 1.0 : -1.0) if @ios
+
+      screen = driver.window_rect
+      area = { left: screen.width / 4, top: screen.height / 4, width: screen.width / 2, height: screen.height / 2 }
+      mobile(open ? 'pinchOpenGesture' : 'pinchCloseGesture', percent: 0.5, **area)
+    end
+
+    # @param shares [Array<Float>] of the screen's height, where the finger starts and ends
+    # @return [void]
+    def drag(shares)
+      screen = driver.window_rect
+      from, to = shares.map { |share| [screen.width / 2, (screen.height * share).to_i] }
+      driver.action.move_to_location(*from).pointer_down(:left).move_to_location(*to, duration: 0.6)
+            .move_to_location(*to, duration: 0.3).pointer_up(:left).perform
+    end
+
+    private
+
+    # @return [Hash{Symbol => String}]
+    def app
+      @app ||= @ios ? mobile('activeAppInfo')['bundleId'] : mobile('getCurrentPackage')
+      { (@ios ? :bundleId : :appId) => @app }
+    end
+
+    # @param command [String]
+    # @return [Object]
+    def mobile(command, **arguments) = driver.execute_script("mobile: #{command}", arguments)
+  end
+
+  # Compares screens by their elements.
+  class Oracle
+    SHOWN = %w[text content-desc label value checked selected enabled].freeze
+    RELATIONS = {
+      'equals' => ->(now, was) { now == was },
+      'is part of' => ->(now, was) { (now - was).empty? },
+      'includes' => ->(now, was) { (was - now).empty? },
+      'overlaps' => ->(now, was) { was.empty? || !(now & was).empty? }
+    }.freeze
+
+    # @return [Array<String>] locators
+    attr_reader :ignored
+
+    # @param device [Device]
+    def initialize(device)
+      @device = device
+      @remembered = []
+      @ignored = []
+    end
+
+    # Keeps the screen, and which of its elements change by themselves.
+    # @return [void]
+    def remember
+      TaitiMobile.eventually { screen.tap { sleep 0.2 } == screen }
+      first = screen
+      sleep 1.2
+      last = screen
+      @remembered.push([last, (first.keys | last.keys).reject { |path| first[path] == last[path] }])
+    end
+
+    # @param relation [String] a key of RELATIONS
+    # @return [void]
+    def check(relation)
+      view, restless = @remembered.pop
+      was = view.except(*restless).values
+      now = []
+      sleep 0.2
+      return if TaitiMobile.eventually { RELATIONS.fetch(relation).call(now = screen.except(*restless).values, was) }
+
+      raise "expected a screen that #{relation} the one remembered; gone: #{was - now}, new: #{now - was}"
+    end
+
+    private
+
+    # @return [Hash{String => Array<String>}] what each visible leaf shows, by its path
+    def screen
+      hidden = ignored.flat_map { |locator| @device.all(locator) }.map(&:rect)
+      leaves = REXML::Document.new(@device.driver.page_source).get_elements('//*[not(*)]')
+      leaves.reject { |leaf| hidden?(leaf, hidden) }
+            .to_h { |leaf| [leaf.xpath, [leaf.name, *SHOWN.filter_map { |name| leaf[name] }]] }
+    end
+
+    # @param leaf [REXML::Element]
+    # @param areas [Array<Selenium::WebDriver::Rectangle>]
+    # @return [Boolean]
+    def hidden?(leaf, areas)
+      x, y = (leaf['bounds']&.scan(/-?\d+/) || [leaf['x'], leaf['y']]).map(&:to_i)
+      [leaf['displayed'], leaf['visible']].include?('false') || areas.any? { |area| covers?(area, x, y) }
+    end
+
+    # @param area [Selenium::WebDriver::Rectangle]
+    # @param left [Integer]
+    # @param top [Integer]
+    # @return [Boolean]
+    def covers?(area, left, top) = (0...area.width).cover?(left - area.x) && (0...area.height).cover?(top - area.y)
+  end
+end
+
+text = TaitiMobile::TEXT
+
+Given(/^the app is started$/) { @oracle = TaitiMobile::Oracle.new(@device = TaitiMobile::Device.new) }
+After('@mobile') { @device&.driver&.quit }
+
+Given(/^#{text} is ignored$/) { |locator| @oracle.ignored << JSON.parse(locator) }
+When(/^I tap #{text}$/) { |locator| @device.find(JSON.parse(locator)).click }
+When(/^I type #{text} into #{text}$/) { |words, locator| @device.fill(JSON.parse(locator), JSON.parse(words)) }
+When(/^I do #{text}$/) { |action| pending("give #{action} a locator in the model") }
+When(/^I wait (\d+) seconds$/) { |seconds| sleep seconds.to_i }
+When(/^I run the script #{text}$/) { |script| @device.driver.execute_script(JSON.parse(script)) }
+When(/^I rotate the device$/) { @device.rotate }
+When(/^I (kill|restart|pause|resume) the app$/) { |gesture| @device.public_send(gesture) }
+When(/^I press Back$/) { @device.driver.back }
+When(/^I press Menu$/) { @device.menu }
+When(/^I zoom (in|out)$/) { |direction| @device.pinch(direction == 'in') }
+When(/^I scroll (down|up)$/) { |direction| @device.drag(direction == 'down' ? [0.65, 0.35] : [0.35, 0.65]) }
+When(/^I remember the screen$/) { @oracle.remember }
+Then(/^the app shows #{text}$/) { |locator| @device.find(JSON.parse(locator)) }
+Then(/^the screen (equals|is part of|includes|overlaps) the one remembered$/) { |relation| @oracle.check(relation) }

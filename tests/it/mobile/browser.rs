@@ -1,0 +1,147 @@
+//! The kitchen timer, and other pages, in real Chromium.
+
+use std::{fs, process::Command};
+
+use super::{Answer, Folder, checks, path};
+use crate::server::Server;
+
+fn timer() -> Server {
+    Server::files(path("corpus/kitchen-timer"))
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn each_bug_is_found_and_none_hides_another() {
+    let (folder, server) = (Folder::new(&[]), timer());
+    folder.mobile("generate timer.yml -o suite.json").expect(0, &[]);
+    let url = server.url("?bugs=all");
+    let report = folder.json(&format!("run suite.json --url {url} --html report.html --junit junit.xml"));
+    assert_eq!(
+        checks(&report, "failed"),
+        [
+            "rotate on mainTimers: rotate",
+            "scroll on info: infoMenu scroll",
+            "zoom-out on preferences: prefMenu zoom-out",
+            "back from preferences to mainTimers: prefMenu back",
+            "pause on donation: donateMenu pause",
+            "zoom-in on donation: donateMenu zoom-in",
+            "kill on timerRunning: startStop kill",
+        ],
+        "{report:#}"
+    );
+    // A browser has no Menu button.
+    assert_eq!([&report["summary"]["skipped"], &report["summary"]["passed"]], [5, 26], "{report:#}");
+    let dials = [r##"#hours changed from "1" to "3""##, r##"#minutes changed from "02" to "03""##];
+    assert_eq!(report["checks"][0]["reasons"], serde_json::json!(dials));
+    assert_eq!(folder.read("report.html").matches("data:image/png").count(), 3 * 7);
+    assert_eq!(folder.read("junit.xml").matches("<failure ").count(), 7);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_correct_app_raises_no_alarm_ten_times_in_a_row() {
+    let (folder, server) = (Folder::new(&[]), timer());
+    for _ in 0..10 {
+        let answer = folder.mobile(&format!("run timer.yml --url {}", server.url("")));
+        answer.expect(0, &["33 passed, 0 failed, 5 skipped\n"]);
+    }
+}
+
+/// Separate pages with links and a form, as a Rails app has, and much that moves by itself.
+#[test]
+#[ignore = "needs Chromium"]
+fn a_site_with_page_loads_forms_and_animations_raises_no_alarm() {
+    let head = r#"<!doctype html><meta name="viewport" content="width=device-width, initial-scale=1">"#;
+    let home = format!(
+        r#"{head}<style>@keyframes turn {{ to {{ rotate: 1turn }} }}</style>
+        <p style="width: 2em; animation: turn 3s infinite">|</p> <canvas width="200" height="20"></canvas>
+        <p class="advert"></p>
+        <form action="form.html"><input name="q"><input type="password" id="secret"><input type="submit" value="Go"></form>
+        <p style="margin-top: 900px"><a href="about.html">It's "here"</a></p>
+        <script>
+          document.querySelector(".advert").textContent = Math.random();
+          const pen = document.querySelector("canvas").getContext("2d");
+          let x = 0;
+          setInterval(() => {{ pen.clearRect(0, 0, 200, 20); pen.fillRect(x = (x + 7) % 190, 0, 10, 20) }}, 300);
+        </script>"#
+    );
+    let about = format!("{head}<h1>About</h1>");
+    let model = r#"
+start: home
+ignore: [css=.advert]
+states: { home: , typed: { screen: home }, results: { shows: text=Results }, about: }
+actions:
+  - { from: home, name: about, to: about, locator: "text=It's \"here\"" }
+  - { from: home, name: type, to: typed, locator: name=q, text: tea }
+  - { from: typed, name: go, to: results, fill: [{ locator: id=secret, text: pw }], locator: text=Go }
+"#;
+    let results = format!("{head}<h1>Results</h1>");
+    let folder = Folder::new(&[
+        ("index.html", &home),
+        ("about.html", &about),
+        ("form.html", &results),
+        ("site.yml", model),
+    ]);
+    let server = Server::files(folder.path(""));
+    let answer = folder.mobile(&format!("run site.yml --features back,rotate,kill --url {}", server.url("")));
+    answer.expect(0, &["10 passed, 0 failed\n"]);
+    let answer = folder.mobile(&format!("run site.yml --url {}", server.url("missing")));
+    answer.expect(2, &["cannot start the app: its page gave HTTP 404"]);
+}
+
+/// The processes that were started from `folder`, by id and name.
+#[cfg(target_os = "linux")]
+fn processes(folder: &Folder) -> Vec<(String, String)> {
+    let here = folder.path("").canonicalize().unwrap();
+    let ours = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter(|it| it.path().join("cwd").read_link().is_ok_and(|it| it == here));
+    ours.filter_map(|it| {
+        Some((it.file_name().into_string().ok()?, fs::read_to_string(it.path().join("comm")).ok()?))
+    })
+    .collect()
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+#[cfg(target_os = "linux")]
+fn no_process_is_left_when_the_driver_dies_or_taiti_is_stopped() {
+    use std::{process::Stdio, sync::mpsc, thread, time::Duration};
+
+    for (victim, signal, message) in [
+        ("chromedriver", "KILL", Some("chromedriver does not answer")),
+        ("taiti", "INT", Some("interrupted")),
+        ("taiti", "KILL", None),
+    ] {
+        let (sender, requests) = mpsc::channel();
+        let server =
+            Server::new(move |_| sender.send(()).ok().map(|()| (200, "text/html", b"<p>Hello".to_vec())));
+        let folder = Folder::new(&[("app.yml", "{start: home, states: {home: }}")]);
+        let mut command =
+            folder.command(&format!("run app.yml --watch 30 --junit junit.xml --url {}", server.url("")));
+        let child = command
+            .env("TMPDIR", folder.path(""))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        requests.recv_timeout(Duration::from_secs(120)).unwrap();
+        let (id, _) = processes(&folder).into_iter().find(|it| it.1.trim() == victim).unwrap();
+        assert!(
+            Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, signal, &id]).status().unwrap().success()
+        );
+        let output = child.wait_with_output().unwrap();
+        if let Some(message) = message {
+            Answer::from(output).expect(2, &[message, "7 not run"]);
+            assert_eq!(folder.read("junit.xml").matches("<error ").count(), 7);
+        }
+        let is_gone = |_| {
+            processes(&folder).is_empty() || {
+                thread::sleep(Duration::from_millis(100));
+                false
+            }
+        };
+        assert!((0..300).any(is_gone), "{:?}", processes(&folder));
+    }
+}

@@ -1,0 +1,257 @@
+//! The runner against a simulated phone, which can misbehave on demand and needs no browser.
+
+use std::{
+    io::Cursor,
+    sync::{Arc, Mutex},
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use image::{ImageFormat, RgbImage};
+use serde_json::{Value, json};
+
+use super::{Folder, checks};
+use crate::{
+    server::{Request, Response, Server},
+    webdriver::answer,
+};
+
+const MODEL: &str = "
+name: <Notes> & more
+start: list
+states: { list: , note: { shows: id=note }, help: }
+actions:
+  - { from: list, name: star, locator: id=star }
+  - { from: list, name: open, locator: id=note, to: note }
+  - { from: list, name: ask, locator: id=help, to: help }
+";
+
+/// Each element is named after the screen that it opens, apart from `star`.
+#[derive(Default)]
+struct Phone {
+    screens: Vec<String>,
+    title: String,
+    starred: bool,
+    /// Every command but those that only look.
+    log: Vec<String>,
+}
+
+/// Sees each command first, and may change the phone, or answer in its place.
+type Fault = fn(&mut Phone, &str) -> Option<Option<Response>>;
+
+impl Phone {
+    fn serve(&mut self, request: &Request, fault: Fault) -> Option<Response> {
+        let body: Value = serde_json::from_str(&request.body).unwrap_or_default();
+        let path: Vec<_> = request.path.split('/').skip(3).collect();
+        let command = match path[..] {
+            [] if request.method == "POST" => "start".into(),
+            ["element", id, "click"] => format!("tap {id}"),
+            ["execute", _] => format!("{} {}", body["script"].as_str().unwrap(), body["args"][0]),
+            ["orientation"] if request.method == "POST" => "rotate".into(),
+            ["back" | "actions"] => path[0].to_owned(),
+            _ => String::new(),
+        };
+        self.log.extend(Some(command.clone()).filter(|it| !it.is_empty()));
+        if let Some(response) = fault(self, &command) {
+            return response;
+        }
+        let value = match path[..] {
+            [] => {
+                *self = Self { log: std::mem::take(&mut self.log), ..Self::default() };
+                json!({"sessionId": "1", "capabilities": {}})
+            }
+            ["elements"] => json!([{"element-6066-11e4-a52e-4f735466cecf": body["value"]}]),
+            ["element", "star", "click"] => json!(std::mem::replace(&mut self.starred, true)),
+            ["element", id, "click"] => json!(self.screens.push(id.to_owned())),
+            ["back"] => json!(self.screens.pop()),
+            ["window", "rect"] => json!({"x": 0, "y": 0, "width": 40, "height": 80}),
+            ["source"] => {
+                let text = format!("{}{}", self.screens.last().map_or("list", |it| it), self.title);
+                json!(format!(
+                    r#"<hierarchy><Text resource-id="title" text="{text}" bounds="[0,0][40,80]"/></hierarchy>"#
+                ))
+            }
+            ["screenshot"] => {
+                let mut png = Cursor::new(Vec::new());
+                RgbImage::new(40, 80).write_to(&mut png, ImageFormat::Png).unwrap();
+                json!(BASE64_STANDARD.encode(png.into_inner()))
+            }
+            _ => Value::Null,
+        };
+        answer(200, value)
+    }
+
+    fn count(&self, command: &str) -> usize {
+        self.log.iter().filter(|it| *it == command).count()
+    }
+}
+
+struct Rig {
+    folder: Folder,
+    phone: Arc<Mutex<Phone>>,
+    server: Server,
+}
+
+impl Rig {
+    fn new(fault: Fault) -> Self {
+        let phone = Arc::new(Mutex::new(Phone::default()));
+        let shared = phone.clone();
+        let folder = Folder::new(&[
+            ("app.yml", MODEL),
+            ("android.yml", "{platformName: Android, appPackage: notes}"),
+            ("ios.yml", "{platformName: iOS, 'appium:bundleId': notes}"),
+        ]);
+        Self {
+            folder,
+            phone,
+            server: Server::new(move |request| shared.lock().unwrap().serve(request, fault)),
+        }
+    }
+
+    fn run(&self, platform: &str, options: &str) -> String {
+        let timing = "--settle 0.01 --watch 0.01 --wait 0.01";
+        format!(
+            "run app.yml --capabilities {platform}.yml --webdriver {} {timing} {options}",
+            self.server.url("")
+        )
+    }
+}
+
+fn refuse(code: &str) -> Option<Option<Response>> {
+    Some(answer(400, json!({"error": code, "message": "it is refused"})))
+}
+
+#[test]
+fn each_platform_gets_its_own_commands() {
+    let android = r#"
+        start
+        mobile: terminateApp {"appId":"notes"}
+        mobile: activateApp {"appId":"notes"}
+        tap note
+        rotate
+        rotate
+        mobile: shell {"command":"am","args":["kill","notes"]}
+        mobile: backgroundApp {"seconds":-1}
+        mobile: shell {"command":"am","args":["kill","notes"]}
+        mobile: activateApp {"appId":"notes"}
+        mobile: backgroundApp {"seconds":-1}
+        mobile: activateApp {"appId":"notes"}
+        mobile: pressKey {"keycode":82}
+        mobile: pressKey {"keycode":82}
+        mobile: pinchOpenGesture {"left":10,"top":20,"width":20,"height":40,"percent":0.5}
+        mobile: pinchCloseGesture {"left":10,"top":20,"width":20,"height":40,"percent":0.5}
+        actions
+        actions
+        back"#;
+    let ios = r#"
+        start
+        mobile: terminateApp {"bundleId":"notes"}
+        mobile: launchApp {"bundleId":"notes"}
+        tap note
+        rotate
+        rotate
+        mobile: backgroundApp {"seconds":-1}
+        mobile: terminateApp {"bundleId":"notes"}
+        mobile: launchApp {"bundleId":"notes"}
+        mobile: backgroundApp {"seconds":-1}
+        mobile: activateApp {"bundleId":"notes"}
+        mobile: pinch {"scale":2.0,"velocity":1.0}
+        mobile: pinch {"scale":0.5,"velocity":-1.0}
+        actions
+        actions
+        back"#;
+    let model = "
+start: list
+states: { list: { exempt: [rotate, kill, pause, menu, zoom-in, zoom-out, scroll] }, note: { exempt: [zoom-out] } }
+actions: [{ from: list, name: open, locator: id=note, to: note }]";
+    for (platform, commands, summary) in
+        [("android", android, "7 passed"), ("ios", ios, "1 skipped (menu): iOS has no")]
+    {
+        let rig = Rig::new(|_, _| None);
+        std::fs::write(rig.folder.path("app.yml"), model).unwrap();
+        rig.folder.mobile(&rig.run(platform, "")).expect(0, &[summary]);
+        assert_eq!(rig.phone.lock().unwrap().log, commands.trim().lines().map(str::trim).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_failure_that_needs_an_earlier_step_keeps_only_that_step() {
+    let rig = Rig::new(|phone, command| {
+        if command == "rotate" && phone.starred && phone.screens == ["help"] {
+            phone.title = "&lt;b>".into();
+        }
+        None
+    });
+    let options = "--features rotate,back --algorithm paper --html report.html --junit junit.xml";
+    let mut suite = rig.folder.json("generate app.yml --features rotate,back");
+    let star = json!({"from": "list", "action": "star", "to": "list"});
+    suite["tests"][0]["steps"].as_array_mut().unwrap().insert(1, star);
+    std::fs::write(rig.folder.path("app.yml"), suite.to_string()).unwrap();
+    rig.folder.mobile(&rig.run("android", options)).expect(2, &["is a finished suite"]);
+
+    let answer = rig.folder.mobile(&rig.run("android", "--html report.html --junit junit.xml"));
+    let reason = r#"title changed from "help" to "help<b>""#;
+    answer.expect(
+        1,
+        &["FAILED rotate on help", reason, "to reproduce: star, ask, rotate\n", "4 passed, 1 failed"],
+    );
+    let html = rig.folder.read("report.html");
+    assert!(html.contains("help&lt;b&gt;") && !html.contains("<b>") && !html.contains("<Notes>"));
+    let junit = rig.folder.read("junit.xml");
+    let junit = roxmltree::Document::parse(&junit).unwrap();
+    let failures: Vec<_> = junit.descendants().filter(|it| it.has_tag_name("failure")).collect();
+    assert_eq!(failures.iter().map(|it| it.attribute("message")).collect::<Vec<_>>(), [Some(reason)]);
+}
+
+#[test]
+fn a_broken_action_costs_only_the_checks_behind_it() {
+    let rig = Rig::new(|_, command| refuse("element not interactable").filter(|_| command == "tap note"));
+    let report = rig.folder.json(&rig.run("android", "--features rotate,back"));
+    assert_eq!(checks(&report, "failed"), ["open from list to note: open"]);
+    assert_eq!(checks(&report, "not_run"), ["rotate on note: ", "back from note to list: "]);
+    assert_eq!(checks(&report, "passed").len(), 3);
+}
+
+#[test]
+fn a_failure_that_does_not_come_again_is_flaky() {
+    let rig = Rig::new(|phone, command| {
+        if command == "rotate" && phone.count("rotate") == 1 {
+            phone.title = "!".into();
+        }
+        None
+    });
+    let answer = rig.folder.mobile(&rig.run("android", "--features rotate"));
+    answer.expect(0, &["FLAKY rotate on list", "2 passed, 0 failed, 1 flaky"]);
+}
+
+#[test]
+fn a_change_that_also_comes_without_the_feature_is_no_failure() {
+    // The first two sessions meet the change during the feature, and the third while it is idle.
+    let rig = Rig::new(|phone, command| {
+        if phone.screens.is_empty() && (command == "rotate" || phone.count("start") == 3) {
+            phone.title.push('.');
+        }
+        None
+    });
+    rig.folder.mobile(&rig.run("android", "--features rotate")).expect(0, &["3 passed, 0 failed\n"]);
+}
+
+#[test]
+fn without_back_the_run_finds_another_way() {
+    let rig = Rig::new(|_, command| refuse("unknown method").filter(|_| command == "back"));
+    let answer = rig.folder.mobile(&rig.run("android", "--features rotate,back"));
+    answer.expect(0, &["2 skipped (back): it is refused", "3 passed"]);
+}
+
+#[test]
+fn a_run_in_which_everything_is_skipped_is_no_success() {
+    let rig = Rig::new(|_, _| None);
+    rig.folder.mobile(&rig.run("ios", "--features menu")).expect(2, &["3 skipped", "nothing was tested"]);
+}
+
+#[test]
+fn a_driver_that_dies_leaves_a_report_of_what_ran() {
+    let rig = Rig::new(|phone, _| (phone.count("rotate") > 2).then_some(None));
+    let answer = rig.folder.mobile(&rig.run("android", "--features rotate --html report.html"));
+    answer.expect(2, &["1 passed, 0 failed, 2 not run", "does not answer"]);
+    assert!(rig.folder.read("report.html").contains("The run stopped early"));
+}
