@@ -45,7 +45,7 @@ enum Command {
   taiti mobile generate app.yml -o suite.json
   taiti mobile generate app.yml --features rotate,back --algorithm paper
   taiti mobile generate graphwalker.json --ignore-guards --max-steps 40
-  taiti mobile generate app.yml --gherkin features
+  taiti mobile generate app.yml --gherkin mobile_features
   taiti mobile generate app.yml --format dot | dot -Tsvg > app.svg")]
     Generate(Generate),
 

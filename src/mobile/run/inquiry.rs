@@ -39,7 +39,7 @@ pub(super) fn investigate(
         }
     }
     // Replays skip the checks, so what was merely due by then needs longer to come.
-    let margin = player.timing.watch * if repeated.is_some() { 1 } else { 6 };
+    let margin = player.device.timing.watch * if repeated.is_some() { 1 } else { 6 };
     if happens_anyway(player, &outcome.reproduction, repeated.as_ref().unwrap_or(&failure), margin)? {
         *outcome = Outcome::new(edge, Status::Passed, Vec::new());
     } else if repeated.is_none() {
@@ -98,7 +98,7 @@ fn happens_anyway(
     }
     let duration = (after.time - before.time).min(LONGEST_CONTROL) + margin;
     let known = player.masks[&state].clone();
-    let wider = player.watch(known.clone(), duration)?;
+    let wider = player.device.watch(known.clone(), duration)?;
     player.masks.insert(state, wider);
     let oracle = app.feature(edge).expect("only a feature has an oracle").oracle;
     let explained = player.compare(edge, &before.view, &after.view).judge(oracle)?.is_empty();

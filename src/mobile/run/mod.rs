@@ -1,5 +1,6 @@
 //! Runs a suite against an app, and judges each golden edge.
 
+mod device;
 mod inquiry;
 mod mask;
 mod native;
@@ -181,6 +182,11 @@ impl Runner<'_> {
     /// Fills in `outcome` as it learns more, so that a driver that dies loses nothing.
     fn step(&mut self, outcome: &mut Outcome, will_be_undone: bool) -> webdriver::Result<()> {
         let edge = outcome.edge;
+        if self.broken.contains(&edge) {
+            outcome.reasons = vec!["it has failed before".into()];
+            self.player.lose_track();
+            return Ok(());
+        }
         if !self.player.is_ready_for(edge)
             && let Err(reason) = self.recover(edge)?
         {

@@ -255,7 +255,7 @@ fn parse_view(source: &str, picture: Picture, ignored: &[Rect]) -> Result<View> 
         });
     }
     blind.push(Rect { height: screen.height * STATUS_BAR, ..screen });
-    Ok(View { elements, picture, blind, scroll: 0.0 })
+    Ok(View { elements, picture, blind, scroll: 0.0, is_busy: false })
 }
 
 /// Android's `bounds="[left,top][right,bottom]"`, or iOS's four attributes.

@@ -202,7 +202,13 @@ mod tests {
             ..Shown::default()
         };
         let elements = (0..).zip(labels).map(element).collect();
-        View { elements, picture: Picture::new(png.into_inner()).unwrap(), blind: Vec::new(), scroll: 0.0 }
+        View {
+            elements,
+            picture: Picture::new(png.into_inner()).unwrap(),
+            blind: Vec::new(),
+            scroll: 0.0,
+            is_busy: false,
+        }
     }
 
     fn judge(oracle: Oracle, before: &View, after: &View, mask: &Mask) -> Vec<String> {

@@ -60,7 +60,9 @@ function describe(ignored) {
     const endless = playState === "running" && effect?.getTiming().iterations === Infinity;
     return endless && effect instanceof KeyframeEffect && effect.target ? [effect.target] : [];
   });
-  return { elements, scroll: scrollY, blind: [...ignored, ...lively, ...animated].map(box) };
+  // Turbo marks the document while it fetches the next page.
+  const is_busy = document.readyState !== "complete" || document.documentElement.ariaBusy === "true";
+  return { elements, is_busy, scroll: scrollY, blind: [...ignored, ...lively, ...animated].map(box) };
 }
 
 /**
@@ -83,9 +85,13 @@ function contentOf(element) {
   return words.join(" ").replace(/\s+/g, " ").trim().toWellFormed();
 }
 
-/** @param {Element} element */
+/**
+ * @param {Element} element
+ * @returns {boolean} whether it can be seen
+ */
 function reveal(element) {
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return element.checkVisibility();
 }
 
 /**

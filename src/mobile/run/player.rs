@@ -1,14 +1,12 @@
 //! Plays steps on the app, and knows which steps the app has seen since it started.
 
-use std::{
-    rc::Rc,
-    time::{Duration, Instant},
-};
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
 use super::{
     Target, Timing, UNSUPPORTED,
+    device::{Device, Sighting, not_as_modelled},
     mask::Mask,
     oracle::{Breach, Comparison},
     view::View,
@@ -16,13 +14,11 @@ use super::{
 use crate::{
     graph::{EdgeId, NodeId},
     mobile::{
-        augmented::{Augmented, Edge},
-        feature::{Feature, Gesture, Oracle},
-        locator::Locator,
-        model::Action,
+        augmented::{Augmented, Edge, Effect},
+        feature::{Feature, Oracle},
         walk::{Walk, round_trips},
     },
-    webdriver::{Element, Error, Result},
+    webdriver::{Error, Result},
 };
 
 pub(super) enum Verdict {
@@ -41,17 +37,9 @@ pub(super) enum Failure {
     },
 }
 
-/// A settled view, and when it was taken.
-#[derive(Clone)]
-pub(super) struct Sighting {
-    pub view: Rc<View>,
-    pub time: Instant,
-}
-
 pub(super) struct Player<'a> {
     pub app: &'a Augmented,
-    target: &'a mut dyn Target,
-    pub timing: Timing,
+    pub device: Device<'a>,
     walk: Walk<'a>,
     /// Whether the app is where `walk` says.
     in_step: bool,
@@ -60,24 +48,13 @@ pub(super) struct Player<'a> {
     pub masks: FxHashMap<NodeId, Mask>,
     /// By name, why the target cannot do a feature.
     impossible: FxHashMap<&'a str, String>,
-    /// Whether a gesture has been made in this step.
-    disturbed: bool,
 }
 
 impl<'a> Player<'a> {
     pub fn new(app: &'a Augmented, target: &'a mut dyn Target, timing: Timing) -> Self {
         let (left, masks, impossible) = Default::default();
-        Self {
-            app,
-            target,
-            timing,
-            walk: Walk::new(app),
-            in_step: false,
-            left,
-            masks,
-            impossible,
-            disturbed: false,
-        }
+        let device = Device::new(target, &app.model.ignore, timing);
+        Self { app, device, walk: Walk::new(app), in_step: false, left, masks, impossible }
     }
 
     pub fn history(&self) -> &[EdgeId] {
@@ -98,7 +75,7 @@ impl<'a> Player<'a> {
     pub fn restart(&mut self) -> Result<()> {
         self.walk.finish();
         self.left.clear();
-        let started = self.target.reset().and_then(|()| self.arrive(self.app.start));
+        let started = self.device.reset().and_then(|()| self.arrive(self.app.start));
         started.map_err(|error| match error {
             Error::Refused { .. } => Error::Lost(format!("cannot start the app: {error}")),
             fatal => fatal,
@@ -131,7 +108,7 @@ impl<'a> Player<'a> {
 
     /// Plays and judges one step. `will_be_undone` says that a later Back is judged against this one.
     pub fn play(&mut self, edge: EdgeId, will_be_undone: bool) -> Result<Verdict> {
-        self.disturbed = false;
+        let gestures = self.device.gestures;
         let feature = self.app.feature(edge);
         let result = match feature {
             Some(feature) => self.check(edge, feature),
@@ -147,77 +124,52 @@ impl<'a> Player<'a> {
                 Verdict::Skipped(error.to_string())
             }
             (Err(error), _) => {
-                Verdict::Failed(Box::new(Failure::Refused(error.to_string(), self.view().ok())))
+                Verdict::Failed(Box::new(Failure::Refused(error.to_string(), self.device.view().ok())))
             }
         };
         match verdict {
             Verdict::Passed => self.walk.take(edge),
-            Verdict::Skipped(_) if !self.disturbed && self.app.source(edge) == self.app.target(edge) => {}
+            Verdict::Skipped(_)
+                if self.device.gestures == gestures && self.app.target(edge) == self.walk.state() => {}
             _ => self.lose_track(),
         }
         Ok(verdict)
     }
 
     fn act(&mut self, edge: EdgeId, will_be_undone: bool) -> Result<()> {
-        let action: &Action = self.app.action(edge).expect("the edge is an action");
-        let mut inputs = action.inputs().peekable();
-        while let Some((locator, text)) = inputs.next() {
-            // As late as can be: Back should bring back what was typed, and where the page was scrolled to.
-            if will_be_undone && inputs.peek().is_none() {
-                self.with_element(locator, |element| self.target.reveal(element))?;
-                self.remember()?;
+        let app = self.app;
+        let (from, to) = (app.source(edge), app.target(edge));
+        let mut inputs: Vec<_> = app.action(edge).expect("the edge is an action").inputs().collect();
+        let last = inputs.pop();
+        inputs.into_iter().try_for_each(|(locator, text)| self.device.input(locator, text))?;
+
+        // Without an element to wait for, only a change shows that a slow screen has come.
+        let must_change =
+            app.graph[edge] != Edge::Action(Effect::Keep) && app.state(to).shows.is_none() && last.is_some();
+        let mut left = None;
+        if will_be_undone || must_change {
+            // As late as can be: Back should restore what was typed, and how far the page was scrolled.
+            last.iter().try_for_each(|(locator, _)| self.device.reveal(locator))?;
+            left = Some(self.look()?);
+        }
+        last.into_iter().try_for_each(|(locator, text)| self.device.input(locator, text))?;
+        if let Some(left) = left {
+            if must_change && !self.device.await_change(&left.view, &self.masks[&from])? {
+                let name = &app.state(to).name;
+                return Err(not_as_modelled(format!("the screen did not change to {name}")));
             }
-            self.with_element(locator, |element| match text {
-                Some(text) => self.target.fill(element, text),
-                None => self.target.driver().click(element),
-            })?;
+            self.left.extend(will_be_undone.then_some((self.walk.steps().len(), left)));
         }
-        if will_be_undone && action.inputs().next().is_none() {
-            self.remember()?;
-        }
-        self.arrive(self.app.target(edge))
+        self.arrive(to)
     }
 
-    fn remember(&mut self) -> Result<()> {
-        self.get_acquainted()?;
-        self.left.insert(self.walk.steps().len(), self.settle(self.walk.state())?);
-        Ok(())
-    }
-
-    fn arrive(&self, state: NodeId) -> Result<()> {
-        let driver = self.target.driver();
-        driver.pause(self.timing.settle)?;
+    fn arrive(&mut self, state: NodeId) -> Result<()> {
         let state = self.app.state(state);
-        let Some(locator) = &state.shows else { return Ok(()) };
-        let is_shown = |element: &Element| match driver.get(&element.path("displayed"))?.as_bool() {
-            Some(false) => Err(refusal(format!("{locator} is hidden"))),
-            _ => Ok(()),
-        };
-        self.with_element(locator, is_shown).map_err(|error| match error {
-            Error::Refused { message, .. } => refusal(format!("the app is not in {}: {message}", state.name)),
+        let arrived = state.shows.iter().try_for_each(|locator| self.device.await_element(locator));
+        arrived.map_err(|error| match error {
+            Error::Refused { .. } => not_as_modelled(format!("the app is not in {}: {error}", state.name)),
             fatal => fatal,
         })
-    }
-
-    /// Waits until `work` succeeds on some element that `locator` finds.
-    fn with_element(&self, locator: &Locator, work: impl Fn(&Element) -> Result<()>) -> Result<()> {
-        let (driver, start) = (self.target.driver(), Instant::now());
-        loop {
-            let is_last_try = start.elapsed() >= self.timing.wait;
-            let mut trouble = refusal(format!("nothing matches {locator}"));
-            for element in driver.find_all(&self.target.by(locator))?.iter().take(MOST_MATCHES) {
-                match work(element) {
-                    Err(error) if error.code().is_some_and(|code| NOT_YET.contains(&code)) => {
-                        trouble = refusal(format!("cannot use {locator}: {error}"));
-                    }
-                    result => return result,
-                }
-            }
-            if is_last_try {
-                return Err(trouble);
-            }
-            driver.pause(self.timing.settle)?;
-        }
     }
 
     fn check(&mut self, edge: EdgeId, feature: &Feature) -> Result<Verdict> {
@@ -226,26 +178,24 @@ impl<'a> Player<'a> {
         }
         let state = self.app.target(edge);
         let (untouched, before) = if matches!(self.app.graph[edge], Edge::Back { .. }) {
-            self.perform(&feature.setup)?;
+            self.device.perform(&feature.setup)?;
             let left = self.walk.opener().and_then(|opener| self.left.remove(&opener));
             (None, left.expect("the view was remembered"))
         } else {
-            self.get_acquainted()?;
-            let untouched = self.settle(state)?;
-            self.perform(&feature.setup)?;
-            let before = if feature.setup.is_empty() { untouched.clone() } else { self.settle(state)? };
-            (Some(untouched), before)
+            let untouched = self.look()?;
+            self.device.perform(&feature.setup)?;
+            (Some(untouched), self.look()?)
         };
-        self.perform(&feature.actions)?;
+        self.device.perform(&feature.actions)?;
 
         // A slow app gets time to come right.
         let start = Instant::now();
         loop {
-            let is_last_try = start.elapsed() >= self.timing.wait / 2;
+            let is_last_try = start.elapsed() >= self.device.timing.wait / 2;
             if feature.oracle == Oracle::Equal {
-                self.target.align(&before.view)?;
+                self.device.align(&before.view)?;
             }
-            let after = self.settle(state)?;
+            let after = self.device.settle(&self.masks[&state])?;
             let breach = self.compare(edge, &before.view, &after.view).judge(feature.oracle)?;
             if breach.is_empty() {
                 break;
@@ -254,13 +204,12 @@ impl<'a> Player<'a> {
             }
         }
 
-        self.perform(&feature.undo)?;
+        self.device.perform(&feature.undo)?;
         // Later steps must not inherit a screen that is still zoomed or scrolled.
         let may_differ =
             feature.oracle != Oracle::Equal || !feature.setup.is_empty() || !feature.undo.is_empty();
         if let Some(untouched) = untouched.filter(|_| may_differ) {
-            self.in_step &=
-                self.compare(edge, &untouched.view, &self.view()?).judge(Oracle::Equal)?.is_empty();
+            self.in_step &= self.device.is_back_at(untouched, &self.masks[&state])?;
         }
         Ok(Verdict::Passed)
     }
@@ -272,92 +221,22 @@ impl<'a> Player<'a> {
 
     /// Does a feature without judging it.
     fn rehearse(&mut self, feature: &Feature) -> Result<()> {
-        [&feature.setup, &feature.actions, &feature.undo].into_iter().try_for_each(|it| self.perform(it))
+        [&feature.setup, &feature.actions, &feature.undo]
+            .into_iter()
+            .try_for_each(|it| self.device.perform(it))
     }
 
-    fn perform(&mut self, gestures: &[Gesture]) -> Result<()> {
-        for gesture in gestures {
-            let driver = self.target.driver();
-            match gesture {
-                Gesture::Tap(locator) => self.with_element(locator, |element| driver.click(element))?,
-                Gesture::Wait(seconds) => driver.pause(Duration::from_secs((*seconds).into()))?,
-                Gesture::Script(script) => _ = driver.execute::<serde_json::Value>(script, &[])?,
-                _ => self.target.perform(gesture)?,
-            }
-            self.disturbed = true;
-            self.target.driver().pause(self.timing.settle)?;
-        }
-        Ok(())
-    }
-
-    /// Learns, once for each state, what changes by itself there.
-    fn get_acquainted(&mut self) -> Result<()> {
-        let state = self.walk.state();
+    /// The settled view. The first look at a state also learns what changes by itself there.
+    fn look(&mut self) -> Result<Sighting> {
+        let (state, duration) = (self.walk.state(), self.device.timing.watch);
         if !self.masks.contains_key(&state) {
-            let mut mask = self.watch(Mask::default(), self.timing.watch)?;
+            let mut mask = self.device.watch(Mask::default(), duration)?;
             // What changed may only have been loading. A clock changes again.
             if !mask.is_empty() {
-                mask = self.watch(Mask::default(), self.timing.watch)?;
+                mask = self.device.watch(Mask::default(), duration)?;
             }
             self.masks.insert(state, mask);
         }
-        Ok(())
+        self.device.settled(&self.masks[&state])
     }
-
-    /// Adds to `mask` what changes while nothing is done for `duration`.
-    pub fn watch(&self, mut mask: Mask, duration: Duration) -> Result<Mask> {
-        let mut last = self.view()?;
-        let start = Instant::now();
-        loop {
-            self.target.driver().pause(self.timing.watch / 5)?;
-            let is_last_look = start.elapsed() >= duration;
-            let next = self.view()?;
-            mask.learn(&last, &next)?;
-            if is_last_look {
-                return Ok(mask);
-            }
-            last = next;
-        }
-    }
-
-    /// The view once two in a row are equal, or the latest when time is up.
-    fn settle(&self, state: NodeId) -> Result<Sighting> {
-        let (start, mut last) = (Instant::now(), self.view()?);
-        loop {
-            self.target.driver().pause(self.timing.settle)?;
-            let (time, next) = (Instant::now(), self.view()?);
-            let comparison =
-                Comparison { before: &last, after: &next, mask: &self.masks[&state], travelled: false };
-            if comparison.judge(Oracle::Equal)?.is_empty() || start.elapsed() >= self.timing.wait {
-                return Ok(Sighting { view: Rc::new(next), time });
-            }
-            last = next;
-        }
-    }
-
-    fn view(&self) -> Result<View> {
-        let look = || {
-            let found =
-                self.app.model.ignore.iter().map(|it| self.target.driver().find_all(&self.target.by(it)));
-            self.target.view(&found.collect::<Result<Vec<_>>>()?.concat())
-        };
-        // A page that is being replaced refuses one look.
-        look().or_else(|_| self.target.driver().pause(self.timing.settle).and_then(|()| look()))
-    }
-}
-
-/// Pages often hold a hidden twin of a control, for another size of screen.
-const MOST_MATCHES: usize = 5;
-const REFUSAL: &str = "not as modelled";
-/// Errors after which nothing was done to the element, so that it is safe to try again.
-const NOT_YET: [&str; 5] = [
-    REFUSAL,
-    "element click intercepted",
-    "element not interactable",
-    "invalid element state",
-    "stale element reference",
-];
-
-fn refusal(message: String) -> Error {
-    Error::Refused { code: REFUSAL.into(), message }
 }

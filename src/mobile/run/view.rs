@@ -12,6 +12,8 @@ pub struct View {
     pub(super) blind: Vec<Rect>,
     /// How far a web page is scrolled.
     pub(super) scroll: f64,
+    /// The page says that it is still loading.
+    pub(super) is_busy: bool,
 }
 
 /// An element with content of its own: text, a value or an image.

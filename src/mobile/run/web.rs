@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     Target,
+    device::not_as_modelled,
     picture::{Picture, Rect},
     unsupported,
     view::{Shown, View},
@@ -99,7 +100,8 @@ impl Target for Web {
     }
 
     fn reveal(&self, element: &Element) -> Result<()> {
-        self.call("reveal", json!(element))
+        let is_visible: bool = self.call("reveal", json!(element))?;
+        if is_visible { Ok(()) } else { Err(not_as_modelled("it is hidden".into())) }
     }
 
     fn align(&self, view: &View) -> Result<()> {
@@ -156,8 +158,9 @@ impl Target for Web {
             elements: Vec<Shown>,
             blind: Vec<Rect>,
             scroll: f64,
+            is_busy: bool,
         }
-        let Page { elements, blind, scroll } = self.call("describe", json!(ignored))?;
-        Ok(View { elements, blind, scroll, picture: Picture::new(self.driver.screenshot()?)? })
+        let Page { elements, blind, scroll, is_busy } = self.call("describe", json!(ignored))?;
+        Ok(View { elements, blind, scroll, is_busy, picture: Picture::new(self.driver.screenshot()?)? })
     }
 }

@@ -39,7 +39,7 @@ fn each_bug_is_found_and_none_hides_another() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn the_correct_app_raises_no_alarm_ten_times_in_a_row() {
+fn a_correct_app_raises_no_alarm_ten_times_in_a_row() {
     let (folder, server) = (Folder::new(&[]), timer());
     for _ in 0..10 {
         let answer = folder.mobile(&format!("run timer.yml --url {}", server.url("")));
@@ -65,13 +65,21 @@ fn a_site_with_page_loads_forms_and_animations_raises_no_alarm() {
           setInterval(() => {{ pen.clearRect(0, 0, 200, 20); pen.fillRect(x = (x + 7) % 190, 0, 10, 20) }}, 300);
         </script>"#
     );
-    let about = format!("{head}<h1>About</h1>");
+    // The second page comes as Turbo brings one: late, and without a page load.
+    let about = format!(
+        r#"{head}<h1>About</h1><button hidden>More</button><button>More</button><script>
+          const draw = () => document.querySelector("h1").textContent = history.state ?? "About";
+          onclick = () => setTimeout(() => {{ history.pushState("More", ""); draw() }}, 1500);
+          onpopstate = onpageshow = draw;
+        </script>"#
+    );
     let model = r#"
 start: home
 ignore: [css=.advert]
-states: { home: , typed: { screen: home }, results: { shows: text=Results }, about: }
+states: { home: , typed: { screen: home }, results: { shows: text=Results }, about: , more: }
 actions:
   - { from: home, name: about, to: about, locator: "text=It's \"here\"" }
+  - { from: about, name: more, to: more, locator: text=More }
   - { from: home, name: type, to: typed, locator: name=q, text: tea }
   - { from: typed, name: go, to: results, fill: [{ locator: id=secret, text: pw }], locator: text=Go }
 "#;
@@ -84,7 +92,7 @@ actions:
     ]);
     let server = Server::files(folder.path(""));
     let answer = folder.mobile(&format!("run site.yml --features back,rotate,kill --url {}", server.url("")));
-    answer.expect(0, &["10 passed, 0 failed\n"]);
+    answer.expect(0, &["13 passed, 0 failed\n"]);
     let answer = folder.mobile(&format!("run site.yml --url {}", server.url("missing")));
     answer.expect(2, &["cannot start the app: its page gave HTTP 404"]);
 }

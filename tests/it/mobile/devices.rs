@@ -65,9 +65,9 @@ impl Phone {
             ["back"] => json!(self.screens.pop()),
             ["window", "rect"] => json!({"x": 0, "y": 0, "width": 40, "height": 80}),
             ["source"] => {
-                let text = format!("{}{}", self.screens.last().map_or("list", |it| it), self.title);
+                let (screen, title) = (self.screens.last().map_or("list", |it| it), &self.title);
                 json!(format!(
-                    r#"<hierarchy><Text resource-id="title" text="{text}" bounds="[0,0][40,80]"/></hierarchy>"#
+                    r#"<hierarchy><{screen} resource-id="title" text="{screen}{title}" bounds="[0,0][40,80]"/></hierarchy>"#
                 ))
             }
             ["screenshot"] => {
@@ -209,6 +209,13 @@ fn a_broken_action_costs_only_the_checks_behind_it() {
     assert_eq!(checks(&report, "failed"), ["open from list to note: open"]);
     assert_eq!(checks(&report, "not_run"), ["rotate on note: ", "back from note to list: "]);
     assert_eq!(checks(&report, "passed").len(), 3);
+}
+
+#[test]
+fn a_tap_that_does_nothing_fails_so_that_no_check_passes_on_the_wrong_screen() {
+    let rig = Rig::new(|_, command| (command == "tap help").then(|| answer(200, Value::Null)));
+    let answer = rig.folder.mobile(&rig.run("android", "--features rotate"));
+    answer.expect(1, &["FAILED ask from list to help", "the screen did not change to help", "1 not run"]);
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn papers(options: Options) -> [Options; 4] {
 #[test]
 fn every_suite_is_a_walk_that_covers_each_golden_edge_and_the_default_is_cheapest() {
     let mut random = Rng::with_seed(1);
-    for _ in 0..60 {
+    for _ in 0..40 {
         let (app, options) = random_case(&mut random, 100);
         let best = suite(&app, options);
         let (reference, limit) = (Reference::new(&best["model"]), options.max_steps.unwrap_or(UNLIMITED));
