@@ -3,7 +3,10 @@
 //! Primal-dual: a search sets potentials that make the cheapest paths free, and flow is pushed along
 //! as many of them as it takes. The potentials are kept, so solving again after a change is quick.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, VecDeque},
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ArcId(usize);
@@ -67,15 +70,18 @@ impl Circulation {
         self.arcs.iter().map(|arc| arc.cost as u64 * u64::from(arc.flow)).sum()
     }
 
-    /// Balances every node at the least cost.
-    pub fn solve(&mut self) {
+    /// Balances every node at the least cost, unless that takes more than `budget`, which is counted
+    /// down in arcs looked at. Says whether it did.
+    #[must_use]
+    pub fn solve(&mut self, budget: &mut usize) -> bool {
         loop {
             let sources: Vec<_> = (0..self.excess.len()).filter(|&node| self.excess[node] > 0).collect();
-            if sources.is_empty() {
-                return;
+            if sources.is_empty() || *budget == 0 {
+                return sources.is_empty();
             }
+            *budget = budget.saturating_sub(self.arcs.len());
             self.reprice(&sources);
-            assert!(self.drain(&sources), "a required arc lies on no cycle");
+            self.drain(&sources, budget);
         }
     }
 
@@ -126,41 +132,48 @@ impl Circulation {
         }
     }
 
-    /// Pushes flow along free paths, depth first, and says whether there was any.
-    fn drain(&mut self, sources: &[usize]) -> bool {
+    /// For each node, the fewest free arcs from a source.
+    fn levels(&self, sources: &[usize]) -> Vec<u32> {
+        let mut levels = vec![u32::MAX; self.excess.len()];
+        sources.iter().for_each(|&node| levels[node] = 0);
+        let mut queue: VecDeque<_> = sources.iter().copied().collect();
+        while let Some(node) = queue.pop_front() {
+            for (next, cost) in self.incident[node].iter().filter_map(|&arc| self.residual(arc)) {
+                if cost == 0 && levels[next] == u32::MAX {
+                    levels[next] = levels[node] + 1;
+                    queue.push_back(next);
+                }
+            }
+        }
+        levels
+    }
+
+    /// Pushes flow along free arcs from each level to the next, as Dinic's algorithm does.
+    fn drain(&mut self, sources: &[usize], budget: &mut usize) {
+        let levels = self.levels(sources);
         // A node keeps its place among its arcs, so none is tried again after it led nowhere.
         let mut tried = vec![0; self.excess.len()];
-        let mut on_path = vec![false; self.excess.len()];
-        let mut pushed = false;
         for &source in sources {
             let mut path = vec![source];
-            while let Some(&node) = path.last().filter(|_| self.excess[source] > 0) {
-                on_path[node] = true;
+            while let Some(&node) = path.last().filter(|_| self.excess[source] > 0 && *budget > 0) {
                 if self.excess[node] < 0 {
-                    path.iter().for_each(|&node| on_path[node] = false);
+                    *budget = budget.saturating_sub(path.len());
                     for &node in &path[..path.len() - 1] {
                         let (id, forward) = self.incident[node][tried[node]];
                         self.push(id as usize, forward);
                     }
                     path.truncate(1);
-                    pushed = true;
                     continue;
                 }
+                let leads_on =
+                    |next: usize| levels[next] == levels[node] + 1 && tried[next] < self.incident[next].len();
                 match self.incident[node].get(tried[node]).map(|&arc| self.residual(arc)) {
-                    Some(Some((next, 0))) if !on_path[next] && self.is_open(next, &tried) => path.push(next),
+                    Some(Some((next, 0))) if leads_on(next) => path.push(next),
                     Some(_) => tried[node] += 1,
-                    None => {
-                        on_path[node] = false;
-                        path.pop();
-                    }
+                    None => _ = path.pop(),
                 }
             }
         }
-        pushed
-    }
-
-    fn is_open(&self, node: usize, tried: &[usize]) -> bool {
-        tried[node] < self.incident[node].len()
     }
 }
 
@@ -183,7 +196,7 @@ mod tests {
             // Required one at a time, which also tests solving again.
             for arc in (0..SIZE).map(|node| flow.add_arc(SIZE + node, node, 0)).collect_vec() {
                 flow.require(arc);
-                flow.solve();
+                assert!(flow.solve(&mut 10_000));
             }
             let total =
                 |order: Vec<usize>| order.iter().enumerate().map(|(row, it)| costs[row * SIZE + it]).sum();

@@ -92,8 +92,8 @@ impl Tests {
         self.steps += test.len();
         ensure!(
             self.steps <= MOST_STEPS,
-            "the suite would have over {MOST_STEPS} steps; use the default algorithm, fewer --features or a \
-             larger --max-steps"
+            "the suite would have over {MOST_STEPS} steps; split the model, or keep to the default \
+             algorithm with `back` among the --features and no --max-steps"
         );
         if !test.is_empty() {
             self.tests.push(test);

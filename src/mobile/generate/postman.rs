@@ -22,7 +22,9 @@ pub(super) fn solve(
     if app.golden_edges().len() == 0 {
         return Ok((Vec::new(), bound));
     }
-    let trunk = trunk::find(app, excursions, options.prices);
+    let Some(trunk) = trunk::find(app, excursions, options.prices) else {
+        return Ok((greedy::traverse(app, options)?, bound));
+    };
     // The flow does not know that Back is a way to travel, so it bounds only suites without one.
     if excursions.is_empty() {
         bound = bound.max(Cost(trunk.least_cost.0 + options.prices.total(0, app.golden_edges().len()).0));

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
 use super::{
-    Cost, Prices,
+    Cost, MOST_STEPS, Prices,
     excursions::{Detour, Excursions},
 };
 use crate::{
@@ -21,6 +21,8 @@ use crate::{
 
 /// Mending the flow may make new islands. After this many rounds, it may only add to what it has.
 const FREE_ROUNDS: usize = 8;
+/// The most arcs that the flow may look at, which takes some seconds.
+const BUDGET: usize = 100_000_000;
 
 pub(super) struct Trunk {
     pub walks: Vec<Test>,
@@ -29,12 +31,14 @@ pub(super) struct Trunk {
     pub least_cost: Cost,
 }
 
-pub(super) fn find(app: &Augmented, excursions: &Excursions, prices: Prices) -> Trunk {
+/// `None` where the work would be out of all proportion.
+pub(super) fn find(app: &Augmented, excursions: &Excursions, prices: Prices) -> Option<Trunk> {
     if excursions.destinations.is_empty() {
-        return Trunk { walks: vec![Vec::new()], detours: Vec::new(), least_cost: prices.test };
+        return Some(Trunk { walks: vec![Vec::new()], detours: Vec::new(), least_cost: prices.test });
     }
     let mut network = Network::new(app, excursions, prices);
-    network.flow.solve();
+    let mut budget = BUDGET;
+    network.flow.solve(&mut budget).then_some(())?;
     let least_cost = Cost(network.flow.cost());
     for round in 0.. {
         let mut pieces = network.pieces();
@@ -56,10 +60,11 @@ pub(super) fn find(app: &Augmented, excursions: &Excursions, prices: Prices) -> 
                 }
             }
         }
-        network.flow.solve();
+        network.flow.solve(&mut budget).then_some(())?;
     }
-    let (walks, detours) = network.unwind();
-    Trunk { walks, detours, least_cost }
+    let steps: u64 = network.actions.iter().map(|&arc| network.uses(arc)).sum();
+    let (walks, detours) = (steps <= MOST_STEPS as u64).then(|| network.unwind())?;
+    Some(Trunk { walks, detours, least_cost })
 }
 
 struct Network<'a> {

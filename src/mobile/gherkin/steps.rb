@@ -1,12 +1,13 @@
 # frozen_string_literal: true
 
-# Needs the gems appium_lib_core and rexml. APPIUM_CAPABILITIES names a YAML or JSON file of
+# Needs Ruby 3 and the gems appium_lib_core and rexml. APPIUM_CAPABILITIES names a YAML or JSON file of
 # capabilities, and APPIUM_URL the server, if it is not http://127.0.0.1:4723.
 require 'appium_lib_core'
 require 'json'
 require 'rexml/document'
 require 'yaml'
 
+# What the steps of mobile.feature are made of.
 module TaitiMobile
   # A quoted argument of a step, written as in JSON.
   TEXT = '("(?:[^"\\\\]|\\\\.)*")'
@@ -40,6 +41,10 @@ module TaitiMobile
       @app = capabilities.find { |name, _| name.end_with?('appPackage', 'bundleId') }&.last
     end
 
+    # With noReset, a new session leaves the app on whichever screen it was.
+    # @return [void]
+    def relaunch = optional { mobile('terminateApp', **app) } && restart
+
     # @param locator [String] such as "id=start"
     # @return [Array<Appium::Core::Element>]
     def all(locator)
@@ -61,11 +66,8 @@ module TaitiMobile
     # @return [void]
     def fill(locator, text)
       find(locator).tap(&:clear).send_keys(text)
-      begin
-        mobile('hideKeyboard')
-      rescue Selenium::WebDriver::Error::WebDriverError
-        # Not every keyboard can be hidden.
-      end
+      # Back would close an open keyboard, and not the screen.
+      optional { mobile('hideKeyboard') }
     end
 
     # @return [void]
@@ -82,9 +84,12 @@ module TaitiMobile
     # Android's terminateApp would also throw away the state that the app saved.
     # @return [void]
     def kill
+      am_kill = -> { mobile('shell', command: 'am', args: ['kill', app[:appId]]) }
+      # It spares an app in the foreground, so this fails early where the shell is not allowed.
+      am_kill.call unless @ios
       pause
       sleep 2
-      @ios ? mobile('terminateApp', **app) : mobile('shell', command: 'am', args: ['kill', app[:appId]])
+      @ios ? mobile('terminateApp', **app) : am_kill.call
     end
 
     # @return [void]
@@ -104,7 +109,7 @@ module TaitiMobile
 
       screen = driver.window_rect
       area = { left: screen.width / 4, top: screen.height / 4, width: screen.width / 2, height: screen.height / 2 }
-      mobile(open ? 'pinchOpenGesture' : 'pinchCloseGesture', percent: 0.5, **area)
+      mobile(open ? 'pinchOpenGesture' : 'pinchCloseGesture', **area, percent: 0.5)
     end
 
     # @param shares [Array<Float>] of the screen's height, where the finger starts and ends
@@ -117,6 +122,14 @@ module TaitiMobile
     end
 
     private
+
+    # @return [Boolean] whether the driver did what the block asks
+    def optional
+      yield
+      true
+    rescue Selenium::WebDriver::Error::WebDriverError
+      false
+    end
 
     # @return [Hash{Symbol => String}]
     def app
@@ -199,7 +212,12 @@ end
 
 text = TaitiMobile::TEXT
 
-Given(/^the app is started$/) { @oracle = TaitiMobile::Oracle.new(@device = TaitiMobile::Device.new) }
+Given(/^the app is started$/) do
+  @device = TaitiMobile::Device.new
+  @oracle = TaitiMobile::Oracle.new(@device)
+  @device.relaunch
+end
+
 After('@mobile') { @device&.driver&.quit }
 
 Given(/^#{text} is ignored$/) { |locator| @oracle.ignored << JSON.parse(locator) }

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Answer, Folder, checks, path};
+use super::{Folder, checks, path};
 
 const SCREEN: &str = r#"<app width="400" height="800">
     <MockInputField id="note" x="0" y="100" width="400" height="50"/>
@@ -77,14 +77,5 @@ fn a_suite_runs_on_appium_and_so_does_its_gherkin() {
     assert_eq!(checks(&report, "passed"), passed.concat(), "{report:#}");
     assert_eq!(checks(&report, "skipped").len(), 16, "{report:#}");
 
-    let cucumber = |features: &str, options: &[&str]| {
-        folder.mobile(&format!("generate app.yml --gherkin features {features}")).expect(0, &[]);
-        let mut command = Command::new("cucumber");
-        command.current_dir(folder.path("")).args(["--strict", "--no-color"]).args(options);
-        command.env("RUBYLIB", path("tests/it/mobile")).env("APPIUM_URL", url);
-        Answer::from(command.env("APPIUM_CAPABILITIES", "phone.json").output().unwrap())
-    };
-    cucumber("--features rotate,scroll", &[]).expect(0, &["1 scenario (1 passed)"]);
-    // Strictly, so that a step without a definition fails.
-    cucumber("", &["--dry-run"]).expect(0, &["1 scenario (1 skipped)"]);
+    folder.cucumber("--features rotate,scroll", "phone.json", url).expect(0, &["1 scenario (1 passed)"]);
 }

@@ -11,7 +11,7 @@ module Appium
 
     def initialize(capabilities, url)
       prefixed = capabilities.transform_keys { |name| name == :platformName ? name.to_s : "appium:#{name}" }
-      @options = { url: url, capabilities: Selenium::WebDriver::Remote::Capabilities.new(prefixed) }
+      @options = { url:, capabilities: Selenium::WebDriver::Remote::Capabilities.new(prefixed) }
     end
 
     def start_driver = Driver.new(**@options)
@@ -20,7 +20,7 @@ module Appium
   # A session.
   class Driver < Selenium::WebDriver::Remote::Driver
     def find_elements(strategy, value)
-      command(:post, 'elements', using: strategy.to_s.tr('_', ' '), value: value)
+      command(:post, 'elements', using: strategy.to_s.tr('_', ' '), value:)
         .map { |reference| Element.new(bridge, reference.values.first) }
     end
 
@@ -31,6 +31,8 @@ module Appium
     end
 
     def window_rect = manage.window.rect
+
+    def back = navigate.back
 
     def action = Selenium::WebDriver::ActionBuilder.new(bridge)
 

@@ -1,6 +1,7 @@
 //! The runner against a simulated phone, which can misbehave on demand and needs no browser.
 
 use std::{
+    fs,
     io::Cursor,
     sync::{Arc, Mutex},
 };
@@ -62,6 +63,8 @@ impl Phone {
             ["elements"] => json!([{"element-6066-11e4-a52e-4f735466cecf": body["value"]}]),
             ["element", "star", "click"] => json!(std::mem::replace(&mut self.starred, true)),
             ["element", id, "click"] => json!(self.screens.push(id.to_owned())),
+            ["element", _, "displayed"] => json!(true),
+            ["orientation"] => json!("PORTRAIT"),
             ["back"] => json!(self.screens.pop()),
             ["window", "rect"] => json!({"x": 0, "y": 0, "width": 40, "height": 80}),
             ["source"] => {
@@ -120,56 +123,76 @@ fn refuse(code: &str) -> Option<Option<Response>> {
     Some(answer(400, json!({"error": code, "message": "it is refused"})))
 }
 
-#[test]
-fn each_platform_gets_its_own_commands() {
-    let android = r#"
-        start
-        mobile: terminateApp {"appId":"notes"}
-        mobile: activateApp {"appId":"notes"}
-        tap note
-        rotate
-        rotate
-        mobile: shell {"command":"am","args":["kill","notes"]}
-        mobile: backgroundApp {"seconds":-1}
-        mobile: shell {"command":"am","args":["kill","notes"]}
-        mobile: activateApp {"appId":"notes"}
-        mobile: backgroundApp {"seconds":-1}
-        mobile: activateApp {"appId":"notes"}
-        mobile: pressKey {"keycode":82}
-        mobile: pressKey {"keycode":82}
-        mobile: pinchOpenGesture {"left":10,"top":20,"width":20,"height":40,"percent":0.5}
-        mobile: pinchCloseGesture {"left":10,"top":20,"width":20,"height":40,"percent":0.5}
-        actions
-        actions
-        back"#;
-    let ios = r#"
-        start
-        mobile: terminateApp {"bundleId":"notes"}
-        mobile: launchApp {"bundleId":"notes"}
-        tap note
-        rotate
-        rotate
-        mobile: backgroundApp {"seconds":-1}
-        mobile: terminateApp {"bundleId":"notes"}
-        mobile: launchApp {"bundleId":"notes"}
-        mobile: backgroundApp {"seconds":-1}
-        mobile: activateApp {"bundleId":"notes"}
-        mobile: pinch {"scale":2.0,"velocity":1.0}
-        mobile: pinch {"scale":0.5,"velocity":-1.0}
-        actions
-        actions
-        back"#;
-    let model = "
+/// Tries each feature once.
+const EACH_FEATURE: &str = "
 start: list
 states: { list: { exempt: [rotate, kill, pause, menu, zoom-in, zoom-out, scroll] }, note: { exempt: [zoom-out] } }
 actions: [{ from: list, name: open, locator: id=note, to: note }]";
+
+const ANDROID: &str = r#"
+start
+mobile: terminateApp {"appId":"notes"}
+mobile: activateApp {"appId":"notes"}
+tap note
+rotate
+rotate
+mobile: shell {"command":"am","args":["kill","notes"]}
+mobile: backgroundApp {"seconds":-1}
+mobile: shell {"command":"am","args":["kill","notes"]}
+mobile: activateApp {"appId":"notes"}
+mobile: backgroundApp {"seconds":-1}
+mobile: activateApp {"appId":"notes"}
+mobile: pressKey {"keycode":82}
+mobile: pressKey {"keycode":82}
+mobile: pinchOpenGesture {"left":10,"top":20,"width":20,"height":40,"percent":0.5}
+mobile: pinchCloseGesture {"left":10,"top":20,"width":20,"height":40,"percent":0.5}
+actions
+actions
+back"#;
+
+const IOS: &str = r#"
+start
+mobile: terminateApp {"bundleId":"notes"}
+mobile: launchApp {"bundleId":"notes"}
+tap note
+rotate
+rotate
+mobile: backgroundApp {"seconds":-1}
+mobile: terminateApp {"bundleId":"notes"}
+mobile: launchApp {"bundleId":"notes"}
+mobile: backgroundApp {"seconds":-1}
+mobile: activateApp {"bundleId":"notes"}
+mobile: pinch {"scale":2.0,"velocity":1.0}
+mobile: pinch {"scale":0.5,"velocity":-1.0}
+actions
+actions
+back"#;
+
+#[test]
+fn each_platform_gets_its_own_commands() {
     for (platform, commands, summary) in
-        [("android", android, "7 passed"), ("ios", ios, "1 skipped (menu): iOS has no")]
+        [("android", ANDROID, "7 passed"), ("ios", IOS, "1 skipped (menu): iOS has no")]
     {
         let rig = Rig::new(|_, _| None);
-        std::fs::write(rig.folder.path("app.yml"), model).unwrap();
+        fs::write(rig.folder.path("app.yml"), EACH_FEATURE).unwrap();
         rig.folder.mobile(&rig.run(platform, "")).expect(0, &[summary]);
-        assert_eq!(rig.phone.lock().unwrap().log, commands.trim().lines().map(str::trim).collect::<Vec<_>>());
+        assert_eq!(rig.phone.lock().unwrap().log.join("\n"), commands.trim());
+    }
+}
+
+#[test]
+#[ignore = "needs Cucumber and selenium-webdriver"]
+fn the_gherkin_steps_send_the_same_commands_and_can_fail() {
+    for (platform, commands, menu) in [("android", ANDROID, ",menu"), ("ios", IOS, "")] {
+        let rig = Rig::new(|phone, command| {
+            phone.title.extend((command == "back").then_some('!'));
+            None
+        });
+        fs::write(rig.folder.path("app.yml"), EACH_FEATURE).unwrap();
+        let features = format!("--features back,rotate,kill,pause,zoom-in,scroll{menu}");
+        let answer = rig.folder.cucumber(&features, &format!("{platform}.yml"), &rig.server.url(""));
+        answer.expect(1, &[r#"gone: [["list", "list"]], new: [["list", "list!"]]"#, "steps (1 failed, "]);
+        assert_eq!(rig.phone.lock().unwrap().log.join("\n"), commands.trim());
     }
 }
 
@@ -185,7 +208,7 @@ fn a_failure_that_needs_an_earlier_step_keeps_only_that_step() {
     let mut suite = rig.folder.json("generate app.yml --features rotate,back");
     let star = json!({"from": "list", "action": "star", "to": "list"});
     suite["tests"][0]["steps"].as_array_mut().unwrap().insert(1, star);
-    std::fs::write(rig.folder.path("app.yml"), suite.to_string()).unwrap();
+    fs::write(rig.folder.path("app.yml"), suite.to_string()).unwrap();
     rig.folder.mobile(&rig.run("android", options)).expect(2, &["is a finished suite"]);
 
     let answer = rig.folder.mobile(&rig.run("android", "--html report.html --junit junit.xml"));

@@ -52,6 +52,15 @@ impl Folder {
         Answer::from(self.command(arguments).output().unwrap())
     }
 
+    /// Writes `app.yml` as Gherkin, and runs that strictly, so that a step without a definition fails.
+    fn cucumber(&self, options: &str, capabilities: &str, server: &str) -> Answer {
+        self.mobile(&format!("generate app.yml --gherkin features {options}")).expect(0, &[]);
+        let mut command = Command::new("cucumber");
+        command.current_dir(self.0.path()).args(["--strict", "--no-color"]);
+        command.env("RUBYLIB", path("tests/it/mobile")).env("APPIUM_URL", server);
+        Answer::from(command.env("APPIUM_CAPABILITIES", capabilities).output().unwrap())
+    }
+
     fn json(&self, arguments: &str) -> Value {
         let answer = self.mobile(&format!("{arguments} --format json"));
         serde_json::from_str(&answer.stdout).unwrap_or_else(|_| panic!("{}", answer.stderr))
