@@ -11,7 +11,7 @@ module Appium
 
     def initialize(capabilities, url)
       prefixed = capabilities.transform_keys { |name| name == :platformName ? name.to_s : "appium:#{name}" }
-      @options = { url:, capabilities: Selenium::WebDriver::Remote::Capabilities.new(prefixed) }
+      @options = { url: url, capabilities: Selenium::WebDriver::Remote::Capabilities.new(prefixed) }
     end
 
     def start_driver = Driver.new(**@options)
@@ -20,7 +20,7 @@ module Appium
   # A session.
   class Driver < Selenium::WebDriver::Remote::Driver
     def find_elements(strategy, value)
-      command(:post, 'elements', using: strategy.to_s.tr('_', ' '), value:)
+      command(:post, 'elements', using: strategy.to_s.tr('_', ' '), value: value)
         .map { |reference| Element.new(bridge, reference.values.first) }
     end
 
