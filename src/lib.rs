@@ -14,6 +14,9 @@ pub mod graph;
 #[cfg(feature = "gui")]
 pub mod mobile;
 
+#[cfg(feature = "gui")]
+pub mod locators;
+
 pub mod patterns;
 
 pub mod rails;

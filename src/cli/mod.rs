@@ -6,6 +6,9 @@ pub mod driver;
 #[cfg(feature = "gui")]
 mod mobile;
 
+#[cfg(feature = "gui")]
+mod locators;
+
 pub mod output;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -39,6 +42,9 @@ enum Command {
 
     /// Print the version
     Version,
+    /// Repair the locators of GUI tests after a page has changed
+    #[cfg(feature = "gui")]
+    Locators(locators::Arguments),
 }
 
 /// How a command that gave its answer ended.
@@ -71,6 +77,8 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         #[cfg(feature = "gui")]
         Command::Mobile(command) => mobile::run(command, arguments.format),
 
+        #[cfg(feature = "gui")]
+        Command::Locators(command) => locators::run(command, arguments.format),
         Command::Version => output::text(env!("CARGO_PKG_VERSION")).map(|()| Outcome::Answered),
     }
 }

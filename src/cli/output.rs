@@ -39,7 +39,16 @@ impl Format {
 /// Prints a result, ending it with a newline. A closed pipe is no error, and leaves the exit
 /// status to the command.
 pub fn text(text: &str) -> Result<()> {
-    let text = printable(text);
+    print(&printable(text))
+}
+
+/// Prints a diff. Unless a terminal shows it, it keeps every byte, or it would not apply to a file
+/// with carriage returns.
+pub fn patch(diff: &str) -> Result<()> {
+    if std::io::stdout().is_terminal() { text(&diff.replace("\r\n", "\n")) } else { print(diff) }
+}
+
+fn print(text: &str) -> Result<()> {
     let end = if text.ends_with('\n') { "" } else { "\n" };
     let mut stdout = std::io::stdout().lock();
     match write!(stdout, "{text}{end}").and_then(|()| stdout.flush()) {

@@ -1,0 +1,189 @@
+//! Reads what one line of a step definition passes to a finder.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use tree_sitter::{Node, Tree};
+
+use crate::locators::source::{File, Quoting, unescape};
+
+/// What a test may do with an element that `find` gave it.
+const GESTURES: [&str; 13] = [
+    "click",
+    "double_click",
+    "right_click",
+    "hover",
+    "set",
+    "send_keys",
+    "fill_in",
+    "select",
+    "select_option",
+    "check",
+    "uncheck",
+    "choose",
+    "drag_to",
+];
+
+/// The Ruby calls that one line of a backtrace can mean.
+pub struct Line<'a> {
+    text: &'a str,
+    calls: Vec<Node<'a>>,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(file: &'a File, tree: &'a Tree, line: u32) -> Self {
+        let row = (line as usize).saturating_sub(1);
+        let spans = |node: &Node| node.start_position().row <= row && row <= node.end_position().row;
+        let names_it =
+            |node: &Node| node.child_by_field_name("method").is_some_and(|it| it.start_position().row == row);
+        let is_meant =
+            |node: &Node| node.kind() == "call" && (node.start_position().row == row || names_it(node));
+        let calls = descendants(tree.root_node(), spans).filter(is_meant);
+        // `Given(/.../) do` on the same line passes nothing on.
+        let calls = calls.filter(|call| !is_step_definition(*call, &file.text)).collect();
+        Self { text: &file.text, calls }
+    }
+
+    fn text_of(&self, node: Node) -> &'a str {
+        &self.text[node.byte_range()]
+    }
+
+    fn method(&self, call: Node) -> &'a str {
+        call.child_by_field_name("method").map_or("", |it| self.text_of(it))
+    }
+
+    pub fn acts(&self) -> bool {
+        self.calls.iter().any(|call| {
+            let is_used = |name: Node| {
+                let is_receiver = |it: &Node| {
+                    it.child_by_field_name("receiver")
+                        .is_some_and(|it| self.text_of(it) == self.text_of(name))
+                };
+                descendants(body(*call), |_| true)
+                    .filter(is_receiver)
+                    .any(|it| GESTURES.contains(&self.method(it)))
+            };
+            let variable = call
+                .parent()
+                .filter(|it| it.kind() == "assignment")
+                .and_then(|it| it.child_by_field_name("left"));
+            GESTURES.contains(&self.method(*call)) || variable.is_some_and(is_used)
+        })
+    }
+
+    /// The arguments that can be a locator, which leaves out typed and expected values.
+    fn arguments(&self) -> Vec<Node<'a>> {
+        let mut found = Vec::new();
+        for call in &self.calls {
+            let (method, Some(list)) = (self.method(*call), call.child_by_field_name("arguments")) else {
+                continue;
+            };
+            let is_matcher = ["eq", "eql", "be", "match", "include", "set", "send_keys", "to", "not_to"]
+                .contains(&method)
+                || ["have_", "has_", "assert"].iter().any(|it| method.starts_with(it));
+            for argument in list.named_children(&mut list.walk()).filter(|_| !is_matcher) {
+                let key = argument.child_by_field_name("key").map(|it| self.text_of(it).trim_matches(':'));
+                match key {
+                    Some("from") => found.extend(argument.child_by_field_name("value")),
+                    None if !method.ends_with("select") => found.push(argument),
+                    _ => {}
+                }
+            }
+        }
+        found.sort_by_key(Node::start_byte);
+        found
+    }
+
+    /// The one literal that spells `locator`, alone or as a quoted part of a nested step.
+    pub fn literal(&self, locator: &str) -> Option<(Range<usize>, Quoting)> {
+        let spells = |node: Node| {
+            if node.kind() == "simple_symbol" {
+                return (&self.text_of(node)[1..] == locator).then(|| (node.byte_range(), Quoting::Symbol));
+            }
+            let parts = node.children(&mut node.walk()).collect_vec();
+            let ("string", [start, inside @ .., end]) = (node.kind(), &parts[..]) else { return None };
+            let opening = self.text_of(*start);
+            let (open, close) = (opening.chars().next_back()?, self.text_of(*end).chars().next()?);
+            let interpolates = open != '\'' && !opening.starts_with("%q") || opening.starts_with("%Q");
+            let (range, quoting) =
+                (start.end_byte()..end.start_byte(), Quoting::Ruby { open, close, interpolates });
+            let is_plain = inside.iter().all(|it| it.kind() != "interpolation");
+            let content = self.text.get(range.clone())?;
+            if is_plain
+                && unescape(content, |it| {
+                    if interpolates { !it.is_alphanumeric() } else { [open, close, '\\'].contains(&it) }
+                }) == locator
+            {
+                return Some((range, quoting));
+            }
+            let call = node.parent()?.parent()?;
+            let (at, _) = content.match_indices(&format!("\"{locator}\"")).exactly_one().ok()?;
+            let start = range.start + at + 1;
+            ["step", "steps"]
+                .contains(&self.method(call))
+                .then_some((start..start + locator.len(), Quoting::Nested { close }))
+        };
+        self.arguments().into_iter().filter_map(spells).exactly_one().ok()
+    }
+
+    /// The parameter that goes to the call unchanged. Of several, the one with the fewest uses.
+    pub fn parameter(&self) -> Option<Parameter> {
+        let parameter = |variable: Node| {
+            let is_same =
+                |it: &Node| it.kind() == "identifier" && self.text_of(*it) == self.text_of(variable);
+            let uses = |node: Node| descendants(node, |_| true).filter(is_same).count();
+            // A block such as `within(...) do` takes no parameters; the one that does is further out.
+            let declares =
+                |scope: &Node| scope.child_by_field_name("parameters").is_some_and(|it| uses(it) > 0);
+            let scope = std::iter::successors(variable.parent(), Node::parent).find(declares)?;
+            let definition = scope.parent().filter(|it| is_step_definition(*it, self.text));
+            let pattern =
+                definition.and_then(|it| it.child_by_field_name("arguments")).map(|it| self.text_of(it));
+            Some(Parameter {
+                is_shared: uses(scope) > 2,
+                is_from_step: definition.is_some(),
+                takes_any_text: pattern
+                    .is_some_and(|it| ["(.+", "(.*", "{}"].iter().any(|any| it.contains(any))),
+            })
+        };
+        let variables = self.arguments().into_iter().filter(|it| it.kind() == "identifier");
+        variables.filter_map(parameter).min_by_key(|it| it.is_shared)
+    }
+
+    pub fn runs_a_step(&self) -> bool {
+        self.calls.iter().any(|call| ["step", "steps"].contains(&self.method(*call)))
+    }
+}
+
+/// A parameter of a step definition or a helper.
+pub struct Parameter {
+    /// Whether it has another use too.
+    pub is_shared: bool,
+    pub is_from_step: bool,
+    /// Whether the step's pattern has a part that any words will match.
+    pub takes_any_text: bool,
+}
+
+fn is_step_definition(node: Node, text: &str) -> bool {
+    let method = node.child_by_field_name("method").map_or("", |it| &text[it.byte_range()]);
+    method.starts_with(char::is_uppercase) && node.child_by_field_name("block").is_some()
+}
+
+/// The method or block around `node`.
+fn body(node: Node) -> Node {
+    let around = std::iter::successors(node.parent(), Node::parent);
+    around
+        .take_while(|it| it.kind() != "program")
+        .find(|it| matches!(it.kind(), "method" | "do_block" | "block"))
+        .unwrap_or(node)
+}
+
+/// `root` and the nodes below it, without going into those that fail `enter`.
+fn descendants<'a>(root: Node<'a>, enter: impl Fn(&Node) -> bool) -> impl Iterator<Item = Node<'a>> {
+    let mut stack = vec![root];
+    std::iter::from_fn(move || {
+        let node = stack.pop()?;
+        stack.extend(node.named_children(&mut node.walk()).filter(&enter));
+        Some(node)
+    })
+}
