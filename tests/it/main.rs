@@ -17,3 +17,6 @@ mod gherkin;
 mod patterns;
 
 mod rails_oracle;
+
+#[cfg(feature = "gui")]
+mod locators;

@@ -1,0 +1,136 @@
+//! `taiti locators`, as its users run it.
+
+mod cucumber;
+mod evaluate;
+mod naming;
+mod side;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::server::Server;
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/locators").join(name)
+}
+
+/// A copy of the example tests, and the two versions of their site.
+struct Project {
+    folder: TempDir,
+    old: Server,
+    new: Server,
+}
+
+struct Output {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Project {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let project = Self { folder, old: Server::files(fixture("old")), new: Server::files(fixture("new")) };
+        for path in files(&fixture("project")) {
+            let name = path.strip_prefix(fixture("project")).unwrap().to_str().unwrap();
+            project.write(name, &fs::read_to_string(&path).unwrap());
+        }
+        project
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.path().join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn run(&self, program: &str, site: &Server, arguments: &[&str]) -> Output {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.folder.path()).env("SITE", site.url(""));
+        // Selenium would otherwise look online for drivers, and report its use.
+        command.env("SE_OFFLINE", "true").env("SE_AVOID_STATS", "true");
+        // RBS checks the support file's calls against their signatures as it runs.
+        let signatures = concat!("-I ", env!("CARGO_MANIFEST_DIR"), "/src/locators/cucumber");
+        let classes =
+            ["Lookup", "Conversation", "Capture", "Scenario"].map(|it| format!("TaitiLocators::{it}"));
+        command
+            .env("RUBYOPT", "-rrbs/test/setup")
+            .env("RBS_TEST_OPT", signatures)
+            .env("RBS_TEST_TARGET", classes.join(","));
+        let output = command.output().unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Output { status: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    /// `arguments` follow `taiti locators`. A `.side` file is sent to `site` with `--url`.
+    fn taiti(&self, site: &Server, arguments: &str) -> Output {
+        let url = if arguments.contains(".side") {
+            format!(" --url {} --wait 1", site.url(""))
+        } else {
+            String::new()
+        };
+        let line = format!("locators {arguments}{url}");
+        self.run(env!("CARGO_BIN_EXE_taiti"), site, &line.split(' ').collect::<Vec<_>>())
+    }
+
+    /// Everything that taiti has stored, as one text.
+    fn stored(&self) -> String {
+        files(&self.folder.path().join(".taiti")).iter().map(|it| fs::read_to_string(it).unwrap()).collect()
+    }
+
+    fn assert_no_typed_value_is_stored(&self) {
+        let stored = self.stored().to_lowercase();
+        assert!(
+            stored.contains("welcome, ▒") && !stored.contains("marigold") && !stored.contains("tr0ub4dor")
+        );
+    }
+}
+
+impl Output {
+    #[track_caller]
+    fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        self
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    /// Each finding of `--format json`, as `status old -> new`.
+    fn findings(&self) -> Vec<String> {
+        let text = |it: &Value| it.as_str().unwrap_or("nothing").to_owned();
+        let line =
+            |it: &Value| format!("{} {} -> {}", text(&it["status"]), text(&it["old"]), text(&it["new"]));
+        self.json()["findings"].as_array().unwrap().iter().map(line).collect()
+    }
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+/// `text` with each replacement made once.
+fn edited(text: &str, replacements: &[(&str, &str)]) -> String {
+    replacements.iter().fold(text.into(), |text: String, (old, new)| {
+        assert!(text.contains(old), "{old}");
+        text.replacen(old, new, 1)
+    })
+}
