@@ -1,7 +1,36 @@
-//! Compiles the generated Gherkin parser.
+//! Compiles the generated Gherkin parser, and fingerprints the code whose results are cached.
+
+use std::{
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    path::Path,
+};
 
 fn main() {
     let folder = "src/facts/gherkin/grammar/src";
     println!("cargo::rerun-if-changed={folder}");
     cc::Build::new().std("c11").include(folder).file(format!("{folder}/parser.c")).compile("gherkin");
+
+    let mut hasher = DefaultHasher::new();
+    for path in [
+        "Cargo.lock",
+        "queries",
+        "src/facts",
+        "src/git",
+        "src/history/record.rs",
+        "src/text.rs",
+        "src/words.rs",
+    ] {
+        println!("cargo::rerun-if-changed={path}");
+        hash(Path::new(path), &mut hasher);
+    }
+    println!("cargo::rustc-env=TAITI_FINGERPRINT={:x}", hasher.finish());
+}
+
+fn hash(path: &Path, hasher: &mut DefaultHasher) {
+    fs::read(path).ok().hash(hasher);
+    let mut children: Vec<_> =
+        fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    children.sort();
+    children.iter().for_each(|child| hash(child, hasher));
 }

@@ -1,7 +1,15 @@
 //! Predicts from a task's Cucumber tests which files of a Rails application it will change, and
 //! so which tasks will collide. `docs/architecture.md` maps the modules.
 
+pub mod cache;
 pub mod cli;
+pub mod config;
+pub mod git;
+pub mod history;
+pub mod layout;
+pub mod snapshot;
+pub mod words;
+pub mod workspace;
 
 pub mod demo;
 

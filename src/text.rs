@@ -3,7 +3,8 @@
 use std::{borrow::Cow, fs, path::Path};
 
 use anyhow::{Context, Result, anyhow};
-use serde::de::DeserializeOwned;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 
 /// Decodes UTF-8, or whatever a byte-order mark announces.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -18,12 +19,12 @@ pub fn read(path: &Path) -> Result<String> {
 /// Parses YAML. `name` is the place to show in an error.
 pub fn from_yaml<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
     let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| anyhow!("{name}: {error}"))
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| located(name, &error.to_string()))
 }
 
 /// Parses JSON. `name` is the place to show in an error.
 pub fn from_json<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
-    serde_json::from_str(text).map_err(|error| anyhow!("{name}: {error}"))
+    serde_json::from_str(text).map_err(|error| located(name, &error.to_string()))
 }
 
 /// The candidate that `word` is most likely a slip for.
@@ -31,4 +32,66 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word = word.to_lowercase();
     let scored = candidates.into_iter().map(|it| (strsim::jaro_winkler(&word, &it.to_lowercase()), it));
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// Adds the nearest known key to serde's "unknown field `a`, expected one of b, c".
+fn located(name: &str, message: &str) -> anyhow::Error {
+    let suggestion = || {
+        let (_, rest) = message.split_once("unknown field `")?;
+        let (key, known) = rest.split_once("`, expected one of ")?;
+        let known = known.split(" at line").next()?;
+        nearest(key, known.split(", ").map(|it| it.trim_matches('`')))
+    };
+    let advice = suggestion().map(|key| format!("; did you mean `{key}`?")).unwrap_or_default();
+    anyhow!("{name}: {message}{advice}")
+}
+
+/// A YAML value that users write as one text or as a list of them.
+#[derive(Clone, Debug, Default)]
+pub struct OneOrMany(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for OneOrMany {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a text or a list of texts")]
+        enum Written {
+            One(Scalar),
+            Many(Vec<Scalar>),
+        }
+        Ok(Self(match Option::deserialize(deserializer)? {
+            None => Vec::new(),
+            Some(Written::One(one)) => vec![one.into()],
+            Some(Written::Many(many)) => many.into_iter().map(String::from).collect(),
+        }))
+    }
+}
+
+/// Reads a text, or a number as one: a task may well be named after its ticket.
+pub fn scalar<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Scalar::deserialize(deserializer).map(String::from)
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a text or a number")]
+enum Scalar {
+    Text(String),
+    Number(serde_json::Number),
+}
+
+impl From<Scalar> for String {
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Text(text) => text,
+            Scalar::Number(number) => number.to_string(),
+        }
+    }
+}
+
+/// The trimmed lines of `these` that `those` lacks, or has less often.
+pub fn lines_only_in<'a>(these: &'a str, those: &str) -> Vec<&'a str> {
+    let mut counts: FxHashMap<&str, i32> = FxHashMap::default();
+    those.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
+    let is_extra =
+        |line: &&str| counts.get_mut(*line).is_none_or(|count| std::mem::replace(count, *count - 1) <= 0);
+    these.lines().map(str::trim).filter(|line| !line.is_empty()).filter(is_extra).collect()
 }

@@ -18,14 +18,25 @@ impl Paths {
     pub fn search<N, E>(
         graph: &Graph<N, E>,
         starts: impl IntoIterator<Item = NodeId>,
+        cost: impl FnMut(EdgeReference<'_, E>) -> Option<u32>,
+    ) -> Self {
+        Self::search_within(graph, starts.into_iter().map(|start| (start, 0)), u32::MAX, cost)
+    }
+
+    /// Like [`Self::search`], with a cost to pay at each start, and no path that costs more than `limit`.
+    pub fn search_within<N, E>(
+        graph: &Graph<N, E>,
+        starts: impl IntoIterator<Item = (NodeId, u32)>,
+        limit: u32,
         mut cost: impl FnMut(EdgeReference<'_, E>) -> Option<u32>,
     ) -> Self {
         let size = graph.node_count();
         let mut paths = Self { costs: vec![u32::MAX; size], arrivals: vec![None; size], reached: Vec::new() };
         let mut queue = BinaryHeap::new();
-        for start in starts {
-            if std::mem::replace(&mut paths.costs[start.index()], 0) != 0 {
-                queue.push(Reverse((0, start)));
+        for (start, cost) in starts {
+            if cost < paths.costs[start.index()] {
+                paths.costs[start.index()] = cost;
+                queue.push(Reverse((cost, start)));
             }
         }
         while let Some(Reverse((so_far, node))) = queue.pop() {
@@ -36,7 +47,7 @@ impl Paths {
             for edge in graph.edges(node) {
                 let Some(step) = cost(edge) else { continue };
                 let (next, total) = (edge.target(), so_far.saturating_add(step));
-                if total < paths.costs[next.index()] {
+                if total <= limit && total < paths.costs[next.index()] {
                     paths.costs[next.index()] = total;
                     paths.arrivals[next.index()] = Some((edge.id(), node));
                     queue.push(Reverse((total, next)));

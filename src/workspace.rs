@@ -1,0 +1,135 @@
+//! One repository with its configuration, and the facts of its files, shared by every task.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::{
+    cache::{Key, Memo, Store},
+    config::Config,
+    facts::{Facts, Kind},
+    git::{Blob, Id, MAX_FILE_SIZE, Repo},
+    history::{self, History, Record},
+    layout::Layout,
+    snapshot::Snapshot,
+    text,
+};
+
+pub struct Workspace {
+    pub repo: Repo,
+    pub config: Config,
+    /// The folder that the user is in, from the top of the work tree.
+    pub prefix: String,
+    store: Store,
+    facts: Memo<Facts>,
+    records: Memo<Record>,
+}
+
+impl Workspace {
+    pub fn open(directory: &Path, store: Store) -> Result<Self> {
+        let directory = directory
+            .canonicalize()
+            .map_err(|error| anyhow::anyhow!("cannot open {}: {error}", directory.display()))?;
+        let repo = Repo::open(&directory)?;
+        let inner = repo.work_directory().and_then(|top| directory.strip_prefix(top).ok());
+        let prefix = inner.into_iter().flatten().map(|part| format!("{}/", part.to_string_lossy())).collect();
+        Ok(Self {
+            config: Config::load(&repo)?,
+            repo,
+            prefix,
+            store,
+            facts: Memo::new(6_000),
+            records: Memo::new(4 * history::DEPTH),
+        })
+    }
+
+    pub fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {
+        Layout::find(snapshot, &self.config, &self.prefix)
+    }
+
+    pub fn main_branch(&self) -> Result<String> {
+        self.config.main_branch.clone().map_or_else(|| self.repo.main_branch(), Ok)
+    }
+
+    /// The newest commit of the main branch, here or on `origin`, or HEAD where there is no such branch.
+    pub fn main_tip(&self) -> Result<Id> {
+        match self.main_branch().map(|name| self.repo.tips_of(&name)).as_deref() {
+            Ok(&[local, remote]) if self.repo.merge_base(local, &[remote])? == Some(local) => Ok(remote),
+            Ok(&[tip, ..]) => Ok(tip),
+            _ => self.repo.resolve(self.config.main_branch.as_deref().unwrap_or("HEAD")),
+        }
+    }
+
+    /// The work tree, or HEAD in a bare clone, with the commit that it stands on.
+    pub fn current(&self) -> Result<(Snapshot, Option<Id>)> {
+        if let Some(tree) = self.repo.work_tree()? {
+            return Ok((Snapshot::of_work_tree(&self.repo, &tree)?, tree.head));
+        }
+        let head = self.repo.resolve("HEAD")?;
+        Ok((Snapshot::of_commit(&self.repo, Some(head))?, Some(head)))
+    }
+
+    /// The ways to read a path that the user typed: from their folder, and from the top.
+    pub fn readings(&self, typed: &str) -> [String; 2] {
+        let absolute =
+            Path::new(typed).is_absolute().then(|| Path::new(typed).canonicalize().unwrap_or(typed.into()));
+        let inner = absolute
+            .and_then(|path| Some(path.strip_prefix(self.repo.work_directory()?).ok()?.to_str()?.to_owned()));
+        let prefix = if inner.is_some() { "" } else { &self.prefix };
+        [prefix, ""].map(|prefix| {
+            let mut parts = Vec::new();
+            for part in prefix.split('/').chain(inner.as_deref().unwrap_or(typed).split(['/', '\\'])) {
+                match part {
+                    "" | "." => {}
+                    ".." if !parts.is_empty() => _ = parts.pop(),
+                    _ => parts.push(part),
+                }
+            }
+            parts.join("/")
+        })
+    }
+
+    pub fn history(&self, base: Option<Id>) -> Result<History> {
+        History::read(&self.repo, &self.store, &self.records, base)
+    }
+
+    /// The facts of each blob: from memory, from the store, or extracted on every core.
+    pub fn facts(&self, blobs: &[(Id, Kind)]) -> Result<Vec<Arc<Facts>>> {
+        let keys: Vec<_> = blobs.iter().map(|(id, kind)| Key::new(*kind as u8, id.as_bytes())).collect();
+        let mut found: Vec<_> = keys.iter().map(|&key| self.facts.get(key)).collect();
+        let mut missing: Vec<_> = (0..keys.len()).filter(|&index| found[index].is_none()).collect();
+        // Test code first: it waits for the queries to compile, while the other cores go on.
+        missing.sort_by_key(|&index| blobs[index].1 != Kind::TestRuby);
+        let stored = self.store.reading(|get| Vec::from_iter(missing.iter().map(|&index| get(keys[index]))));
+        let loaded = missing.par_iter().zip(stored).map(|(&index, stored)| {
+            if let Some(facts) = stored.and_then(|it| it.decode()) {
+                return Ok((facts, None));
+            }
+            let (id, kind) = blobs[index];
+            let facts = match self.repo.blob(id)? {
+                Blob::Bytes(bytes) => Facts::extract(kind, &text::decode(&bytes)),
+                Blob::TooLarge => {
+                    Facts::unread(format!("files over {} MiB are not analysed", MAX_FILE_SIZE >> 20))
+                }
+                Blob::Absent => {
+                    return Ok((
+                        Facts::unread(
+                            "the repository lacks this file's content; `git fsck` says more".into(),
+                        ),
+                        None,
+                    ));
+                }
+            };
+            let encoded = self.store.encode(keys[index], &facts);
+            Ok((facts, encoded))
+        });
+        let mut fresh = Vec::new();
+        for (&index, (facts, encoded)) in missing.iter().zip(loaded.collect::<Result<Vec<_>>>()?) {
+            self.facts.insert(keys[index], found[index].insert(Arc::new(facts)).clone());
+            fresh.extend(encoded);
+        }
+        self.store.put(&fresh);
+        Ok(found.into_iter().flatten().collect())
+    }
+}
