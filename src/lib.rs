@@ -8,6 +8,7 @@ pub mod git;
 pub mod history;
 pub mod layout;
 pub mod snapshot;
+pub mod task;
 pub mod words;
 pub mod workspace;
 

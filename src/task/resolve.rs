@@ -1,0 +1,192 @@
+//! From what the user typed to a [`Task`].
+
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Changes, Known, Range, Task, Tip, named::Present};
+use crate::{
+    diagnostic::Diagnostic,
+    git::{Id, WorkTree},
+    layout::is_feature,
+    snapshot::Snapshot,
+    workspace::Workspace,
+};
+
+pub struct Resolver<'a> {
+    pub workspace: &'a Workspace,
+    /// `--base`: where branches start from, and the commit at which scenarios and tickets are read.
+    pub base: Option<String>,
+    pub known: Known,
+    pub changes: Changes,
+    pub(super) present: OnceLock<Present>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(workspace: &'a Workspace, base: Option<String>, known: Known, changes: Changes) -> Self {
+        Self { workspace, base, known, changes, present: OnceLock::new() }
+    }
+
+    /// Any form of TASK.
+    pub fn task(&self, typed: &str) -> Result<Task> {
+        let repo = &self.workspace.repo;
+        let typed = typed.trim();
+        let named = |task| Task { name: typed.to_owned(), ..task };
+        if typed.is_empty() {
+            bail!("the task is empty; give a branch, BASE..TIP, a feature file or a tag");
+        }
+        let is_file = is_feature(typed.trim_end_matches(|c: char| c == ':' || c.is_ascii_digit()));
+        if !is_file && let Some((base, tip)) = typed.split_once("..").filter(|(_, tip)| !tip.starts_with('/'))
+        {
+            let end = |name: &str| repo.resolve(if name.is_empty() { "HEAD" } else { name });
+            let (from, to) = (end(base)?, end(tip.trim_start_matches('.'))?);
+            let from = if tip.starts_with('.') { self.fork_point(typed, to, &[from], base)? } else { from };
+            return self.between(from, to).map(named);
+        }
+        // `@` and `@~1` are revisions, while `@story` is none.
+        if let Some(tip) = repo.find(typed) {
+            return self.branch(typed, tip);
+        }
+        if !is_file && typed.contains('@') && typed.starts_with(['@', '~', '(', 'n', 'N']) {
+            return self.tagged(typed);
+        }
+        match self.in_files(typed)? {
+            Some(task) => Ok(named(task)),
+            None if is_file => Err(self.no_such_feature(typed)),
+            None => Err(repo.resolve(typed).expect_err("it was not found above")),
+        }
+    }
+
+    /// The current branch, with its uncommitted and untracked files.
+    pub fn current(&self) -> Result<Task> {
+        match self.workspace.repo.work_tree()? {
+            Some(tree) => self.work_tree(&tree),
+            None => self.task("HEAD"),
+        }
+    }
+
+    pub fn work_tree(&self, tree: &WorkTree) -> Result<Task> {
+        let name = tree.branch.clone().unwrap_or_else(|| "HEAD".to_owned());
+        let mut base = tree.head.map(|head| self.base_of(&name, head)).transpose()?;
+        // During a merge of the main branch, the work tree already holds the main branch's work.
+        if let (Some(own), Some(merging)) = (base, tree.merging) {
+            let theirs = self.base_of(&name, merging)?;
+            base =
+                Some(if self.workspace.repo.merge_base(own, &[theirs])? == Some(own) { theirs } else { own });
+        }
+        let tip = Tip { commit: tree.head, snapshot: Snapshot::of_work_tree(&self.workspace.repo, tree)? };
+        Ok(Task { name, ..self.range(Range { base, tip })? })
+    }
+
+    pub fn branch(&self, name: &str, tip: Id) -> Result<Task> {
+        Ok(Task { name: name.to_owned(), ..self.between(self.base_of(name, tip)?, tip)? })
+    }
+
+    pub fn between(&self, base: Id, tip: Id) -> Result<Task> {
+        self.range(Range { base: Some(base), tip: Tip::of_commit(&self.workspace.repo, tip)? })
+    }
+
+    /// What is left of `task` after the commit `fork`.
+    pub fn since(&self, task: &Task, fork: Id) -> Result<Task> {
+        task.range
+            .as_ref()
+            .map_or(Ok(task.clone()), |range| self.range(Range { base: Some(fork), tip: range.tip.clone() }))
+    }
+
+    /// The commit into which tasks will be merged.
+    pub fn main_tip(&self) -> Result<Id> {
+        self.base.as_ref().map_or_else(|| self.workspace.main_tip(), |base| self.workspace.repo.resolve(base))
+    }
+
+    /// The name of what branches start from, and its tips.
+    pub fn mainline(&self) -> Result<(String, Vec<Id>)> {
+        let repo = &self.workspace.repo;
+        if let Some(base) = &self.base {
+            return Ok((base.clone(), vec![repo.resolve(base).context("--base")?]));
+        }
+        let main = self.workspace.main_branch()?;
+        let tips = repo.tips_of(&main);
+        let tips = if tips.is_empty() {
+            vec![repo.resolve(&main).context(".taiti.yml: `main_branch`")?]
+        } else {
+            tips
+        };
+        Ok((main, tips))
+    }
+
+    fn base_of(&self, name: &str, tip: Id) -> Result<Id> {
+        let (main, tips) = self.mainline()?;
+        self.fork_point(name, tip, &tips, &main)
+    }
+
+    fn fork_point(&self, name: &str, tip: Id, others: &[Id], other_name: &str) -> Result<Id> {
+        let repo = &self.workspace.repo;
+        repo.merge_base(tip, others)?.with_context(|| {
+            let advice = if repo.is_shallow() {
+                repo.shallow_hint()
+            } else {
+                "; name its starting point with --base, or give BASE..TIP"
+            };
+            format!("`{name}` has no merge base with `{other_name}`{advice}")
+        })
+    }
+
+    fn range(&self, range: Range) -> Result<Task> {
+        let workspace = self.workspace;
+        let base = Snapshot::of_commit(&workspace.repo, range.base)?;
+        let tip = &range.tip.snapshot;
+        let net = base.changes_to(tip);
+        let overlay = |is_seen: &dyn Fn(&str) -> bool| {
+            base.edited(
+                net.iter()
+                    .filter(|it| is_seen(&it.path))
+                    .map(|it| (it.path.clone(), tip.get(&it.path).cloned())),
+            )
+        };
+        // The layout comes from visible files too, or it would tell of the work that is hidden.
+        let layout = match self.known {
+            Known::Code => workspace.layout(tip)?,
+            Known::Tests | Known::Scenarios => workspace.layout(&overlay(&is_feature))?,
+        };
+        let is_seen = |path: &str| match self.known {
+            Known::Code => true,
+            Known::Tests => layout.is_cucumber(path),
+            Known::Scenarios => layout.is_cucumber(path) && is_feature(path),
+        };
+        let is_test = |path: &str| is_seen(path) && layout.is_cucumber(path) && !layout.is_ignored(path);
+
+        let mut diffs = range.diffs(&workspace.repo, &base, self.changes)?;
+        let mut changed = range.paths(&diffs, self.changes);
+        changed.retain(|path| is_seen(path) && !layout.is_ignored(path));
+        diffs.iter_mut().for_each(|diff| diff.retain(|change| is_test(&change.path)));
+        let net_tests: Vec<_> = net.iter().filter(|change| is_test(&change.path)).cloned().collect();
+
+        let mut task = Task {
+            snapshot: overlay(&is_seen),
+            base: range.base,
+            changed,
+            known: self.known,
+            changes: self.changes,
+            ..Task::default()
+        };
+        task.find_scenarios(workspace, &diffs)?;
+        task.find_definitions(workspace, &net_tests)?;
+        if !task.has_tests() {
+            task.diagnostics.push(Diagnostic::new("no_scenarios", why_no_scenarios(&range, &task)));
+        }
+        Ok(Task { layout, range: Some(range), ..task })
+    }
+}
+
+fn why_no_scenarios(range: &Range, task: &Task) -> String {
+    if range.base == range.tip.commit && task.changed.is_empty() {
+        return "the task has no scenarios, because it has no work that its base lacks; \
+                name a branch or a feature file with --task, or give work that is already merged as BASE..TIP"
+            .to_owned();
+    }
+    let base = range.base.map_or("the start".to_owned(), |id| id.short());
+    format!(
+        "the task adds or changes no scenario since {base}, so there is nothing to predict from; \
+         write its scenarios, name a feature file with --task, or describe it with --text"
+    )
+}
