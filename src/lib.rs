@@ -3,6 +3,7 @@
 
 pub mod cache;
 pub mod cli;
+pub mod code;
 pub mod config;
 pub mod git;
 pub mod history;

@@ -1,5 +1,15 @@
 //! Rails' own rules, which join the facts of many files.
 
+mod app;
+mod constants;
+mod files;
 pub mod inflector;
-
 pub mod routes;
+mod step_report;
+mod steps;
+
+pub use app::{App, Showing, view_name};
+pub use constants::ConstantId;
+pub use files::{BodyId, File, FileId};
+pub use step_report::StepReport;
+pub use steps::Match;

@@ -1,0 +1,260 @@
+//! One snapshot as a Rails application: its files with their facts, indexed by the names that code uses.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{
+    constants::{ConstantId, Constants},
+    files::{BodyId, File, FileId, Files},
+    inflector::Inflector,
+    routes::{RouteFile, Routes, UNKNOWN},
+    steps::StepDefinitions,
+};
+use crate::{
+    diagnostic::Diagnostic,
+    facts::{Content, Name, locale::Entry, ruby::Role},
+    layout::{self, Area, Layout},
+    snapshot::Snapshot,
+    words,
+    workspace::Workspace,
+};
+
+pub struct App {
+    pub files: Files,
+    pub layout: Layout,
+    pub constants: Constants,
+    pub inflector: Inflector,
+    pub routes: Routes,
+    pub steps: StepDefinitions,
+    pub hooks: Vec<BodyId>,
+    methods: FxHashMap<Name, Vec<BodyId>>,
+    factories: FxHashMap<Name, BodyId>,
+    /// By the name that `render` knows, such as `admin/posts/_form`.
+    views: FxHashMap<Name, Vec<FileId>>,
+    translations: FxHashMap<Name, (FileId, usize)>,
+}
+
+impl App {
+    pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Arc<Self>> {
+        let files = Files::load(workspace, snapshot, layout)?;
+        let mut inflector = Inflector::default();
+        files
+            .ruby()
+            .filter(|(id, _)| files[*id].path.contains("inflections"))
+            .for_each(|(_, ruby)| inflector.learn(ruby));
+        let (constants, routes) =
+            rayon::join(|| Constants::index(&files), || draw(&files, layout, &inflector));
+        let mut app = Self {
+            steps: StepDefinitions::index(&files, &constants),
+            layout: layout.clone(),
+            constants,
+            inflector,
+            routes,
+            hooks: Vec::new(),
+            methods: FxHashMap::default(),
+            factories: FxHashMap::default(),
+            views: FxHashMap::default(),
+            translations: FxHashMap::default(),
+            files,
+        };
+        app.index();
+        Ok(Arc::new(app))
+    }
+
+    fn index(&mut self) {
+        for (id, body) in self.files.bodies() {
+            match &body.role {
+                Role::Method { name, .. } => self.methods.entry(name.clone()).or_default().push(id),
+                Role::Factory { names, .. } => {
+                    self.factories.extend(names.iter().map(|name| (name.clone(), id)))
+                }
+                Role::Hook { .. } if self.files[id.file].area == Area::Steps => self.hooks.push(id),
+                _ => {}
+            }
+        }
+        for (id, file) in self.files.iter() {
+            if let Content::Locale(locale, _) = &file.facts.content {
+                self.translations.extend(
+                    locale.entries.iter().enumerate().map(|(index, entry)| (entry.key.clone(), (id, index))),
+                );
+            } else if let Some(name) = view_name(&file.path).filter(|_| file.area == Area::View) {
+                self.views.entry(name.into()).or_default().push(id);
+            }
+        }
+    }
+
+    /// Every method with this name, in any class.
+    pub fn methods(&self, name: &str) -> &[BodyId] {
+        self.methods.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The method that `name` means on `class`, through its ancestors.
+    pub fn method(&self, class: ConstantId, name: &str) -> Option<BodyId> {
+        let methods = self.methods(name);
+        let ancestors = if methods.is_empty() { &[] } else { self.constants.ancestors(class) };
+        ancestors
+            .iter()
+            .find_map(|&ancestor| methods.iter().copied().find(|&method| self.owner(method) == ancestor))
+    }
+
+    /// Whether `name` occurs at all in the class, its ancestors or the schema.
+    pub fn may_have(&self, class: ConstantId, name: &str) -> bool {
+        let (phrase, schema) =
+            (words::phrase(name), self.files.find(&format!("{}db/schema.rb", self.layout.app)));
+        let homes = self.constants.ancestors(class).iter().filter_map(|&it| self.constants.home(it));
+        phrase.is_empty() || homes.chain(schema).any(|file| self.files[file].facts.words.has_all(&phrase))
+    }
+
+    /// The class or module in which a body is written.
+    pub fn owner(&self, body: BodyId) -> ConstantId {
+        self.constants.of_scope(body.file, self.files.body(body).scope)
+    }
+
+    pub fn factory(&self, name: &str) -> Option<BodyId> {
+        self.factories.get(name).copied()
+    }
+
+    /// Each format of a view.
+    pub fn views(&self, name: &str) -> &[FileId] {
+        self.views.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The few views that a name may mean when one part of it is computed.
+    pub fn views_like(&self, name: &str) -> impl Iterator<Item = FileId> {
+        const MOST: usize = 8;
+        let (start, end) =
+            (name.split(UNKNOWN).next().unwrap_or(name), name.rsplit(UNKNOWN).next().unwrap_or(name));
+        let fits = self.views.iter().filter(|(name, _)| name.starts_with(start) && name.ends_with(end));
+        let found: Vec<_> = fits.flat_map(|(_, files)| files).copied().take(MOST + 1).sorted().collect();
+        (found.len() <= MOST).then_some(found).into_iter().flatten()
+    }
+
+    pub fn showing(&self, text: &str) -> Showing {
+        const MOST_KEYS: usize = 12;
+        let phrase = words::phrase(text);
+        let mut keys = Vec::new();
+        for (id, file) in self
+            .files
+            .iter()
+            .filter(|(_, file)| file.area == Area::Locale && file.facts.words.has_all(&phrase))
+        {
+            let Content::Locale(locale, texts) = &file.facts.content else { continue };
+            let entries = locale.entries.iter().zip(texts).filter(|(_, words)| words.has_all(&phrase));
+            keys.extend(entries.map(|(entry, _)| (!entry.text.eq_ignore_ascii_case(text), id, &entry.key)));
+        }
+        // Where some entry is exactly the text, those that only contain it are not meant.
+        let keys = keys.into_iter().min_set_by_key(|(is_part, ..)| *is_part);
+        let keys = if keys.len() > MOST_KEYS { &[] } else { &keys[..] };
+        let uses = |key: &str| {
+            let (view, last) = key.rsplit_once('.').unwrap_or(("", key));
+            (words::phrase(key), words::phrase(last), view.replace('.', "/"))
+        };
+        let uses = keys.iter().map(|(_, _, key)| uses(key)).collect_vec();
+        let shows = |file: &File| {
+            let has = |terms| file.facts.words.has_all(terms);
+            let owns = |scope: &str| {
+                view_name(&file.path).is_some_and(|view| scope.starts_with(&view.replace("/_", "/")))
+            };
+            has(&phrase) || uses.iter().any(|(whole, last, scope)| has(last) && (has(whole) || owns(scope)))
+        };
+        let files = self
+            .files
+            .iter()
+            .filter(|(_, file)| (file.is_product() || file.area == Area::View) && shows(file));
+        Showing {
+            files: files.map(|(id, _)| id).collect(),
+            locales: keys.iter().map(|(_, id, _)| *id).dedup().collect(),
+        }
+    }
+
+    pub fn translation(&self, key: &str) -> Option<(FileId, &Entry)> {
+        let &(file, index) = self.translations.get(key)?;
+        let Content::Locale(locale, _) = &self.files[file].facts.content else { return None };
+        Some((file, &locale.entries[index]))
+    }
+
+    /// The class of a controller named as in a route, such as `admin/posts`.
+    pub fn controller(&self, name: &str) -> Option<ConstantId> {
+        self.constants.by_file_name(&format!("{name}_controller"))
+    }
+
+    /// The folder of views that belongs to a controller or mailer.
+    pub fn view_folder(&self, class: ConstantId) -> String {
+        let name = self.inflector.underscore(&self.constants.full_name(class));
+        name.strip_suffix("_controller").map(str::to_owned).unwrap_or(name)
+    }
+
+    /// The class that a variable or association is named after, such as `Post` for `@posts`.
+    pub fn class_named_like(&self, name: &str) -> Option<ConstantId> {
+        let name = name.trim_start_matches('@');
+        let name = name.strip_prefix("current_").unwrap_or(name);
+        let find = |name: &str| {
+            self.constants.by_file_name(name).filter(|&class| self.constants.home(class).is_some())
+        };
+        find(name).or_else(|| {
+            name.ends_with(['s', 'n', 'e', 'a', 'i']).then(|| find(&self.inflector.singularize(name)))?
+        })
+    }
+
+    /// The application files whose classes `file` names, each with the first such name and its line.
+    pub fn dependencies(&self, file: FileId) -> Vec<Dependency<'_>> {
+        let mut found: Vec<Dependency<'_>> = Vec::new();
+        for reference in self.files[file].facts.ruby().iter().flat_map(|ruby| &ruby.references) {
+            let constant =
+                self.constants.resolve_nearest(&self.files, file, reference.scope, &reference.name);
+            let home = constant
+                .and_then(|it| self.constants.home(it))
+                .filter(|&it| it != file && self.files[it].is_product());
+            if let Some(home) = home.filter(|&home| found.iter().all(|it| it.file != home)) {
+                found.push(Dependency { file: home, name: &reference.name, line: reference.line });
+            }
+        }
+        found
+    }
+
+    /// What could not be read in one file.
+    pub fn problems(&self, file: FileId) -> impl Iterator<Item = Diagnostic> + '_ {
+        let file = &self.files[file];
+        file.facts
+            .problems
+            .iter()
+            .map(|problem| Diagnostic::new("syntax", &problem.message).at(&*file.path, problem.line))
+    }
+
+    /// What could not be read anywhere.
+    pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> + '_ {
+        self.files
+            .iter()
+            .flat_map(|(id, _)| self.problems(id))
+            .chain(self.routes.diagnostics().iter().cloned())
+    }
+}
+
+/// Where a text is.
+pub struct Showing {
+    /// The application's files that have it, in their own words or through a locale key.
+    pub files: Vec<FileId>,
+    pub locales: Vec<FileId>,
+}
+
+pub struct Dependency<'a> {
+    pub file: FileId,
+    pub name: &'a str,
+    pub line: u32,
+}
+
+/// The name by which `render` finds a template, such as `admin/posts/_form`.
+pub fn view_name(path: &str) -> Option<&str> {
+    path.rsplit_once("/views/").map(|(_, name)| layout::stem(name))
+}
+
+fn draw(files: &Files, layout: &Layout, inflector: &Inflector) -> Routes {
+    let routes = files.ruby().filter(|(id, _)| files[*id].area == Area::Routes);
+    let mut routes: Vec<_> = routes.map(|(id, ruby)| RouteFile { path: &files[id].path, ruby }).collect();
+    let main = format!("{}config/routes.rb", layout.app);
+    routes.sort_by_key(|file| file.path != main);
+    Routes::draw(&routes, inflector)
+}

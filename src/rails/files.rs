@@ -1,0 +1,179 @@
+//! The files of a snapshot, with the facts of those that the analysis reads.
+
+use std::{
+    ops::Index,
+    sync::{Arc, LazyLock},
+};
+
+use anyhow::Result;
+
+use crate::{
+    facts::{
+        Facts, Kind,
+        ruby::{Body, Ruby},
+    },
+    git::Entry,
+    layout::{self, Area, Layout},
+    snapshot::Snapshot,
+    workspace::Workspace,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BodyId {
+    pub file: FileId,
+    pub index: usize,
+}
+
+/// Ordered by path, without those that the user ignores.
+pub struct Files(Vec<File>);
+
+pub struct File {
+    pub path: Arc<str>,
+    pub area: Area,
+    pub is_application: bool,
+    /// Empty for a file that is known only by its path.
+    pub facts: Arc<Facts>,
+}
+
+impl File {
+    /// An application file that is no test, as those of an engine under `lib/` are.
+    pub fn is_product(&self) -> bool {
+        self.is_application && !self.area.is_test_code()
+    }
+}
+
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The top level of a Ruby file, or all of a view.
+    pub fn top_level(self) -> BodyId {
+        BodyId { file: self, index: 0 }
+    }
+}
+
+impl Files {
+    pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Self> {
+        static UNREAD: LazyLock<Arc<Facts>> = LazyLock::new(Arc::default);
+        let entries: Vec<_> =
+            snapshot.entries().iter().filter(|entry| !layout.is_ignored(&entry.path)).collect();
+        let file = |entry: &&Entry| File {
+            path: entry.path.clone(),
+            area: layout.area(&entry.path),
+            is_application: layout.is_application(&entry.path),
+            facts: UNREAD.clone(),
+        };
+        let mut files: Vec<_> = entries.iter().map(file).collect();
+        let language = default_language(workspace, snapshot, layout)?;
+        let read = files.iter().zip(&entries).enumerate().filter(|(_, (_, entry))| entry.is_regular);
+        let (indexes, blobs): (Vec<_>, Vec<_>) = read
+            .filter_map(|(index, (file, entry))| Some((index, (entry.id, kind(file, &language)?))))
+            .unzip();
+        for (index, facts) in indexes.into_iter().zip(workspace.facts(&blobs)?) {
+            files[index].facts = facts;
+        }
+        Ok(Self(files))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &File)> + Clone {
+        (0..).map(FileId).zip(&self.0)
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.0.binary_search_by(|file| (*file.path).cmp(path)).ok().map(|index| FileId(index as u32))
+    }
+
+    /// The files whose paths start with `prefix`.
+    pub fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (FileId, &'a File)> {
+        let first = self.0.partition_point(|file| *file.path < *prefix);
+        (first as u32..)
+            .map(FileId)
+            .zip(&self.0[first..])
+            .take_while(move |(_, file)| file.path.starts_with(prefix))
+    }
+
+    pub fn ruby(&self) -> impl Iterator<Item = (FileId, &Ruby)> {
+        self.iter().filter_map(|(id, file)| Some((id, file.facts.ruby()?)))
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {
+        self.ruby().flat_map(|(file, ruby)| {
+            ruby.bodies.iter().enumerate().map(move |(index, body)| (BodyId { file, index }, body))
+        })
+    }
+
+    pub fn body(&self, id: BodyId) -> &Body {
+        &self[id.file].facts.ruby().expect("a body's id comes from a Ruby file").bodies[id.index]
+    }
+}
+
+impl Index<FileId> for Files {
+    type Output = File;
+
+    fn index(&self, id: FileId) -> &File {
+        &self.0[id.index()]
+    }
+}
+
+/// How to read a file, if at all. Specs, assets and migrations are known by their paths and their history.
+fn kind(file: &File, language: &str) -> Option<Kind> {
+    let path = &*file.path;
+    match (file.area, path.rsplit('.').next()?) {
+        (Area::Feature, _) => Some(Kind::Gherkin),
+        (Area::Steps | Area::TestSupport, _) => Some(Kind::TestRuby),
+        (Area::View, "erb" | "rhtml") if !path.contains("/templates/") || path.contains("/views/") => {
+            Some(Kind::Erb)
+        }
+        (Area::View, "haml") => Some(Kind::Haml),
+        (Area::View, "slim") => Some(Kind::Slim),
+        (Area::Locale, "yml" | "yaml") if is_in_language(path, language) => Some(Kind::Locale),
+        (Area::Config, "rb") if path.contains("inflections") => Some(Kind::Ruby),
+        (Area::Library, "rb") if path.contains("generators/") && path.contains("/templates/") => None,
+        (
+            Area::Controller
+            | Area::Model
+            | Area::Helper
+            | Area::Service
+            | Area::Library
+            | Area::Routes
+            | Area::Schema,
+            "rb",
+        ) => Some(Kind::Ruby),
+        _ => None,
+    }
+}
+
+/// The language in which the application answers its tests.
+fn default_language(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<String> {
+    let mut language = "en".to_owned();
+    if let Some(entry) =
+        snapshot.get(&format!("{}config/application.rb", layout.app)).filter(|it| it.is_regular)
+    {
+        let facts = workspace.facts(&[(entry.id, Kind::Ruby)])?;
+        for body in facts.iter().filter_map(|facts| facts.ruby()).flat_map(|ruby| &ruby.bodies) {
+            body.block.code.each_call(&mut |call| {
+                if let Some(name) =
+                    call.arguments.first().and_then(|it| it.text()).filter(|_| call.name == "default_locale=")
+                {
+                    name.clone_into(&mut language);
+                }
+            });
+        }
+    }
+    Ok(language)
+}
+
+/// Whether a locale file is named for `language`, as `devise.en.yml`, `en-US.yml` and `en/posts.yml` are.
+fn is_in_language(path: &str, language: &str) -> bool {
+    let (_, inner) = path.rsplit_once("locales/").unwrap_or(("", path));
+    inner.split(['/', '.']).any(|part| part == language)
+        || language == "en" && ["en-US", "en-GB"].contains(&layout::stem(inner))
+}
