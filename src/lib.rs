@@ -5,6 +5,7 @@ pub mod cache;
 pub mod cli;
 pub mod code;
 pub mod config;
+pub mod conflicts;
 pub mod git;
 pub mod history;
 pub mod interface;

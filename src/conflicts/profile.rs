@@ -1,0 +1,217 @@
+//! A task boiled down to a few sparse vectors, so that thousands of pairs can be compared quickly.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{
+    interface::Ground,
+    model::Pairs,
+    signals::{Evidence, Part, Signal},
+    task::{Scope, Task},
+    words::Term,
+};
+
+/// Files less likely than this add nothing to a comparison but time.
+const LEAST_PROBABILITY: f32 = 0.004;
+
+/// What a task's tests say, whatever is predicted from them.
+#[derive(Clone, Default)]
+pub struct Wording {
+    /// Single words, weighed by how few feature files have them.
+    pub words: Vector,
+    /// With pairs of words: of all steps, of what is new, and of titles.
+    phrases: [Vector; 3],
+    /// Words that name parts of the application's paths.
+    subjects: Vector,
+    /// What the tests need and the repository has no trace of.
+    novelties: Vector,
+    pub features: Vector,
+    scenarios: Vector,
+    steps: Vector,
+    /// The files that its own steps lead to.
+    reach: Vector,
+    new_steps: f32,
+    knowledge: f32,
+    overlap_rates: [f32; 2],
+}
+
+/// The wording, with the chance of each file in scope.
+#[derive(Clone)]
+pub struct Profile {
+    pub wording: Wording,
+    files: Vector,
+    /// Each chance squared, so that the likeliest files dominate.
+    likeliest: Vector,
+    size: f32,
+    scope: Scope,
+}
+
+pub const PAIR_SIGNALS: usize = 22;
+
+impl Wording {
+    pub fn of(ground: &Ground, task: &Task, evidence: &Evidence<'_>) -> Self {
+        let (app, query) = (&ground.code.app, &evidence.query);
+        let in_features = query.search(
+            app.files
+                .iter()
+                .filter(|(_, file)| file.facts.feature().is_some())
+                .map(|(_, file)| &file.facts.words),
+        );
+        let in_paths = query.search(ground.survey.paths.iter());
+        let terms = |weight: &dyn Fn(usize, Term, &[f32]) -> f32| -> Vector {
+            query
+                .terms()
+                .iter()
+                .enumerate()
+                .map(|(place, (term, counts))| (term.key(), weight(place, *term, counts)))
+                .collect()
+        };
+        let all = |counts: &[f32]| counts[Part::All as usize] + 0.5 * counts[Part::Code as usize];
+        let hash = |text: &str| xxh3_64(text.to_lowercase().as_bytes());
+        let scenarios = || task.scenarios.iter().chain(&task.removed);
+        let steps = scenarios().flat_map(|it| &it.steps).map(|step| {
+            let rarity = 1.0 / (1.0 + 30.0 * ground.survey.commonness(&step.gherkin.text)[1]);
+            (Term::of_step(&step.gherkin.text)[1].key(), rarity)
+        });
+        let unseen =
+            terms(&|place, _, counts| f32::from(in_features.frequencies[place] == 0) * all(counts).min(1.0));
+        let lacks = evidence.reach.lacks().map(|(_, name, _)| (hash(name), 2.0));
+        let reached = evidence.candidates.iter().zip(&evidence.rows).filter(|(it, _)| it.is_application);
+        Self {
+            words: terms(&|place, term, counts| {
+                f32::from(!term.is_pair()) * all(counts) * (in_features.rarity[place] + 0.5)
+            }),
+            phrases: [Part::All, Part::New, Part::Title]
+                .map(|part| terms(&|place, _, counts| counts[part as usize] * in_features.rarity[place])),
+            subjects: terms(&|place, _, counts| {
+                f32::from(in_paths.frequencies[place] > 0) * all(counts) * in_features.rarity[place]
+            }),
+            novelties: unseen.entries.into_iter().chain(lacks).collect(),
+            features: scenarios()
+                .map(|it| {
+                    (
+                        hash(if it.path.ends_with(".feature") && it.feature_name.is_empty() {
+                            &it.path
+                        } else {
+                            &it.feature_name
+                        }),
+                        1.0,
+                    )
+                })
+                .collect(),
+            scenarios: scenarios()
+                .map(|it| (hash(&format!("{}\n{}", it.feature_name, it.name)), 1.0))
+                .collect(),
+            steps: steps.collect(),
+            reach: reached
+                .map(|(it, row)| {
+                    (
+                        key(&it.path),
+                        row[Signal::FlowRare].sqrt() * (row[Signal::NearCommon] == 0.0) as u8 as f32,
+                    )
+                })
+                .collect(),
+            new_steps: evidence.rows.first().map_or(0.0, |row| row[Signal::NewSteps]),
+            knowledge: evidence.rows.first().map_or(0.0, |row| row[Signal::Knowledge]),
+            overlap_rates: ground.overlap_rates,
+        }
+    }
+}
+
+impl Profile {
+    pub fn new<'a>(wording: Wording, scope: Scope, files: impl Iterator<Item = (&'a str, f32)>) -> Self {
+        let files: Vector =
+            files.filter(|it| it.1 >= LEAST_PROBABILITY).map(|(path, chance)| (key(path), chance)).collect();
+        let likeliest = files.entries.iter().map(|&(key, chance)| (key, chance * chance)).collect();
+        Self { size: files.entries.iter().map(|it| it.1).sum(), wording, files, likeliest, scope }
+    }
+
+    /// The chance that both tasks change some file, and whether that is enough to call it likely.
+    pub fn overlap(&self, other: &Self, model: &Pairs) -> (f32, bool) {
+        let (forest, threshold) = &model.overlap[self.scope as usize];
+        let probability = forest.probability(&self.signals(other));
+        (probability, probability >= *threshold)
+    }
+
+    /// What the model of pairs reads. The order of the two tasks makes no difference, and each value
+    /// that grows makes an overlap likelier.
+    pub fn signals(&self, other: &Self) -> [f32; PAIR_SIGNALS] {
+        let (a, b) = (&self.wording, &other.wording);
+        let (mut expected, mut likeliest) = (0.0, 0.0_f32);
+        self.files.shared(&other.files, |product| {
+            (expected, likeliest) = (expected + product, likeliest.max(product))
+        });
+        [
+            expected,
+            likeliest,
+            expected / (self.files.norm * other.files.norm).max(f32::MIN_POSITIVE),
+            self.likeliest.cosine(&other.likeliest),
+            self.size.min(other.size),
+            self.size.max(other.size),
+            a.words.cosine(&b.words),
+            a.phrases[0].cosine(&b.phrases[0]),
+            a.phrases[1].cosine(&b.phrases[1]),
+            a.phrases[2].cosine(&b.phrases[2]),
+            a.subjects.cosine(&b.subjects),
+            a.novelties.cosine(&b.novelties),
+            a.novelties.dot(&b.novelties),
+            a.features.cosine(&b.features),
+            a.scenarios.cosine(&b.scenarios),
+            a.steps.cosine(&b.steps),
+            a.steps.dot(&b.steps),
+            a.reach.cosine(&b.reach),
+            a.new_steps.min(b.new_steps),
+            a.new_steps.max(b.new_steps),
+            a.knowledge.min(b.knowledge),
+            (a.overlap_rates[self.scope as usize] + b.overlap_rates[self.scope as usize]) / 2.0,
+        ]
+    }
+}
+
+pub fn key(path: &str) -> u64 {
+    xxh3_64(path.as_bytes())
+}
+
+/// Weights by key, in order of key.
+#[derive(Clone, Default)]
+pub struct Vector {
+    entries: Vec<(u64, f32)>,
+    norm: f32,
+}
+
+impl Vector {
+    fn shared(&self, other: &Self, mut visit: impl FnMut(f32)) {
+        let (mut left, mut right) = (0, 0);
+        while let (Some(a), Some(b)) = (self.entries.get(left), other.entries.get(right)) {
+            let order = a.0.cmp(&b.0);
+            if order == Ordering::Equal {
+                visit(a.1 * b.1);
+            }
+            (left, right) = (left + usize::from(order.is_le()), right + usize::from(order.is_ge()));
+        }
+    }
+
+    pub fn dot(&self, other: &Self) -> f32 {
+        let mut sum = 0.0;
+        self.shared(other, |product| sum += product);
+        sum
+    }
+
+    pub fn cosine(&self, other: &Self) -> f32 {
+        self.dot(other) / (self.norm * other.norm).max(f32::MIN_POSITIVE)
+    }
+}
+
+/// Of two weights for one key, the larger stands.
+impl FromIterator<(u64, f32)> for Vector {
+    fn from_iter<I: IntoIterator<Item = (u64, f32)>>(entries: I) -> Self {
+        let sorted = entries
+            .into_iter()
+            .filter(|it| it.1 > 0.0)
+            .sorted_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        let entries = sorted.dedup_by(|a, b| a.0 == b.0).collect_vec();
+        Self { norm: entries.iter().map(|it| it.1 * it.1).sum::<f32>().sqrt(), entries }
+    }
+}
