@@ -6,14 +6,19 @@ pub mod cli;
 pub mod code;
 pub mod config;
 pub mod conflicts;
+pub mod corpus;
+pub mod evaluate;
 pub mod git;
 pub mod history;
 pub mod interface;
 pub mod layout;
+pub mod mine;
 pub mod model;
 pub mod signals;
 pub mod snapshot;
 pub mod task;
+#[cfg(feature = "train")]
+pub mod train;
 pub mod words;
 pub mod workspace;
 

@@ -1,0 +1,113 @@
+//! Fits the model of files.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{
+    boost::{self, Example, Settings},
+    samples::Sample,
+};
+use crate::{
+    model::{LEAST_WEIGHED, Model},
+    signals::{Row, Signal, Topic},
+};
+
+const FIRST: Settings = Settings {
+    trees: 90,
+    depth: 6,
+    leaves: 24,
+    learning_rate: 0.14,
+    least_leaf: 10.0,
+    column_share: 0.4,
+    is_monotone: false,
+};
+const SECOND: Settings = Settings {
+    trees: 250,
+    depth: 7,
+    leaves: 32,
+    learning_rate: 0.05,
+    least_leaf: 15.0,
+    column_share: 0.3,
+    is_monotone: false,
+};
+
+/// Both passes, without the signals of the topic `without`. A quick fit takes fewer and longer steps.
+pub fn fit(samples: &[&Sample], without: Option<Topic>, is_quick: bool) -> Result<Model> {
+    let columns = |with_neighbours: bool| {
+        let is_used = |it: &&Signal| {
+            (Some(it.topic()) != without || is_first(**it))
+                && (with_neighbours || it.topic() != Topic::Neighbours)
+        };
+        Signal::ALL.iter().filter(is_used).map(|&it| it as usize).collect_vec()
+    };
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut model =
+        Model { signals: Signal::ALL.iter().map(|it| format!("{it:?}")).collect(), ..Model::default() };
+
+    let mut kept = Vec::new();
+    for sample in samples {
+        // Before there is a model, a file's ranks say roughly how hard a case it is.
+        let ranks = [
+            Signal::FlowFocusRank,
+            Signal::PathRank,
+            Signal::WordsRank,
+            Signal::LatelyRank,
+            Signal::FeatureRank,
+            Signal::SimilarRank,
+        ];
+        thin(
+            sample,
+            &sample.rows,
+            |row| 0.015 + 0.5 * ranks.iter().map(|&it| row[it]).fold(0.0, f32::max),
+            &mut random,
+            &mut kept,
+        );
+    }
+    model.first = boost::fit(&examples(&kept), &columns(false), FIRST)?;
+
+    kept.clear();
+    for sample in samples {
+        let mut rows = sample.rows.clone();
+        let first = rows.iter().map(|row| model.first.probability(&row.0)).collect_vec();
+        sample.links.fill(&mut rows, &first);
+        thin(sample, &rows, |row| 0.015 + 4.0 * row[Signal::First], &mut random, &mut kept);
+    }
+    let quick = Settings { trees: SECOND.trees / 3, learning_rate: SECOND.learning_rate * 2.5, ..SECOND };
+    kept.retain(|(row, ..)| row[Signal::First] >= LEAST_WEIGHED);
+    for (is_application, forest) in [0.0, 1.0].into_iter().zip(&mut model.second) {
+        let mut examples = examples(&kept);
+        examples.retain(|it| it.row[Signal::IsApplication as usize] == is_application);
+        *forest = boost::fit(&examples, &columns(true), if is_quick { quick } else { SECOND })?;
+    }
+    Ok(model)
+}
+
+fn is_first(signal: Signal) -> bool {
+    signal == Signal::First
+}
+
+/// Keeps the files that changed, and each other one by `chance`, with the weight of those that it stands for.
+fn thin(
+    sample: &Sample,
+    rows: &[Row],
+    chance: impl Fn(&Row) -> f32,
+    random: &mut fastrand::Rng,
+    kept: &mut Vec<(Row, bool, f32)>,
+) {
+    // F2 is a mean over tasks, so a huge task must not count as much as all of its files.
+    let weight = (8.0 / sample.size().max(8) as f32).powf(0.75);
+    for (row, &label) in rows.iter().zip(&sample.labels) {
+        let chance = if label { 1.0 } else { chance(row).min(1.0) } * (3.0 * weight).min(1.0);
+        if random.f32() < chance {
+            kept.push((*row, label, weight / chance));
+        }
+    }
+}
+
+fn examples(kept: &[(Row, bool, f32)]) -> Vec<Example<'_>> {
+    kept.iter().map(|(row, label, weight)| Example { row: &row.0, label: *label, weight: *weight }).collect()
+}
+
+pub fn predict(model: &Model, sample: &Sample) -> Vec<f32> {
+    model.probabilities(&mut sample.rows.clone(), &sample.links)
+}

@@ -1,0 +1,202 @@
+//! Trains the embedded model, and scores it on projects that it has not seen.
+
+mod boost;
+mod files;
+mod pairs;
+mod samples;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use itertools::Itertools;
+use pairs::Predicted;
+use samples::{Group, Job, Sample};
+pub use samples::{Set, StudySprint};
+
+use crate::{
+    conflicts::chance_of_stopping,
+    corpus::{Corpus, project_name},
+    evaluate::{
+        Predictor, Scored, merges,
+        sprints::{Judged, Rule},
+    },
+    interface::{Cut, select},
+    layout::Area,
+    model::{self, Model, Pairs},
+    signals::{Signal, Topic},
+    task::Scope,
+    workspace::Workspace,
+};
+
+const SCOPES: [Scope; 2] = [Scope::All, Scope::App];
+
+/// All that one project gives, to learn from and to be scored on.
+pub struct Project {
+    pub name: String,
+    commit: String,
+    groups: Vec<Group>,
+    shared_in_merges: Vec<(Area, bool)>,
+}
+
+/// Scores from models that never saw the project that they score.
+#[derive(Default)]
+pub struct HeldOut {
+    /// For each scope.
+    pub tasks: [BTreeMap<Set, Vec<Scored>>; 2],
+    pub sprints: [Vec<(String, Judged)>; 2],
+    pub merges: Vec<merges::Judged>,
+}
+
+impl Project {
+    pub fn read(
+        workspace: &Workspace,
+        name: &str,
+        corpora: &[(&str, Corpus)],
+        sprints: &[StudySprint],
+        progress: impl Fn(usize) + Sync,
+    ) -> Result<Self> {
+        let mut jobs = Job::mined(workspace, name)?;
+        for (corpus, task) in
+            corpora.iter().flat_map(|(name, corpus)| corpus.tasks.iter().map(move |task| (name, task)))
+        {
+            jobs.extend(
+                (project_name(&task.repository) == name)
+                    .then(|| Job::for_corpus(corpus, task))
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        jobs.extend(sprints.iter().filter(|it| project_name(&it.repository) == name).map(Job::StudySprint));
+        // An early commit of the main line, which every fork has.
+        let commits = crate::mine::commits(workspace, workspace.main_tip()?, None)?;
+        Ok(Self {
+            name: name.to_owned(),
+            commit: commits
+                .iter()
+                .rev()
+                .nth(commits.len() / 20)
+                .map(|it| it.id.to_string())
+                .unwrap_or_default(),
+            groups: Job::run_all(&jobs, workspace, name, || progress(jobs.len()))?,
+            shared_in_merges: pairs::shared_in_merges(workspace)?,
+        })
+    }
+
+    fn groups(&self, is_wanted: impl Fn(Set) -> bool) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(move |group| is_wanted(group[0].set))
+    }
+
+    pub fn lessons(&self) -> impl Iterator<Item = &Sample> {
+        self.groups(Set::is_mined).flatten().filter(|it| it.is_predictable)
+    }
+
+    pub fn is_scored(&self) -> bool {
+        self.groups(|set| !set.is_mined() && set != Set::Merge).next().is_some()
+    }
+}
+
+/// The whole model, from the mined tasks of `projects`.
+pub fn fit(projects: &[&Project]) -> Result<Model> {
+    let mut model = files::fit(&projects.iter().flat_map(|it| it.lessons()).collect_vec(), None, false)?;
+    let sprints = projects
+        .iter()
+        .flat_map(|it| it.groups(|set| set == Set::MinedSprint))
+        .map(|group| predict(&model, group))
+        .collect_vec();
+    model.pairs = Pairs {
+        overlap: [pairs::fit(&sprints, Scope::All)?, pairs::fit(&sprints, Scope::App)?],
+        stop: pairs::stop_rates(projects.iter().flat_map(|it| &it.shared_in_merges)),
+    };
+    model.trained_on = projects
+        .iter()
+        .map(|it| model::Project { name: it.name.clone(), commit: it.commit.clone() })
+        .collect();
+    Ok(model)
+}
+
+/// The study's tasks of `scored`, predicted by a quicker model from `seen` that lacks the signals of one topic.
+pub fn ablate(seen: &[&Project], scored: &[&Project], without: Option<Topic>) -> Result<Vec<Scored>> {
+    let model = files::fit(&seen.iter().flat_map(|it| it.lessons()).collect_vec(), without, true)?;
+    let samples = scored.iter().flat_map(|it| it.groups(|set| set == Set::Study)).flatten();
+    Ok(samples.map(|sample| score(sample, &files::predict(&model, sample), Scope::App)).collect())
+}
+
+fn predict<'a>(model: &Model, group: &'a Group) -> Predicted<'a> {
+    Predicted { group, probabilities: group.iter().map(|sample| files::predict(model, sample)).collect() }
+}
+
+fn score(sample: &Sample, probabilities: &[f32], scope: Scope) -> Scored {
+    let (mut scored, baselines) = sample.truth[scope as usize].clone();
+    let mut chosen = Vec::new();
+    if sample.is_predictable {
+        chosen = select(&sample.candidates, probabilities, scope, Cut::default());
+        scored.note_ranking(&sample.candidates, probabilities, scope);
+    }
+    scored.add(
+        Predictor::Ranked,
+        chosen.into_iter().map(|place| sample.candidates[place].path.clone()).collect(),
+    );
+    scored.add_baselines(&baselines);
+    scored
+}
+
+impl HeldOut {
+    /// Scores `project` by a `model` that did not learn from it.
+    pub fn add(&mut self, project: &Project, model: &Model) {
+        assert!(
+            model.trained_on.iter().all(|it| it.name != project.name),
+            "a held-out score comes from a model that never saw the project"
+        );
+        for predicted in project.groups(|set| !set.is_mined()).map(|group| predict(model, group)) {
+            let group = predicted.group;
+            for scope in SCOPES {
+                let scored = group
+                    .iter()
+                    .zip(&predicted.probabilities)
+                    .map(|(sample, probabilities)| score(sample, probabilities, scope));
+                self.tasks[scope as usize].entry(group[0].set).or_default().extend(scored);
+                if group[0].set == Set::StudySprint {
+                    self.sprints[scope as usize]
+                        .push((project.name.clone(), judge_sprint(&predicted, model, scope)));
+                }
+            }
+            self.merges.extend(group[0].stopped.map(|stopped| judge_merge(&predicted, model, stopped)));
+        }
+    }
+}
+
+fn judge_sprint(sprint: &Predicted<'_>, model: &Model, scope: Scope) -> Judged {
+    let profiles = sprint.profiles(scope);
+    let mut judged = Judged::new(profiles.len(), |left, right| sprint.overlap(left, right, scope));
+    for pair @ [left, right] in (0..profiles.len()).array_combinations() {
+        let (a, b) = (&sprint.group[left], &sprint.group[right]);
+        let (probability, is_likely) = if a.is_predictable && b.is_predictable {
+            profiles[left].overlap(&profiles[right], &model.pairs)
+        } else {
+            (0.5, false)
+        };
+        let shared = a.testi.iter().filter(|path| b.testi.contains(path)).count();
+        judged.add(Rule::Taiti, pair, probability, Some(is_likely));
+        judged.add(Rule::Published, pair, shared as f32, Some(shared > 0));
+        judged.add_baselines(pair, &a.wording, &b.wording);
+    }
+    judged
+}
+
+fn judge_merge(merge: &Predicted<'_>, model: &Model, stopped: bool) -> merges::Judged {
+    let (profiles, [a, b]) = (merge.profiles(Scope::All), [&merge.group[0], &merge.group[1]]);
+    let shared = (0..a.candidates.len()).filter_map(|left| {
+        let right = b.candidates.iter().position(|it| it.path == a.candidates[left].path)?;
+        Some((
+            a.rows[left][Signal::Area] as usize,
+            merge.probabilities[0][left] * merge.probabilities[1][right],
+        ))
+    });
+    let stop =
+        profiles[0].overlap(&profiles[1], &model.pairs).0 * chance_of_stopping(&model.pairs.stop, shared);
+    merges::Judged {
+        stopped,
+        stop_probability: stop.into(),
+        published: a.testi.iter().filter(|path| b.testi.contains(path)).count(),
+    }
+}
