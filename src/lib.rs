@@ -44,3 +44,8 @@ pub mod text;
 
 #[cfg(feature = "gui")]
 pub mod webdriver;
+
+/// How predictions are scored, for checking against other tools.
+pub mod scoring {
+    pub use crate::evaluate::{Score, Wilcoxon};
+}

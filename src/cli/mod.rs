@@ -3,13 +3,25 @@
 #[cfg(feature = "gui")]
 pub mod driver;
 
+mod conflicts;
+mod demo;
+mod deps;
+mod evaluate;
+mod interface;
+mod mine;
 #[cfg(feature = "gui")]
 mod mobile;
+mod options;
 
 #[cfg(feature = "gui")]
 mod locators;
 
 pub mod output;
+mod plan;
+mod scores;
+mod steps;
+#[cfg(feature = "train")]
+mod train;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -30,18 +42,38 @@ struct Arguments {
     #[arg(long, value_enum, default_value_t, global = true, ignore_case = true)]
     format: Format,
 
+    /// Neither read nor write the cache, which TAITI_CACHE_DIR can move
+    #[arg(long, global = true)]
+    no_cache: bool,
+
     #[command(subcommand)]
     command: Command,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Build the example app as a real git repository, and walk through it
+    Demo(demo::Arguments),
+    /// Predict the files that a task will change
+    Interface(interface::Arguments),
+    /// Say which tasks are likely to collide
+    Conflicts(conflicts::Arguments),
+    /// Arrange tasks into rounds with little overlap
+    Plan(plan::Arguments),
+    /// List undefined and ambiguous steps
+    Steps(steps::Arguments),
+    /// Show class dependencies
+    Deps(deps::Arguments),
+    /// Recover past tasks from history, as a corpus
+    Mine(mine::Arguments),
+    /// Score the predictions on past tasks
+    Evaluate(evaluate::Arguments),
+    /// Rebuild the embedded model and its held-out scores
+    #[cfg(feature = "train")]
+    Train(train::Arguments),
     /// Generate and run mobile GUI tests from a model of an app
     #[cfg(feature = "gui")]
     Mobile(mobile::Arguments),
-
-    /// Print the version
-    Version,
     /// Repair the locators of GUI tests after a page has changed
     #[cfg(feature = "gui")]
     Locators(locators::Arguments),
@@ -57,7 +89,11 @@ pub enum Outcome {
 
 /// Runs the command named by the process's arguments.
 pub fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    // Code may nest up to its stated limit, within helpers that are read within one another.
+    const STACK_SIZE: usize = 64 << 20;
+    let arguments = Arguments::parse();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().context("cannot start threads");
+    match pool.and_then(|pool| pool.install(|| run(arguments))) {
         Ok(Outcome::Answered) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Err(error) => {
@@ -72,13 +108,23 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         std::env::set_current_dir(directory)
             .with_context(|| format!("cannot enter {}", directory.display()))?;
     }
-    let _format = arguments.format;
+    let format = arguments.format;
+    let global = options::Global { format, use_cache: !arguments.no_cache };
     match arguments.command {
+        Command::Demo(arguments) => demo::run(&arguments, global),
+        Command::Interface(arguments) => interface::run(&arguments, global),
+        Command::Conflicts(arguments) => conflicts::run(&arguments, global),
+        Command::Plan(arguments) => plan::run(&arguments, global),
+        Command::Steps(arguments) => steps::run(&arguments, global),
+        Command::Deps(arguments) => deps::run(&arguments, global),
+        Command::Mine(arguments) => mine::run(&arguments, global),
+        Command::Evaluate(arguments) => evaluate::run(&arguments, global),
+        #[cfg(feature = "train")]
+        Command::Train(arguments) => train::run(&arguments, global),
         #[cfg(feature = "gui")]
         Command::Mobile(command) => mobile::run(command, arguments.format),
 
         #[cfg(feature = "gui")]
         Command::Locators(command) => locators::run(command, arguments.format),
-        Command::Version => output::text(env!("CARGO_PKG_VERSION")).map(|()| Outcome::Answered),
     }
 }

@@ -1,11 +1,15 @@
 //! Everything that reaches stdout or stderr goes through here, so that users' text stays text.
 
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::{
+    collections::BTreeMap,
+    io::{ErrorKind, IsTerminal, Write},
+};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 use comfy_table::{ContentArrangement, presets};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -75,8 +79,18 @@ pub fn to_json(document: &impl Serialize) -> Result<String> {
 }
 
 pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    const MOST_OF_A_KIND: usize = 10;
+    let mut counts = BTreeMap::<_, usize>::new();
     for diagnostic in diagnostics {
-        report(AnsiColor::Yellow, "warning", &diagnostic.to_string());
+        if *counts.entry(diagnostic.kind).and_modify(|count| *count += 1).or_insert(1) <= MOST_OF_A_KIND {
+            report(AnsiColor::Yellow, "warning", &diagnostic.to_string());
+        }
+    }
+    for (kind, count) in counts.into_iter().filter(|(_, count)| *count > MOST_OF_A_KIND) {
+        note(&format!(
+            "{} more warnings of the kind `{kind}` are in `--format json`",
+            count - MOST_OF_A_KIND
+        ));
     }
 }
 
@@ -166,6 +180,31 @@ impl Table {
         drop(writer);
         String::from_utf8_lossy(&bytes).into_owned()
     }
+}
+
+/// One line of plain text, escaped as `format` needs.
+pub fn line(format: Format, text: &str) -> String {
+    let escaped = if format == Format::Markdown { markdown_text(text) } else { text.replace('\n', " ") };
+    escaped + "\n"
+}
+
+/// Fills an HTML or SVG template, escaping every value.
+pub fn markup(template: &str, context: &impl Serialize) -> Result<String> {
+    Ok(minijinja::Environment::new().render_named_str(
+        "page.html",
+        template,
+        minijinja::value::Serde(context),
+    )?)
+}
+
+/// A bar on stderr, if that is a terminal.
+pub fn progress(total: usize, label: &str) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {eta}").expect("the template is valid");
+    ProgressBar::new(total as u64)
+        .with_style(style)
+        .with_message(printable(label))
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// Escapes `text` for one line of Markdown, in a table cell or not.

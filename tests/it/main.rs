@@ -16,7 +16,14 @@ mod gherkin;
 
 mod patterns;
 
+mod conflicts;
+mod evaluate;
+mod project;
 mod rails_oracle;
 
 #[cfg(feature = "gui")]
 mod locators;
+mod ranked;
+mod steps_and_deps;
+mod tasks;
+mod testi;

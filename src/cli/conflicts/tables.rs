@@ -1,0 +1,173 @@
+//! The short report of `conflicts`, for a terminal or a pull request.
+
+use itertools::Itertools;
+
+use crate::{
+    cli::{
+        options::{count, percent},
+        output::{self, Format, Table},
+    },
+    conflicts::{Assessment, Merge, Pair, SharedFile, Verdict},
+};
+
+/// So that 50 tasks still fit a screen.
+const MOST_ROWS: usize = 20;
+
+pub fn report(assessment: &Assessment, format: Format) -> String {
+    let Assessment { items, pairs, .. } = assessment;
+    if items.len() < 2 {
+        return format!(
+            "Found {}, so there is no pair to compare.\n{}",
+            count(items.len(), "task"),
+            against_main(assessment, format)
+        );
+    }
+    let counts = pairs
+        .iter()
+        .map(|it| it.verdict)
+        .dedup_with_count()
+        .map(|(number, verdict)| format!("{number} {}", name(verdict)));
+    let mut text =
+        format!("{}, {}: {}\n", count(items.len(), "task"), count(pairs.len(), "pair"), counts.format(", "));
+
+    let is_shown = |it: &&Pair| it.verdict <= Verdict::Likely || pairs.len() <= 10;
+    let shown = pairs.iter().filter(is_shown).collect_vec();
+    if !shown.is_empty() {
+        let mut table = Table::new(["Task", "With", "Verdict", "Overlap", "Git stops", "Files"]);
+        for pair in shown.iter().take(MOST_ROWS) {
+            let [left, right] = [pair.left, pair.right].map(|it| items[it].name.as_str());
+            table.row([
+                left,
+                right,
+                name(pair.verdict),
+                &chance(pair.probability),
+                &chance(pair.stop_probability),
+                &files(assessment, pair),
+            ]);
+        }
+        text += &format!("\n{}", table.render(format));
+    }
+    if shown.len() > MOST_ROWS {
+        text +=
+            &format!("\n{} more risky pairs are in --format html, csv and json.\n", shown.len() - MOST_ROWS);
+    }
+
+    let blind = items
+        .iter()
+        .zip(&assessment.forecasts)
+        .filter(|(_, forecast)| !forecast.is_analysed)
+        .map(|(item, _)| &item.name)
+        .join(", ");
+    if !blind.is_empty() {
+        text += &format!(
+            "\n{}",
+            output::line(
+                format,
+                &format!("Nothing could be predicted for these, so their risk is unknown: {blind}")
+            )
+        );
+    }
+    let is_safe =
+        |&task: &usize| pairs.iter().all(|it| it.other(task).is_none() || it.verdict == Verdict::Unlikely);
+    let safe = (0..items.len()).filter(is_safe).map(|task| &items[task].name).join(", ");
+    if !safe.is_empty() && !shown.is_empty() && items.len() > 2 {
+        text += &format!("\n{}", output::line(format, &format!("Safe beside every other task: {safe}")));
+    }
+    [text, against_main(assessment, format), start_now(assessment, format)].concat()
+}
+
+fn against_main(assessment: &Assessment, format: Format) -> String {
+    let mut table = Table::new(["Conflicts with the main branch", "Files"]);
+    let stuck =
+        assessment.items.iter().zip(&assessment.against_main).filter(|it| !it.1.is_empty()).collect_vec();
+    for (item, conflicts) in &stuck {
+        table.row([&item.name, &some(conflicts.iter().map(|it| place(&it.path, &it.lines)))]);
+    }
+    if stuck.is_empty() { String::new() } else { format!("\n{}", table.render(format)) }
+}
+
+fn start_now(assessment: &Assessment, format: Format) -> String {
+    let starts = assessment.start_now();
+    let mut table = Table::new(["To start now, safest first", "Risk", "Advice"]);
+    for start in starts.iter().take(MOST_ROWS) {
+        let (item, other) =
+            (&assessment.items[start.task], start.worst.other(start.task).unwrap_or(start.task));
+        let about = &assessment.items[other].name;
+        let advice = match (start.worst.verdict, &assessment.owners[other]) {
+            _ if !item.after.is_empty() => format!("wait for {}", item.after.join(", ")),
+            (Verdict::Unlikely, _) => "go ahead".to_owned(),
+            (_, Some(owner)) => format!("talk to {owner} about {about}"),
+            (_, None) => format!("talk to whoever has {about}"),
+        };
+        table.row([&item.name, &chance(start.risk), &advice]);
+    }
+    if starts.is_empty() { String::new() } else { format!("\n{}", table.render(format)) }
+}
+
+pub fn csv(assessment: &Assessment) -> String {
+    let mut table = Table::new(["left", "right", "verdict", "probability", "stop_probability", "files"]);
+    for pair in &assessment.pairs {
+        let [left, right] = [pair.left, pair.right].map(|it| assessment.items[it].name.as_str());
+        let [overlap, stop] = [pair.probability, pair.stop_probability]
+            .map(|it| it.map(|it| it.to_string()).unwrap_or_default());
+        table.row([
+            left,
+            right,
+            name(pair.verdict),
+            &overlap,
+            &stop,
+            &pair.files.iter().map(|it| &it.path).join("; "),
+        ]);
+    }
+    table.render(Format::Csv)
+}
+
+pub fn name(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Conflict => "conflict",
+        Verdict::Likely => "likely",
+        Verdict::Unknown => "unknown",
+        Verdict::Unlikely => "unlikely",
+    }
+}
+
+pub fn chance(probability: Option<f64>) -> String {
+    probability.map_or("?".to_owned(), percent)
+}
+
+fn files(assessment: &Assessment, pair: &Pair) -> String {
+    let worst = pair.files.iter().filter(|it| {
+        pair.verdict <= Verdict::Likely && (pair.merge != Some(Merge::Conflict) || it.merge == pair.merge)
+    });
+    stacking(assessment, pair).unwrap_or_else(|| some(worst.map(file)))
+}
+
+pub fn stacking(assessment: &Assessment, pair: &Pair) -> Option<String> {
+    let (upper, lower) = match pair.merge? {
+        Merge::RightOnLeft => (pair.right, pair.left),
+        Merge::LeftOnRight => (pair.left, pair.right),
+        Merge::Clean | Merge::Conflict => return None,
+    };
+    Some(format!("{} is stacked on {}", assessment.items[upper].name, assessment.items[lower].name))
+}
+
+pub fn file(file: &SharedFile) -> String {
+    place(&file.path, &file.lines) + if file.merge == Some(Merge::Clean) { " (merges cleanly)" } else { "" }
+}
+
+fn place(path: &str, lines: &[[usize; 2]]) -> String {
+    let ranges = lines
+        .iter()
+        .map(|[first, last]| if first == last { first.to_string() } else { format!("{first}-{last}") })
+        .join(",");
+    if lines.is_empty() { path.to_owned() } else { format!("{path}:{ranges}") }
+}
+
+/// The first of a list, and how many more there are.
+fn some(mut all: impl Iterator<Item = String>) -> String {
+    let first = all.next().unwrap_or_default();
+    match all.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
