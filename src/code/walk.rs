@@ -15,7 +15,9 @@ use crate::{
     task::Task,
 };
 
-/// Steps that call themselves with ever new text stop here.
+/// Code that calls itself with ever new arguments is read without them after this many.
+const MAX_VARIANTS: usize = 500;
+
 const MAX_NODES: usize = 200_000;
 
 pub struct TaskGraph<'a> {
@@ -23,6 +25,8 @@ pub struct TaskGraph<'a> {
     pub graph: Graph<Node, Edge>,
     ids: FxHashMap<Node, NodeId>,
     is_expanded: Vec<bool>,
+    /// With how many different arguments each body was reached.
+    variants: FxHashMap<BodyId, usize>,
 }
 
 /// One link of the chain from a scenario to a file.
@@ -35,11 +39,23 @@ pub struct Hop {
 
 impl<'a> TaskGraph<'a> {
     pub fn new(code: &'a Code) -> Self {
-        Self { code, graph: Graph::new(), ids: FxHashMap::default(), is_expanded: Vec::new() }
+        Self {
+            code,
+            graph: Graph::new(),
+            ids: FxHashMap::default(),
+            is_expanded: Vec::new(),
+            variants: FxHashMap::default(),
+        }
     }
 
     fn id(&mut self, node: &Node) -> NodeId {
         self.find(node).unwrap_or_else(|| {
+            if let Node::Code(body, arguments) = node
+                && !arguments.is_empty()
+                && *self.variants.entry(*body).and_modify(|count| *count += 1).or_default() > MAX_VARIANTS
+            {
+                return self.id(&Node::Code(*body, Vec::new()));
+            }
             self.is_expanded.push(matches!(node, Node::Start { .. } | Node::File(_) | Node::Missing(..)));
             *self.ids.entry(node.clone()).or_insert(self.graph.add_node(node.clone()))
         })
@@ -143,9 +159,8 @@ impl<'a> TaskGraph<'a> {
     }
 
     pub fn diagnostics(&self) -> Option<Diagnostic> {
-        let message = format!(
-            "the walk stopped after {MAX_NODES} places, so files may be missing; look for a step that calls itself"
-        );
+        let message =
+            format!("the walk stopped after {MAX_NODES} places, so files may be missing; split the task");
         self.is_full().then(|| Diagnostic::new("limit", message))
     }
 

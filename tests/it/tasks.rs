@@ -119,7 +119,7 @@ fn known_decides_what_is_read() {
     let project = Project::new(BASE);
     project.branch("topic", &format!("{NEW_FEATURE}{NEW_STEP}{NEW_CODE}"));
     for (known, files, changed) in [
-        ("code", &["app/models/tag.rb", "app/models/badge.rb"][..], 3),
+        ("code", &["app/models/badge.rb", "app/models/tag.rb"][..], 3),
         ("tests", &["app/models/tag.rb"], 2),
         ("scenarios", &[], 1),
     ] {
