@@ -8,6 +8,7 @@ mod demo;
 mod deps;
 mod evaluate;
 mod interface;
+mod manual;
 mod mine;
 #[cfg(feature = "gui")]
 mod mobile;
@@ -26,13 +27,21 @@ mod train;
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use output::Format;
 
 /// Predicts from Cucumber tests which files a Rails task will change, and which tasks will collide.
 #[derive(Parser)]
 #[command(name = "taiti", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  taiti demo                  a tour of an example app
+  taiti interface             what this branch will change
+  taiti conflicts --branches  which branches will collide
+  taiti plan --tags '@s-*'    a safe order of work
+  taiti evaluate              how well it does here
+
+Exit status: 0 for an answer, 1 if --fail-on trips or a GUI test fails, 2 for an error.")]
 struct Arguments {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true)]
@@ -77,6 +86,10 @@ enum Command {
     /// Repair the locators of GUI tests after a page has changed
     #[cfg(feature = "gui")]
     Locators(locators::Arguments),
+    /// Print a script that completes taiti's arguments in a shell
+    Completions(manual::Completions),
+    /// Print a manual page
+    Man(manual::Man),
 }
 
 /// How a command that gave its answer ended.
@@ -119,6 +132,8 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Command::Deps(arguments) => deps::run(&arguments, global),
         Command::Mine(arguments) => mine::run(&arguments, global),
         Command::Evaluate(arguments) => evaluate::run(&arguments, global),
+        Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
+        Command::Man(arguments) => manual::man(&arguments, Arguments::command()),
         #[cfg(feature = "train")]
         Command::Train(arguments) => train::run(&arguments, global),
         #[cfg(feature = "gui")]

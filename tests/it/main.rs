@@ -21,6 +21,7 @@ mod evaluate;
 mod project;
 mod rails_oracle;
 
+mod command_line;
 #[cfg(feature = "gui")]
 mod locators;
 mod ranked;
