@@ -1,6 +1,6 @@
 //! `.taiti.yml`, which is never required.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 
@@ -32,7 +32,7 @@ struct Written {
 }
 
 impl Config {
-    /// Reads the file at the top of the work tree, or of HEAD in a bare clone.
+    /// Reads the file at the top of the work tree, or of HEAD where that is not checked out.
     pub fn load(repo: &Repo) -> Result<Self> {
         let on_disk = |name| repo.work_directory().map(|top| top.join(name)).filter(|path| path.exists());
         if on_disk(FILE).is_none() && on_disk(".taiti.yaml").is_some() {
@@ -41,7 +41,7 @@ impl Config {
         let committed = || {
             repo.find("HEAD")
                 .and_then(|head| repo.file(head, FILE))
-                .filter(|_| repo.work_directory().is_none())
+                .filter(|_| repo.work_directory().is_none() || repo.is_sparse())
         };
         match (on_disk(FILE), committed()) {
             (Some(path), _) => Self::parse(&text::read(&path)?),
@@ -53,14 +53,19 @@ impl Config {
     fn parse(yaml: &str) -> Result<Self> {
         let written: Written = text::from_yaml::<Option<_>>(yaml, FILE)?.unwrap_or_default();
         Ok(Self {
-            app: written.app.as_deref().map(folder),
-            features: written.features.0.iter().map(|path| folder(path)).collect(),
-            main_branch: written.main_branch,
+            app: filled(written.app.as_slice()).next().map(folder),
+            features: filled(&written.features.0).map(folder).collect(),
+            main_branch: filled(written.main_branch.as_slice()).next().map(str::to_owned),
             ignore: globs(&written.ignore.0).context(format!("{FILE}: `ignore`"))?,
             ignore_conflicts: globs(&written.ignore_conflicts.0)
                 .context(format!("{FILE}: `ignore_conflicts`"))?,
         })
     }
+}
+
+/// A value that is left blank says nothing, where as a path it would cover the whole repository.
+fn filled(values: &[String]) -> impl Iterator<Item = &str> {
+    values.iter().map(|it| it.trim()).filter(|it| !it.is_empty())
 }
 
 fn folder(path: &str) -> String {
@@ -70,7 +75,11 @@ fn folder(path: &str) -> String {
 /// As in `.gitignore`, a pattern without a slash matches at any depth, and a folder covers all in it.
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSet::builder();
-    for pattern in patterns {
+    for pattern in filled(patterns) {
+        ensure!(
+            !pattern.starts_with('!'),
+            "`{pattern}`: a pattern cannot be negated; list only what to ignore"
+        );
         let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
         let path = folder(pattern);
         for glob in [format!("{anywhere}{}", path.trim_end_matches('/')), format!("{anywhere}{path}**")] {

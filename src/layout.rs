@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use globset::GlobSet;
 
-use crate::{config::Config, snapshot::Snapshot};
+use crate::{config::Config, git::Repo, snapshot::Snapshot};
 
 /// Every folder here ends in a slash, and the repository's top is the empty string.
 #[derive(Clone, Default)]
@@ -89,6 +89,21 @@ impl Layout {
             config.features.clone()
         };
         Ok(Self { app, roots, cucumber, ignore: config.ignore.clone() })
+    }
+
+    /// Adds to Cucumber's folders what their symbolic links lead to, since git knows files by their real paths.
+    pub fn with_linked_tests(mut self, repo: &Repo, snapshot: &Snapshot) -> Result<Self> {
+        let mut links: Vec<_> =
+            snapshot.entries().iter().filter(|it| it.is_link).map(|it| &*it.path).collect();
+        while let Some(index) = links.iter().position(|link| self.is_cucumber(&format!("{link}/"))) {
+            let Some(target) = snapshot.follow(repo, links.remove(index))? else { continue };
+            let target = if snapshot.get(&target).is_some() { target } else { target + "/" };
+            let is_product = self.is_application(&target) || self.is_application(&format!("{target}/.rb"));
+            if !is_product && !is_shared(&target, &self.app) {
+                self.cucumber.push(target);
+            }
+        }
+        Ok(self)
     }
 
     pub fn is_ignored(&self, path: &str) -> bool {
@@ -214,18 +229,20 @@ fn cucumber_folders<'a>(paths: impl Iterator<Item = &'a str>, app: &str) -> Vec<
     let mut folders = BTreeSet::from([format!("{app}features/")]);
     let is_ours =
         |path: &&str| folder_before(path, "vendor/").or(folder_before(path, "node_modules/")).is_none();
-    // These hold more than Cucumber's files, and what a task changes there must stay unseen.
-    let is_shared = |it: &str| {
-        app.starts_with(it) || ["spec", "test", "app", "lib"].contains(&file_name(it.trim_end_matches('/')))
-    };
     for path in paths.filter(|path| is_feature(path) || path.contains("step_definitions/")).filter(is_ours) {
         let named = path.find("features/").map(|start| &path[..start + "features/".len()]);
         let found = named
-            .or(folder_before(path, "step_definitions/").filter(|it| !is_shared(it)))
+            .or(folder_before(path, "step_definitions/").filter(|it| !is_shared(it, app)))
             .unwrap_or(folder(path));
         if !folders.iter().any(|known| path.starts_with(known)) {
-            folders.insert(if is_shared(found) { path } else { found }.to_owned());
+            folders.insert(if is_shared(found, app) { path } else { found }.to_owned());
         }
     }
     folders.into_iter().collect()
+}
+
+/// Whether a folder holds more than Cucumber's files, so that what a task changes there must stay unseen.
+fn is_shared(folder: &str, app: &str) -> bool {
+    app.starts_with(folder)
+        || ["spec", "test", "app", "lib"].contains(&file_name(folder.trim_end_matches('/')))
 }

@@ -7,6 +7,9 @@ use itertools::{EitherOrBoth, Itertools};
 
 use crate::git::{Change, Entry, Id, Repo, WorkTree};
 
+/// How many symbolic links one path may pass through.
+const MAX_LINKS: usize = 40;
+
 /// Ordered by path, and cheap to clone.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Snapshot(Arc<[Entry]>);
@@ -43,6 +46,30 @@ impl Snapshot {
 
     pub fn get(&self, path: &str) -> Option<&Entry> {
         self.0.binary_search_by(|entry| (*entry.path).cmp(path)).ok().map(|index| &self.0[index])
+    }
+
+    /// Where `path` leads through symbolic links. `None` if it leaves the repository or runs in a circle.
+    pub fn follow(&self, repo: &Repo, path: &str) -> Result<Option<String>> {
+        let mut pending = path.rsplit('/').map(str::to_owned).collect_vec();
+        let (mut reached, mut links) = (Vec::new(), 0);
+        while let Some(part) = pending.pop() {
+            match &*part {
+                "" | "." => {}
+                ".." if reached.is_empty() => return Ok(None),
+                ".." => _ = reached.pop(),
+                _ => reached.push(part),
+            }
+            if let Some(link) = self.get(&reached.join("/")).filter(|entry| entry.is_link) {
+                let target = repo.text(link.id)?;
+                links += 1;
+                if links > MAX_LINKS || target.starts_with('/') {
+                    return Ok(None);
+                }
+                reached.pop();
+                pending.extend(target.rsplit('/').map(str::to_owned));
+            }
+        }
+        Ok(Some(reached.join("/")))
     }
 
     pub fn changes_to(&self, new: &Self) -> Vec<Change> {

@@ -45,7 +45,7 @@ impl Workspace {
     }
 
     pub fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {
-        Layout::find(snapshot, &self.config, &self.prefix)
+        Layout::find(snapshot, &self.config, &self.prefix)?.with_linked_tests(&self.repo, snapshot)
     }
 
     pub fn main_branch(&self) -> Result<String> {
@@ -110,7 +110,7 @@ impl Workspace {
             let facts = match self.repo.blob(id)? {
                 Blob::Bytes(bytes) => Facts::extract(kind, &text::decode(&bytes)),
                 Blob::TooLarge => {
-                    Facts::unread(format!("files over {} MiB are not analysed", MAX_FILE_SIZE >> 20))
+                    Facts::unread(format!("files over {} MiB are not analysed; split this one, or list it under `ignore` in .taiti.yml", MAX_FILE_SIZE >> 20))
                 }
                 Blob::Absent => {
                     return Ok((

@@ -1,6 +1,6 @@
 //! Finds the method that a call means: by class, then by the receiver's name, then by name and arity.
 
-use super::{Lack, Node, Value, Via, evaluate::Evaluation};
+use super::{Lack, MAX_WORK, Node, Value, Via, evaluate::Evaluation};
 use crate::{
     facts::{
         gherkin,
@@ -76,6 +76,7 @@ const JOB_ENTRIES: [&str; 2] = ["perform", "call"];
 impl Evaluation<'_> {
     /// `is_used` is false for a statement, whose value need not be worked out.
     pub fn call(&mut self, call: &Call, is_used: bool) -> Value {
+        self.work += 1;
         let receiver = call.receiver.as_ref().map(|receiver| self.value(receiver));
         if let (Some(left), "||" | "or" | "&&" | "and", [right]) =
             (&receiver, &*call.name, &call.arguments[..])
@@ -299,8 +300,10 @@ impl Evaluation<'_> {
         let node = Node::Code(method, if area.is_test_code() { site.arguments.clone() } else { Vec::new() });
         let is_path = area == Area::Helper && (site.name.ends_with("_path") || site.name.ends_with("_url"));
         let is_inlined = site.is_used && self.inlining > 0 && (area.is_test_code() || is_path);
-        let value = if is_inlined {
-            self.code.expansion(&node, self.inlining - 1).value.clone()
+        let value = if is_inlined && self.work <= MAX_WORK {
+            let expansion = self.code.expansion(&node, self.inlining - 1);
+            self.work += expansion.work;
+            expansion.value.clone()
         } else {
             Value::Unknown
         };

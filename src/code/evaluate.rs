@@ -23,6 +23,7 @@ pub struct Evaluation<'a> {
     pub body: BodyId,
     pub area: Area,
     pub inlining: u8,
+    pub work: usize,
     pub edges: Vec<(Edge, Node)>,
     /// Where the form around this code is sent.
     pub form: Vec<Node>,
@@ -43,6 +44,7 @@ impl<'a> Evaluation<'a> {
             body,
             area: app.files[body.file].area,
             inlining,
+            work: 0,
             edges: Vec::new(),
             form: Vec::new(),
             line: *written.lines.start(),
@@ -54,6 +56,7 @@ impl<'a> Evaluation<'a> {
         let last = (!evaluation.has_left).then_some(last);
         Expansion {
             edges: evaluation.edges,
+            work: evaluation.work,
             value: Value::either(evaluation.returned.into_iter().chain(last)),
         }
     }

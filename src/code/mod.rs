@@ -122,10 +122,15 @@ pub enum Via {
 struct Expansion {
     edges: Vec<(Edge, Node)>,
     value: Value,
+    /// How many calls were read to work it out, with those in the helpers whose results it uses.
+    work: usize,
 }
 
 /// How many calls deep a test helper's result is worked out.
 const INLINING: u8 = 3;
+
+/// Past this many calls, the results of further helpers are unknown.
+const MAX_WORK: usize = 5_000;
 
 impl Code {
     pub fn new(app: Arc<App>) -> Self {

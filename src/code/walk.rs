@@ -6,16 +6,19 @@ use petgraph::{graph::EdgeReference, visit::EdgeRef};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Code, Edge, INLINING, Lack, Node, Via};
+use super::{Code, Edge, INLINING, Lack, MAX_WORK, Node, Via};
 use crate::{
     diagnostic::Diagnostic,
     facts::{gherkin::TagExpression, ruby::Role},
     graph::{Graph, NodeId, Paths},
+    layout::{self, Area},
     rails::{BodyId, FileId, routes::UNKNOWN},
-    task::Task,
+    task::{INCOMPLETE, Task},
+    words,
 };
 
-/// Code that calls itself with ever new arguments is read without them after this many.
+/// Code that calls itself with ever new arguments is read without them after this many, or at once
+/// if it is costly to read.
 const MAX_VARIANTS: usize = 500;
 
 const MAX_NODES: usize = 200_000;
@@ -134,7 +137,11 @@ impl<'a> TaskGraph<'a> {
                 if std::mem::replace(&mut self.is_expanded[id.index()], true) {
                     continue;
                 }
-                for (edge, target) in &self.code.expansion(&self.graph[id], INLINING).edges {
+                let expansion = self.code.expansion(&self.graph[id], INLINING);
+                if let (Node::Code(body, _), true) = (&self.graph[id], expansion.work > MAX_WORK) {
+                    self.variants.insert(*body, MAX_VARIANTS);
+                }
+                for (edge, target) in &expansion.edges {
                     let target = self.id(target);
                     self.graph.add_edge(id, target, edge.clone());
                 }
@@ -158,10 +165,54 @@ impl<'a> TaskGraph<'a> {
         })
     }
 
-    pub fn diagnostics(&self) -> Option<Diagnostic> {
-        let message =
+    /// Why the walks may have missed files.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let full =
             format!("the walk stopped after {MAX_NODES} places, so files may be missing; split the task");
-        self.is_full().then(|| Diagnostic::new("limit", message))
+        let app = &self.code.app;
+        let faulty = app.files.iter().filter(|(_, file)| {
+            !file.facts.problems.is_empty() || file.area == Area::Routes && app.routes.is_cut_short()
+        });
+        let needed = faulty.filter(|&(id, _)| self.may_need(id)).map(|(_, file)| {
+            let message = "the task's tests may need what could not be read here, so files may be missing";
+            let line = file.facts.problems.first().map(|it| it.line);
+            Diagnostic { line, ..Diagnostic::new(INCOMPLETE, message).in_file(&*file.path) }
+        });
+        needed.chain(self.is_full().then(|| Diagnostic::new(INCOMPLETE, full))).collect()
+    }
+
+    /// Whether a walk may have gone further, had this file been read without a fault.
+    fn may_need(&self, id: FileId) -> bool {
+        let app = &self.code.app;
+        let (file, nodes) = (&app.files[id], self.graph.node_weights());
+        let lacks =
+            |lack| self.graph.node_weights().any(|it| matches!(it, Node::Missing(own, _) if *own == lack));
+        let is_unread = file.facts.why_unread().is_some();
+        match file.area {
+            Area::Feature => false,
+            Area::Steps => is_unread || lacks(Lack::Step) || self.find(&Node::File(id)).is_some(),
+            Area::TestSupport => is_unread || lacks(Lack::Factory),
+            Area::Routes => true,
+            Area::Locale => is_unread && lacks(Lack::Label),
+            // A submodule or a link in Cucumber's folder.
+            Area::Other => lacks(Lack::Step),
+            Area::View if !is_unread => false,
+            // The parser trips on some valid Ruby, but it mostly keeps the class and the code around the fault.
+            _ if file
+                .facts
+                .ruby()
+                .is_some_and(|ruby| ruby.scopes.iter().skip(1).any(|it| it.has_content)) =>
+            {
+                false
+            }
+            Area::Controller if lacks(Lack::Controller) => true,
+            // What the file would have declared can only be told from its name.
+            _ => {
+                let name = words::phrase(layout::file_name(layout::stem(&file.path)));
+                let mut reached = nodes.filter_map(|node| node.file(app));
+                reached.any(|it| it == id || app.files[it].facts.words.has_all(&name))
+            }
+        }
     }
 
     /// How `paths` get to `node`. Every hop has a place, so a hop that has none keeps the one before.
@@ -264,7 +315,7 @@ impl Hop {
             .rev()
             .find(|hop| !hop.text.starts_with("declares ") && !hop.text.starts_with("may mean "));
         telling.map_or_else(String::new, |hop| {
-            format!("{}:{} {}", crate::layout::file_name(&hop.path), hop.line, hop.text)
+            format!("{}:{} {}", layout::file_name(&hop.path), hop.line, hop.text)
         })
     }
 }

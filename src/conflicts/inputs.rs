@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::Glob;
 use itertools::Itertools;
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Item, Status, backlog, check_count};
 use crate::{
@@ -30,6 +31,7 @@ pub struct Inputs {
 impl Inputs {
     /// The tasks that are not done, in the order given, with names and precedence checked.
     pub fn gather(&self, resolver: &Resolver<'_>, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<Item>> {
+        check_count(self.tasks.len())?;
         let mut items = self.backlog.as_ref().map_or(Ok(Vec::new()), |path| backlog::read(path, resolver))?;
         for typed in &self.tasks {
             items.push(Item::new(
@@ -65,6 +67,7 @@ impl Inputs {
             self.add_branches(&mut items, resolver, diagnostics)?;
         }
         check_count(items.len())?;
+        respell_after(&mut items);
         check_names(&items)?;
         for (item, task) in items.iter().filter_map(|item| Some((item, item.task.as_ref().ok()?))) {
             if let Some(diagnostic) = task.diagnostics.iter().find(|it| it.kind == "no_such_tag") {
@@ -89,6 +92,12 @@ impl Inputs {
             main_tips.iter().map(|&tip| repo.commit(tip)).fold_ok(0, |time, commit| commit.time.max(time))?;
         let contains =
             |tip: Id, other: Id| anyhow::Ok(tip == other || repo.merge_base(tip, &[other])? == Some(other));
+
+        if repo.may_lack_branches() {
+            let message =
+                format!("this clone may lack some branches; bring them with `{}`", repo.fetch_command());
+            diagnostics.push(Diagnostic::new("missing_branches", message));
+        }
 
         let mut twins: Vec<Branch> = Vec::new();
         for branch in repo.branches()?.into_iter().filter(|it| it.short_name != main && it.name != main) {
@@ -166,6 +175,17 @@ fn add_work_trees(items: &mut Vec<Item>, resolver: &Resolver<'_>) -> Result<()> 
 fn add_once(items: &mut Vec<Item>, item: Item) {
     if items.iter().all(|it| it.name != item.name) {
         items.push(item);
+    }
+}
+
+/// Lets `after` differ from the one name that it fits in letter case, kind of space or form of accent.
+fn respell_after(items: &mut [Item]) {
+    let folded = |name: &str| name.nfkc().flat_map(char::to_lowercase).collect::<String>();
+    let names = items.iter().map(|it| it.name.clone()).into_group_map_by(|name| folded(name));
+    for typed in items.iter_mut().flat_map(|item| &mut item.after) {
+        if let Some([name]) = names.get(&folded(typed)).map(Vec::as_slice) {
+            typed.clone_from(name);
+        }
     }
 }
 

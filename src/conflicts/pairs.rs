@@ -15,7 +15,7 @@ use crate::{
     interface::{Method, Request, rounded},
     layout::{self, Area},
     model::Model,
-    task::{Known, Resolver, Task},
+    task::{INCOMPLETE, Known, Resolver, Task},
 };
 
 pub struct Assessment {
@@ -116,12 +116,21 @@ impl Assessment {
         let all = items.iter().chain(&remainders).collect_vec();
         let (mut forecasts, mut diagnostics) = Forecast::all(workspace, &all, request);
 
+        let has_faulty_pattern = diagnostics.iter().any(|it| it.kind == "step_pattern");
+        let is_gap =
+            |it: &Diagnostic| it.kind == INCOMPLETE || has_faulty_pattern && it.kind == "undefined_step";
+        let is_partial = forecasts.iter().map(|it| it.diagnostics.iter().any(is_gap)).collect_vec();
+
         let judge = |(&[left, right], fork): (&[usize; 2], &Option<Id>)| {
             let [own_left, own_right] = [left, right].map(|it| {
                 fork.and_then(|fork| parted.binary_search(&(it, fork)).ok()).map_or(it, |at| items.len() + at)
             });
             let mut pair =
                 Pair::predicted([left, right], &forecasts[own_left], &forecasts[own_right], request.method);
+            // What was not read may be just where the two meet.
+            if pair.verdict == Verdict::Unlikely && (is_partial[own_left] || is_partial[own_right]) {
+                (pair.verdict, pair.probability, pair.stop_probability) = (Verdict::Unknown, None, None);
+            }
             if let (Some(a), Some(b), Ok(own_a), Ok(own_b)) =
                 (&work[left], &work[right], &all[own_left].task, &all[own_right].task)
             {

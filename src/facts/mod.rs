@@ -84,6 +84,15 @@ impl Facts {
         Self { problems: vec![Problem::new(1, why)], ..Self::default() }
     }
 
+    /// Why the file, or the rest of a feature, was not read at all.
+    pub fn why_unread(&self) -> Option<&Problem> {
+        match &self.content {
+            Content::Unread => self.problems.first(),
+            Content::Feature(feature) => feature.cut_short.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn ruby(&self) -> Option<&Ruby> {
         if let Content::Ruby(ruby) = &self.content { Some(ruby) } else { None }
     }

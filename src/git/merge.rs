@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use git2::{
-    Commit, FileMode, IndexEntry, MergeFileOptions, Odb, Repository, Signature, Time,
+    Commit, FileMode, Index, IndexEntry, MergeFileOptions, Odb, Repository, Signature, Time,
     build::TreeUpdateBuilder,
 };
 use itertools::Itertools;
@@ -28,7 +28,7 @@ pub struct Conflict {
 
 impl Repo {
     pub fn conflicts(&self, left: &Side, right: &Side) -> Result<Vec<Conflict>> {
-        let repository = self.merge_handles.get_or_try(|| Repository::open(&self.git_directory))?;
+        let repository = self.merge_handles.get_or_try(|| self.open_for_merging())?;
         let odb = Odb::new_ext(repository.object_format())?;
         odb.add_disk_alternate(&repository.commondir().join("objects").to_string_lossy())?;
         let _memory = odb.add_new_mempack_backend(1000)?;
@@ -51,6 +51,15 @@ impl Repo {
             );
         }
         Ok(conflicts)
+    }
+
+    fn open_for_merging(&self) -> Result<Repository> {
+        let repository = Repository::open(&self.git_directory)?;
+        // A merge looks in the index for attributes, and libgit2 cannot read a sparse or split one.
+        if !repository.is_bare() && repository.index().is_err() {
+            repository.set_index(&mut Index::new_ext(repository.object_format())?)?;
+        }
+        Ok(repository)
     }
 
     fn commit_of<'r>(&self, repository: &'r Repository, side: &Side) -> Result<Commit<'r>> {

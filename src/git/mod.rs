@@ -109,6 +109,12 @@ impl Repo {
         self.is_shallow
     }
 
+    /// Whether files of the head may be missing from the work tree without having been deleted.
+    pub fn is_sparse(&self) -> bool {
+        let setting = || self.handle().ok()?.config().ok()?.get_bool("core.sparseCheckout").ok();
+        setting().unwrap_or(false)
+    }
+
     /// Whether every commit has its true parents and files.
     pub fn is_complete(&self) -> bool {
         !self.is_shallow && !self.is_partial

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use git2::BranchType;
+use itertools::Itertools;
 
 use super::{Id, Repo};
 use crate::text::nearest;
@@ -28,11 +29,13 @@ impl Repo {
         self.find(revision).ok_or_else(|| {
             let branches = self.branches().unwrap_or_default();
             let similar = nearest(revision, branches.iter().map(|branch| branch.name.as_str()));
-            let advice = match similar.filter(|name| strsim::jaro_winkler(name, revision) > 0.8) {
-                Some(name) => format!("did you mean `{name}`?"),
-                None => "`git branch --all` lists the branches, and `git fetch` brings new ones".to_owned(),
-            };
-            anyhow!("there is no branch or commit `{revision}` here; {advice}{}", self.shallow_hint())
+            let similar = similar.filter(|name| strsim::jaro_winkler(name, revision) > 0.8);
+            let guess = similar.map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
+            anyhow!(
+                "there is no branch or commit `{revision}` here; {guess}`git branch --all` lists the branches, \
+                 and `{}` brings the rest",
+                self.fetch_command()
+            )
         })
     }
 
@@ -76,14 +79,42 @@ impl Repo {
         }
         let branches = self.branches()?;
         match branches.first() {
-            Some(first) if branches.iter().all(|branch| branch.short_name == first.short_name) => {
+            // In a clone of one branch, as CI makes them, that branch is usually the task.
+            Some(first)
+                if !self.may_lack_branches()
+                    && branches.iter().all(|branch| branch.short_name == first.short_name) =>
+            {
                 Ok(first.short_name.clone())
             }
             _ => bail!(
                 "cannot tell which branch is the main one; name it with --base, or with `main_branch` in .taiti.yml. \
-                 If it was never fetched, run `git remote set-branches origin '*' && git fetch`"
+                 If it was never fetched, run `{} && git remote set-head origin --auto`",
+                self.fetch_command()
             ),
         }
+    }
+
+    /// Whether the clone was made with only some of its origin's branches.
+    pub fn may_lack_branches(&self) -> bool {
+        self.follows_few_branches()
+            || self.is_shallow
+                && self.branches().unwrap_or_default().iter().map(|it| &it.short_name).all_equal()
+    }
+
+    fn follows_few_branches(&self) -> bool {
+        let Some(origin) = self.handle().ok().and_then(|it| it.find_remote("origin").ok()) else {
+            return false;
+        };
+        origin.refspecs().next().is_some() && origin.refspecs().all(|it| !it.src_bytes().contains(&b'*'))
+    }
+
+    /// The command that brings every branch of the origin, with all of its history.
+    pub fn fetch_command(&self) -> String {
+        let widen = if self.follows_few_branches() { "git remote set-branches origin '*' && " } else { "" };
+        let deepen = if self.is_shallow { " --unshallow" } else { "" };
+        // A bare clone follows no branch.
+        let branches = if self.work_directory.is_none() { " origin 'refs/heads/*:refs/heads/*'" } else { "" };
+        format!("{widen}git fetch{deepen}{branches}")
     }
 
     /// The local tip of a branch and its tip on `origin`, since either may be ahead.

@@ -21,6 +21,8 @@ pub struct Entry {
     pub id: Id,
     /// False for a symbolic link or a submodule, which have no content to analyse.
     pub is_regular: bool,
+    /// Whether the blob holds the target of a symbolic link.
+    pub is_link: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +43,7 @@ impl Repo {
                 path: path.into(),
                 id: Id(id),
                 is_regular: !matches!(mode, LINK | SUBMODULE),
+                is_link: mode == LINK,
             };
             entries.extend(new.map(entry));
         })?;

@@ -19,6 +19,8 @@ pub struct WorkTree {
     pub head: Option<Id>,
     /// The other side of a merge in progress.
     pub merging: Option<Id>,
+    /// Whether `branch` is being rebased, so that the head has only part of its work.
+    pub is_rebasing: bool,
 }
 
 /// A git command that the caller's `GIT_DIR` and the like, as set in a hook, cannot redirect.
@@ -86,19 +88,23 @@ impl Repo {
         let Some(metadata) = fs::symlink_metadata(&file).ok().filter(|it| !it.is_dir()) else {
             return Ok(None);
         };
-        let is_read = metadata.is_file() && metadata.len() <= MAX_FILE_SIZE as u64;
-        let mut bytes = if is_read {
-            fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?
+        let is_link = metadata.is_symlink();
+        let is_read = is_link || metadata.is_file() && metadata.len() <= MAX_FILE_SIZE as u64;
+        let bytes = if is_link {
+            fs::read_link(&file).map(|target| target.into_os_string().into_encoded_bytes())
+        } else if is_read {
+            fs::read(&file)
         } else {
-            format!("{path} {} {:?}", metadata.len(), fs::read_link(&file).ok()).into_bytes()
+            Ok(format!("{path} {}", metadata.len()).into_bytes())
         };
+        let mut bytes = bytes.with_context(|| format!("cannot read {}", file.display()))?;
         if bytes.contains(&b'\r') && !self.is_stored_with_crlf(tree, path) {
             bytes = bytes.split_inclusive(|&byte| byte == b'\n').flat_map(without_carriage_return).collect();
         }
         let id = Id(Oid::hash_object_ext(ObjectType::Blob, &bytes, self.handle()?.object_format())?);
         let blob = if is_read { Blob::Bytes(bytes.into()) } else { Blob::TooLarge };
         self.uncommitted.write().expect("no writer panics").insert(id, blob);
-        Ok(Some(Entry { path: path.into(), id, is_regular: metadata.is_file() }))
+        Ok(Some(Entry { path: path.into(), id, is_regular: metadata.is_file(), is_link }))
     }
 
     /// A CRLF checkout of a file stored with LF must not read as a change to every line.
@@ -115,14 +121,23 @@ fn without_carriage_return(line: &[u8]) -> impl Iterator<Item = u8> + '_ {
 
 fn describe(repository: &Repository) -> Option<WorkTree> {
     let head = repository.head().ok();
-    let merge_head = fs::read_to_string(repository.path().join("MERGE_HEAD")).unwrap_or_default();
+    let state = |name| fs::read_to_string(repository.path().join(name)).ok();
+    let merge_head = state("MERGE_HEAD").unwrap_or_default();
+    let rebased = ["rebase-merge/head-name", "rebase-apply/head-name"].into_iter().find_map(state);
+    let rebased = rebased.as_deref().and_then(|name| name.trim_end().strip_prefix("refs/heads/"));
     Some(WorkTree {
         directory: repository.workdir()?.components().collect(),
         branch: head
             .as_ref()
             .filter(|head| head.is_branch())
-            .map(|head| String::from_utf8_lossy(head.shorthand_bytes()).into_owned()),
+            .map(|head| String::from_utf8_lossy(head.shorthand_bytes()).into_owned())
+            .or(rebased.map(str::to_owned)),
+        is_rebasing: rebased.is_some(),
         head: head.and_then(|head| head.target()).map(Id),
-        merging: merge_head.lines().next().and_then(|id| id.parse().ok()).map(Id),
+        merging: merge_head
+            .lines()
+            .next()
+            .and_then(|id| Oid::from_str_ext(id, repository.object_format()).ok())
+            .map(Id),
     })
 }

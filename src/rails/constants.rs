@@ -14,6 +14,12 @@ use crate::{
     layout::{self, Area},
 };
 
+/// How many of a class's superclasses and mixins are searched.
+const MAX_ANCESTORS: usize = 200;
+
+/// What is declared within a constant with a longer full name counts as that constant.
+const MAX_NAME: usize = 1_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ConstantId(usize);
 
@@ -99,6 +105,9 @@ impl Constants {
                 .unwrap_or(ConstantId::OBJECT),
         };
         for name in path.split("::").filter(|name| !name.is_empty()) {
+            if self.all[owner.0].squashed_name.len() > MAX_NAME {
+                break;
+            }
             owner = self.child(owner, name).unwrap_or_else(|| {
                 let id = ConstantId(self.all.len());
                 let mut squashed_name = self.all[owner.0].squashed_name.clone();
@@ -216,7 +225,7 @@ impl Constants {
     pub fn ancestors(&self, id: ConstantId) -> &[ConstantId] {
         self.all[id.0].ancestors.get_or_init(|| {
             let (mut found, mut pending) = (Vec::new(), vec![id]);
-            while let Some(next) = pending.pop() {
+            while let Some(next) = pending.pop().filter(|_| found.len() <= MAX_ANCESTORS) {
                 if !found.contains(&next) {
                     found.push(next);
                     pending.extend(self.parents(next).iter().rev());

@@ -76,6 +76,11 @@ impl Files {
         for (index, facts) in indexes.into_iter().zip(workspace.facts(&blobs)?) {
             files[index].facts = facts;
         }
+        for (file, entry) in files.iter_mut().zip(entries).filter(|(_, entry)| !entry.is_regular) {
+            if let Some(why) = why_out_of_reach(workspace, snapshot, layout, entry)? {
+                file.facts = Arc::new(Facts::unread(why.to_owned()));
+            }
+        }
         Ok(Self(files))
     }
 
@@ -121,6 +126,25 @@ impl Index<FileId> for Files {
     fn index(&self, id: FileId) -> &File {
         &self.0[id.index()]
     }
+}
+
+/// Why tests that a submodule or a symbolic link may hold cannot be read.
+fn why_out_of_reach(
+    workspace: &Workspace,
+    snapshot: &Snapshot,
+    layout: &Layout,
+    entry: &Entry,
+) -> Result<Option<&'static str>> {
+    let path = &*entry.path;
+    let may_be_tests = path.ends_with(".rb") || layout::is_feature(path) || layout::stem(path) == path;
+    if !may_be_tests || !layout.is_cucumber(&format!("{path}/")) {
+        return Ok(None);
+    }
+    if !entry.is_link {
+        return Ok(Some("this is a submodule, whose files are not analysed"));
+    }
+    let is_outside = snapshot.follow(&workspace.repo, path)?.is_none();
+    Ok(is_outside.then_some("this link leads out of the repository or in a circle, so it is not followed"))
 }
 
 /// How to read a file, if at all. Specs, assets and migrations are known by their paths and their history.

@@ -1,5 +1,7 @@
 //! The step definitions of a snapshot, and which of them a step means.
 
+use std::cell::Cell;
+
 use itertools::Itertools;
 
 use super::{
@@ -60,7 +62,8 @@ impl StepDefinitions {
     pub fn index(files: &Files, constants: &Constants) -> Self {
         let (mut definitions, mut sources, mut types) = (Vec::new(), Vec::new(), Vec::new());
         for (id, body) in files.bodies().filter(|(id, _)| files[id.file].area == Area::Steps) {
-            let place = Place { files, constants, file: id.file, scope: body.scope, depth: 0 };
+            let room = &Cell::new(patterns::MAX_PATTERN_BYTES);
+            let place = Place { files, constants, file: id.file, scope: body.scope, depth: 0, room };
             match &body.role {
                 Role::Step { pattern } => {
                     let Some(source) = place.source(pattern) else { continue };
@@ -123,6 +126,8 @@ struct Place<'a> {
     file: FileId,
     scope: usize,
     depth: usize,
+    /// How many more bytes constants may put into the pattern.
+    room: &'a Cell<usize>,
 }
 
 impl<'a> Place<'a> {
@@ -167,7 +172,9 @@ impl<'a> Place<'a> {
     fn follow(self, expr: &'a Expr) -> Option<(Self, &'a Expr)> {
         let depth = self.depth + 1;
         match expr {
-            Expr::Constant(_) | Expr::Variable(_) if depth > MAX_INTERPOLATION => None,
+            Expr::Constant(_) | Expr::Variable(_) if depth > MAX_INTERPOLATION || self.room.get() == 0 => {
+                None
+            }
             Expr::Constant(constant) => {
                 let id = self.constants.resolve(self.files, self.file, self.scope, &constant.0)?;
                 let (file, scope, value) = self.constants.value(self.files, id)?;
@@ -184,7 +191,15 @@ impl<'a> Place<'a> {
             Expr::Call(call) if ["freeze", "source", "to_s"].contains(&call.name.as_str()) => {
                 self.follow(call.receiver.as_ref()?)
             }
-            literal => Some((self, literal)),
+            literal => {
+                let size = match literal {
+                    Expr::Interpolated(parts) => parts.len() * WILDCARD.len(),
+                    Expr::Regex(regex) => regex.parts.len() * WILDCARD.len(),
+                    other => other.text().map_or(0, str::len),
+                };
+                self.room.set(self.room.get().saturating_sub(size));
+                Some((self, literal))
+            }
         }
     }
 }

@@ -17,13 +17,16 @@ pub use tests_changed::files_with_changed_scenarios;
 use crate::{
     diagnostic::Diagnostic,
     facts::{
-        Name,
+        Facts, Name,
         gherkin::{self, Feature},
     },
     git::Id,
     layout::Layout,
     snapshot::Snapshot,
 };
+
+/// The kind of diagnostic for a prediction that lacks something which the task's tests need.
+pub const INCOMPLETE: &str = "incomplete";
 
 /// How much of a task's work a prediction may read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -117,6 +120,16 @@ impl Task {
     /// Whether there is anything to predict from.
     pub fn has_tests(&self) -> bool {
         !(self.scenarios.is_empty() && self.removed.is_empty() && self.definitions.is_empty())
+    }
+
+    /// Notes which of the files that may hold its scenarios could not be read.
+    fn drawn_from(mut self, features: &[(Arc<str>, Arc<Facts>)]) -> Self {
+        for (path, why) in features.iter().filter_map(|(path, facts)| Some((path, facts.why_unread()?))) {
+            let message = "the task may have scenarios in the part of this file that was not read";
+            self.diagnostics.retain(|it| !matches!(it.kind, "no_scenarios" | "no_such_tag"));
+            self.diagnostics.push(Diagnostic::new(INCOMPLETE, message).at(&**path, why.line));
+        }
+        self
     }
 
     /// Adds a ticket's words, which give even a task without scenarios something to predict from.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
 
-use super::{Known, Resolver, Scenario, Task};
+use super::{INCOMPLETE, Known, Resolver, Scenario, Task};
 use crate::{
     diagnostic::{Diagnostic, Problem},
     facts::{
@@ -67,20 +67,17 @@ impl Resolver<'_> {
             ),
             None => (typed.to_owned(), Vec::new()),
         };
-        let within = |place: &str| {
-            let holds = |path: &str| {
-                path.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            };
-            present.features().filter(|(path, _)| holds(path)).collect_vec()
-        };
-        let Some(files) =
-            self.workspace.readings(&place).iter().map(|it| within(it)).find(|it| !it.is_empty())
-        else {
+        let [near, from_top] = self.workspace.readings(&place);
+        let mut files = self.features_within(&near)?;
+        if files.is_empty() {
+            files = self.features_within(&from_top)?;
+        }
+        if files.is_empty() {
             return Ok(None);
-        };
+        }
 
         let mut scenarios = Vec::new();
-        for (path, feature) in files {
+        for (path, feature) in files.iter().filter_map(|(path, facts)| Some((path, facts.feature()?))) {
             let spans = |scenario: &gherkin::Scenario, line| {
                 (scenario.first_line..=scenario.last_line).contains(line)
             };
@@ -105,9 +102,26 @@ impl Resolver<'_> {
                 }
             }
         }
-        Ok(Some(present.task(scenarios, || {
-            Diagnostic::new("no_scenarios", "there is no scenario here; write one").in_file(place)
-        })))
+        let why_empty =
+            || Diagnostic::new("no_scenarios", "there is no scenario here; write one").in_file(place);
+        Ok(Some(present.task(scenarios, why_empty).drawn_from(&files)))
+    }
+
+    /// The feature files at or under `place`, and those that links there lead to.
+    fn features_within(&self, place: &str) -> Result<Vec<(Arc<str>, Arc<Facts>)>> {
+        let Present { blank: Task { snapshot, .. }, features } = self.present()?;
+        let holds = |place: &str, path: &str| {
+            path.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let mut links = snapshot.entries().iter().filter(|it| it.is_link).map(|it| &*it.path).collect_vec();
+        let (mut places, mut pending) = (Vec::new(), vec![place]);
+        while let Some(next) = pending.pop() {
+            if let Some(real) = snapshot.follow(&self.workspace.repo, next)? {
+                pending.extend(links.extract_if(.., |link| holds(&real, link)));
+                places.push(real);
+            }
+        }
+        Ok(features.iter().filter(|(path, _)| places.iter().any(|it| holds(it, path))).cloned().collect())
     }
 
     pub(super) fn no_such_feature(&self, typed: &str) -> anyhow::Error {
@@ -146,7 +160,7 @@ impl Resolver<'_> {
                 similar.map_or("no scenario has a tag".to_owned(), |tag| format!("the nearest tag is {tag}"));
             Diagnostic::new("no_such_tag", format!("no scenario matches {name}; {advice}"))
         };
-        Ok(Task { name: name.to_owned(), ..present.task(scenarios, why_empty) })
+        Ok(Task { name: name.to_owned(), ..present.task(scenarios, why_empty).drawn_from(&present.features) })
     }
 
     /// Every tag that some scenario has, in order.
@@ -165,6 +179,8 @@ impl Resolver<'_> {
                 Diagnostic::new("syntax", &it.message).at(format!("the Gherkin of {name}"), it.line)
             };
             problems.extend(feature.problems.iter().map(located));
+            problems
+                .extend(feature.cut_short.as_ref().map(|it| Diagnostic { kind: INCOMPLETE, ..located(it) }));
             scenarios.extend(
                 feature.scenarios.iter().map(|it| Scenario::new(&name.into(), &feature, it, |_| true)),
             );

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Changes, Known, Range, Task, Tip, named::Present};
+use super::{Changes, Known, Range, Task, Tip, named::Present, tests_changed::features_of};
 use crate::{
     diagnostic::Diagnostic,
     git::{Id, WorkTree},
@@ -67,6 +67,12 @@ impl<'a> Resolver<'a> {
 
     pub fn work_tree(&self, tree: &WorkTree) -> Result<Task> {
         let name = tree.branch.clone().unwrap_or_else(|| "HEAD".to_owned());
+        if tree.is_rebasing {
+            let mut task = self.branch(&name, self.workspace.repo.resolve(&format!("refs/heads/{name}"))?)?;
+            let message = "a rebase is in progress, so the branch is read as it was before the rebase began";
+            task.diagnostics.push(Diagnostic::new("rebasing", message));
+            return Ok(task);
+        }
         let mut base = tree.head.map(|head| self.base_of(&name, head)).transpose()?;
         // During a merge of the main branch, the work tree already holds the main branch's work.
         if let (Some(own), Some(merging)) = (base, tree.merging) {
@@ -174,7 +180,8 @@ impl<'a> Resolver<'a> {
         if !task.has_tests() {
             task.diagnostics.push(Diagnostic::new("no_scenarios", why_no_scenarios(&range, &task)));
         }
-        Ok(Task { layout, range: Some(range), ..task })
+        let [_, features] = features_of(workspace, &net_tests)?;
+        Ok(Task { layout, range: Some(range), ..task }.drawn_from(&features))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which scenarios and step definitions a diff adds, changes or removes.
 
 use std::{
+    collections::BTreeMap,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
@@ -22,10 +23,13 @@ use crate::{
     workspace::Workspace,
 };
 
+/// How many pairs of scenarios are compared in search of renamed ones. The rest count as removed and added.
+const MAX_COMPARISONS: usize = 100_000;
+
 type Files = Vec<(Arc<str>, Arc<Facts>)>;
 
 /// The feature files that `diff` touches, before and after.
-fn features_of(workspace: &Workspace, diff: &[Change]) -> Result<[Files; 2]> {
+pub(super) fn features_of(workspace: &Workspace, diff: &[Change]) -> Result<[Files; 2]> {
     let side = |id: fn(&Change) -> Option<Id>| {
         read(
             workspace,
@@ -48,40 +52,45 @@ fn changed_scenarios(workspace: &Workspace, diff: &[Change]) -> Result<(Vec<Scen
     let (old, new) = (written(&old), written(&new));
     let (old_only, new_only) = (only_in(&old, &new), only_in(&new, &old));
 
-    let mut removed: Vec<_> = old_only.iter().map(|it| it.scenario()).collect();
-    let mut changed = Vec::new();
+    let old_paths: FxHashSet<_> = old.iter().map(|it| it.path).collect();
+    let mut removed: BTreeMap<_, _> = old_only.iter().map(|it| it.scenario()).enumerate().collect();
+    let index = |key: for<'a> fn(&Written<'a>) -> &'a str| {
+        old_only.iter().enumerate().map(|(place, it)| (key(it), place)).into_group_map()
+    };
+    let (by_name, by_path) = (index(|it| &it.scenario.name), index(|it| it.path));
+    let (mut changed, mut comparisons) = (Vec::new(), 0..MAX_COMPARISONS);
     for mut scenario in new_only.iter().map(|it| it.scenario()) {
-        let same_name = |it: &Scenario| it.name == scenario.name && it.path == scenario.path;
-        let before = removed
-            .iter()
-            .position(same_name)
-            .or_else(|| removed.iter().position(|it| is_renamed(it, &scenario)));
-        match before {
-            Some(index) => scenario.compare_with(&removed.remove(index)),
-            None if !old.iter().any(|it| *it.path == scenario.path) => {
+        let left = |places: Option<&Vec<usize>>| {
+            places.into_iter().flatten().copied().filter(|it| removed.contains_key(it)).collect_vec()
+        };
+        let namesakes = left(by_name.get(&*scenario.name));
+        let before = namesakes.iter().copied().find(|it| removed[it].path == scenario.path).or_else(|| {
+            let neighbours = left(by_path.get(&*scenario.path).filter(|_| !comparisons.is_empty()));
+            let renamed = neighbours
+                .into_iter()
+                .zip(&mut comparisons)
+                .find(|(it, _)| is_renamed(&removed[it], &scenario));
+            renamed.map(|(place, _)| place).into_iter().chain(namesakes.first().copied()).min()
+        });
+        match before.and_then(|place| removed.remove(&place)) {
+            Some(before) => scenario.compare_with(&before),
+            None if !old_paths.contains(&scenario.path) => {
                 scenario.steps.iter_mut().for_each(|step| step.is_new = true)
             }
             None => {}
         }
         changed.push(scenario);
     }
-    Ok((changed, removed))
+    Ok((changed, removed.into_values().collect()))
 }
 
-/// Whether two scenarios of one file share most of their own steps.
+/// Whether two scenarios share most of their own steps.
 fn is_renamed(old: &Scenario, new: &Scenario) -> bool {
-    let own = |it: &'_ Scenario| {
-        it.steps
-            .iter()
-            .filter(|step| !step.is_background)
-            .map(|step| step.gherkin.text.clone())
-            .collect::<FxHashSet<_>>()
-    };
-    old.name == new.name
-        || old.path == new.path && {
-            let (old, new) = (own(old), own(new));
-            2 * old.intersection(&new).count() > old.len().max(new.len())
-        }
+    fn own(scenario: &Scenario) -> FxHashSet<&str> {
+        scenario.steps.iter().filter(|step| !step.is_background).map(|step| &*step.gherkin.text).collect()
+    }
+    let (old, new) = (own(old), own(new));
+    2 * old.intersection(&new).count() > old.len().max(new.len())
 }
 
 struct Written<'a> {

@@ -137,8 +137,8 @@ fn reading_goes_on_after_a_fault() {
 
 #[test]
 fn expansion_is_limited() {
-    let steps = format!("Given {}\n", "<a>".repeat(10_000));
-    let rows = format!("|{}|\n", "x".repeat(10_000)).repeat(10);
+    let steps = format!("Given {}\n", "<a>".repeat(2_500));
+    let rows = format!("|{}|\n", "x".repeat(2_500)).repeat(10);
     let feature = parse(&format!("Feature: F\nScenario: S\n{steps}Examples:\n|a|\n{rows}"));
     assert_eq!(feature.scenarios[0].examples[0].rows.len(), 2);
     assert_eq!(problem_lines(&feature), [8]);

@@ -22,9 +22,11 @@ mod project;
 mod rails_oracle;
 
 mod command_line;
+mod limits;
 #[cfg(feature = "gui")]
 mod locators;
 mod ranked;
+mod repositories;
 mod steps_and_deps;
 mod tasks;
 mod testi;

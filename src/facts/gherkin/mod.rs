@@ -30,6 +30,8 @@ pub struct Feature {
     pub backgrounds: Vec<Background>,
     pub scenarios: Vec<Scenario>,
     pub problems: Vec<Problem>,
+    /// The problem at which reading stopped, if it did.
+    pub cut_short: Option<Problem>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Examples, Feature, Name, Scenario, Step};
 
 /// The most that one file's pickles may take together. Reading stops there, with a problem.
-pub const MAX_EXPANDED_BYTES: usize = 256 << 20;
+pub const MAX_EXPANDED_BYTES: usize = 16 << 20;
 
 /// One run of a scenario.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -450,7 +450,8 @@ impl Reader {
         if !fits {
             let limit = MAX_EXPANDED_BYTES >> 20;
             let message =
-                format!("the scenarios expand to over {limit} MB, so the rest is unread; split the file");
+                format!("the scenarios expand to over {limit} MiB, so the rest is unread; split the file");
+            self.feature.cut_short = Some(Problem::new(line, &message));
             self.report(line, message);
         }
         fits

@@ -5,6 +5,11 @@ use tree_sitter::Parser;
 use super::{cursor::Cursor, html::Html, page::Page};
 
 pub fn read(source: Cursor, page: &mut Page) {
+    // The parser's recovery takes quadratic time on tags that are never closed, so it sees only the first.
+    let closed = source.text.rfind("%>").unwrap_or(0);
+    let open = source.text[closed..].match_indices("<%").map(|(at, _)| closed + at);
+    let end = open.filter(|&at| !source.text[at..].starts_with("<%%")).nth(1);
+    let source = Cursor { text: &source.text[..end.unwrap_or(source.text.len())], ..source };
     let mut parser = Parser::new();
     let language = parser.set_language(&tree_sitter_embedded_template::LANGUAGE.into());
     let Some(tree) = language.ok().and_then(|()| parser.parse(source.text, None)) else {

@@ -107,7 +107,7 @@ impl<'a> Interpreter<'a> {
             return Value::Unknown;
         }
         if self.depth >= MAX_DEPTH {
-            self.table.report(format!("routes nested more than {MAX_DEPTH} deep are left out"));
+            self.table.cut_short(format!("routes nested more than {MAX_DEPTH} deep are left out"));
             return Value::Unknown;
         }
         self.depth += 1;
@@ -123,8 +123,9 @@ impl<'a> Interpreter<'a> {
         let had_some = self.work <= MAX_WORK;
         self.work += work;
         if had_some && self.work > MAX_WORK {
-            self.table
-                .report(format!("the routes take over {MAX_WORK} steps to draw, so the rest are left out"));
+            self.table.cut_short(format!(
+                "the routes take over {MAX_WORK} steps to draw, so the rest are left out"
+            ));
         }
         self.work <= MAX_WORK
     }

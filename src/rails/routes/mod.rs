@@ -118,6 +118,11 @@ impl Routes {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
+
+    /// Whether drawing stopped at a limit.
+    pub fn is_cut_short(&self) -> bool {
+        self.diagnostics.iter().any(|it| it.kind == table::LIMIT)
+    }
 }
 
 #[cfg(test)]

@@ -18,6 +18,9 @@ pub const MAX_ROUTES: usize = 50_000;
 /// A route whose path has more bytes is reported and left out.
 pub const MAX_PATH: usize = 1_000;
 
+/// The kind of diagnostic for routes that are lost to a limit.
+pub const LIMIT: &str = "limit";
+
 #[derive(Default)]
 pub struct Table {
     /// The place of the call that is being drawn.
@@ -43,7 +46,7 @@ impl Table {
         constraints: Constraints,
     ) {
         if self.is_full() {
-            return self.report(format!("routes after the first {MAX_ROUTES} are left out"));
+            return self.cut_short(format!("routes after the first {MAX_ROUTES} are left out"));
         }
         if path.len() > MAX_PATH {
             return self.report(format!("a route whose path is over {MAX_PATH} bytes long is left out"));
@@ -84,6 +87,11 @@ impl Table {
         &self.routes
     }
 
+    /// Reports a limit past which any number of routes may be lost.
+    pub fn cut_short(&mut self, message: String) {
+        self.report_as(LIMIT, message);
+    }
+
     pub fn is_full(&self) -> bool {
         self.routes.len() >= MAX_ROUTES
     }
@@ -108,9 +116,13 @@ impl Table {
 
     /// Says each thing once for a file, at the first place where it applies.
     pub fn report(&mut self, message: impl Into<String>) {
+        self.report_as("unknown_route", message);
+    }
+
+    fn report_as(&mut self, kind: &'static str, message: impl Into<String>) {
         let message = message.into();
         if self.reported.insert((self.file.clone(), message.clone())) {
-            self.diagnostics.push(Diagnostic::new("unknown_route", message).at(&*self.file, self.line));
+            self.diagnostics.push(Diagnostic::new(kind, message).at(&*self.file, self.line));
         }
     }
 
