@@ -1,10 +1,12 @@
 //! Reads the files that users write.
 
-use std::{borrow::Cow, fs, path::Path};
+use std::{borrow::Cow, fs::File, io::Read, path::Path};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+
+const MAX_BYTES: usize = 256 << 20;
 
 /// Decodes UTF-8, or whatever a byte-order mark announces.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -12,14 +14,33 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub fn read(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        bytes.len() <= MAX_BYTES,
+        "{}: files over {} MiB are not read; split it",
+        path.display(),
+        MAX_BYTES >> 20
+    );
     Ok(decode(&bytes).into_owned())
 }
 
 /// Parses YAML. `name` is the place to show in an error.
 pub fn from_yaml<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
-    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| located(name, &error.to_string()))
+    // A backlog may well use one anchor in every task. What aliases expand to has its own limit.
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
+    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true, budget: budget };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let is_odd = |line: &str| {
+            line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')
+        };
+        let advice = text.lines().position(is_odd).map(|index| {
+            format!("; line {} has a no-break space, so replace it with a plain one", index + 1)
+        });
+        located(name, &format!("{error}{}", advice.unwrap_or_default()))
+    })
 }
 
 /// Parses JSON. `name` is the place to show in an error.
@@ -36,6 +57,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// Adds the nearest known key to serde's "unknown field `a`, expected one of b, c".
 fn located(name: &str, message: &str) -> anyhow::Error {
+    if let Some(breach) = message.strip_prefix("budget breached: ") {
+        let place = breach.split_once('}').map_or("", |(_, place)| place);
+        return anyhow!(
+            "{name}: the YAML is too large or too deep once its aliases are filled in{place}; simplify or split it"
+        );
+    }
     let suggestion = || {
         let (_, rest) = message.split_once("unknown field `")?;
         let (key, known) = rest.split_once("`, expected one of ")?;

@@ -51,6 +51,10 @@ impl Code {
         } else {
             self.app.steps.matches(text)
         };
+        // Text that is pasted from a tracker has no-break spaces, which its author cannot see.
+        if matches.is_empty() && text.contains('\u{a0}') {
+            return self.definitions(&text.replace('\u{a0}', " "));
+        }
         if matches.is_empty() && !text.contains(UNKNOWN) {
             let lack = (!self.app.steps.is_from_gem(text))
                 .then(|| edge(Via::Lack, 0, Node::Missing(Lack::Step, text.into())));

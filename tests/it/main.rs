@@ -26,7 +26,9 @@ mod limits;
 #[cfg(feature = "gui")]
 mod locators;
 mod ranked;
+mod real_code;
 mod repositories;
+mod saved_files;
 mod steps_and_deps;
 mod tasks;
 mod testi;
