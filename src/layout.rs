@@ -199,14 +199,13 @@ fn is_template(path: &str) -> bool {
     [".erb", ".haml", ".slim", ".rhtml"].iter().any(|extension| path.ends_with(extension))
 }
 
-/// A template that does not name another format, as `show.js.erb` does.
-pub fn is_html_view(path: &str) -> bool {
-    const OTHER_FORMATS: [&str; 18] = [
-        "js", "json", "xml", "text", "txt", "css", "scss", "atom", "rss", "csv", "yml", "ics", "coffee",
-        "jst", "rb", "pdf", "md", "plain",
-    ];
-    let mut formats = file_name(path).split('.').skip(1);
-    is_template(path) && (path.contains(".html.") || !formats.any(|format| OTHER_FORMATS.contains(&format)))
+/// ERB makes any kind of text, so it must say `html` or name no format. Haml and Slim make HTML unless they say otherwise.
+fn is_html_view(path: &str) -> bool {
+    const OTHER_FORMATS: [&str; 8] = ["js", "json", "xml", "text", "atom", "rss", "svg", "jst"];
+    let mut formats =
+        file_name(path).split('.').skip(1).filter(|it| !["erb", "haml", "slim", "rhtml"].contains(it));
+    let is_other = |format| path.ends_with(".erb") || OTHER_FORMATS.contains(&format);
+    is_template(path) && (formats.clone().any(|it| it.starts_with("html")) || !formats.any(is_other))
 }
 
 /// The folder in which `path` goes on with `marker`.

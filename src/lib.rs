@@ -1,49 +1,57 @@
 //! Predicts from a task's Cucumber tests which files of a Rails application it will change, and
-//! so which tasks will collide. `docs/architecture.md` maps the modules.
+//! so which tasks will collide.
+//!
+//! taiti's interface is its command line and its JSON. The library offers [`main`] and [`scoring`];
+//! `docs/architecture.md` maps the rest.
 
-pub mod cache;
-pub mod cli;
-pub mod code;
-pub mod config;
-pub mod conflicts;
-pub mod corpus;
-pub mod evaluate;
-pub mod git;
-pub mod history;
-pub mod interface;
-pub mod layout;
-pub mod mine;
-pub mod model;
-pub mod signals;
-pub mod snapshot;
-pub mod task;
+mod cache;
+mod code;
+mod config;
+mod conflicts;
+mod corpus;
+mod diagnostic;
+mod evaluate;
+mod history;
+mod interface;
+mod layout;
+mod mine;
+mod model;
+mod signals;
+mod snapshot;
+mod task;
 #[cfg(feature = "train")]
-pub mod train;
-pub mod words;
-pub mod workspace;
+mod train;
+mod words;
+mod workspace;
 
+// Open only to this repository's own tests and benchmarks, and free to change in any release.
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
 pub mod demo;
-
-pub mod diagnostic;
-
+#[doc(hidden)]
 pub mod facts;
-
+#[doc(hidden)]
+pub mod git;
+#[doc(hidden)]
 pub mod graph;
-
 #[cfg(feature = "gui")]
-pub mod mobile;
-
-#[cfg(feature = "gui")]
+#[doc(hidden)]
 pub mod locators;
-
-pub mod patterns;
-
-pub mod rails;
-
-pub mod text;
-
 #[cfg(feature = "gui")]
+#[doc(hidden)]
+pub mod mobile;
+#[doc(hidden)]
+pub mod patterns;
+#[doc(hidden)]
+pub mod rails;
+#[doc(hidden)]
+pub mod text;
+#[cfg(feature = "gui")]
+#[doc(hidden)]
 pub mod webdriver;
+
+pub use cli::main;
 
 /// How predictions are scored, for checking against other tools.
 pub mod scoring {

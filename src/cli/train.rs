@@ -3,7 +3,6 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Mutex,
 };
 
 use anyhow::{Context, Result};
@@ -20,11 +19,11 @@ use super::{
 use crate::{
     cache::Store,
     corpus::{Clones, Corpus, project_name},
-    evaluate::{Predictor, Report, Scored, merges::MergeReport, sprints::SprintReport},
+    evaluate::{Predictor, Report, Scored, in_order_of_time, merges::MergeReport, sprints::SprintReport},
     signals::Topic,
     task::Scope,
     text,
-    train::{self, HeldOut, Project, Set, StudySprint},
+    train::{self, HeldOut, Project, Rehearsal, Set, StudySprint},
     workspace::Workspace,
 };
 
@@ -64,25 +63,27 @@ const ROWS: [(&str, &str, Set, Scope); 11] = [
 
 pub fn run(arguments: &Arguments, _: Global) -> Result<Outcome> {
     let projects = read_projects(arguments)?;
-    let others =
-        |left_out: &[&str]| projects.iter().filter(|it| !left_out.contains(&it.name.as_str())).collect_vec();
+    // The first fold leaves nothing out, and gives the model that ships.
+    let folds = [None].into_iter().chain(projects.iter().map(Some)).collect_vec();
+    let progress = output::progress(folds.len(), "training");
+    let fit = |left_out: &Option<&Project>| {
+        let seen = projects
+            .iter()
+            .filter(|it| left_out.is_none_or(|left_out| left_out.name != it.name))
+            .collect_vec();
+        train::fit_files(&seen).inspect(|_| progress.inc(1))
+    };
+    let mut models: Vec<_> = in_order_of_time(&folds, |_| 0, fit).into_iter().try_collect()?;
+    let rehearsals: Vec<_> = projects
+        .par_iter()
+        .zip(&models[1..])
+        .map(|(project, model)| Rehearsal::new(project, model))
+        .collect();
+    models.par_iter_mut().for_each(|model| model.pairs = train::fit_pairs(model, &rehearsals));
+    write("src/model/model.bin", postcard::to_stdvec(&models[0])?)?;
 
-    let folds = [None].into_iter().chain(projects.iter().filter(|it| it.is_scored()).map(Some)).collect_vec();
-    let (progress, models) = (output::progress(folds.len(), "training"), Mutex::new(Vec::new()));
-    folds.iter().enumerate().par_bridge().try_for_each(|(place, left_out)| {
-        let model = train::fit(&others(left_out.map(|it| it.name.as_str()).as_slice()))?;
-        models.lock().expect("no holder panics").push((place, model));
-        progress.inc(1);
-        anyhow::Ok(())
-    })?;
     let mut held_out = HeldOut::default();
-    for (place, model) in models.into_inner().expect("no holder panics").into_iter().sorted_by_key(|it| it.0)
-    {
-        match folds[place] {
-            Some(project) => held_out.add(project, &model),
-            None => write("src/model/model.bin", postcard::to_stdvec(&model)?)?,
-        }
-    }
+    projects.iter().zip(&models[1..]).for_each(|(project, model)| held_out.add(project, model));
     let lessons = projects.iter().flat_map(Project::lessons).count();
     write("evaluation/ranked.md", files_page(&held_out, lessons, projects.len()))?;
     write("evaluation/conflicts.md", pairs_page(&held_out))?;
@@ -163,12 +164,12 @@ fn files_page(held_out: &HeldOut, lessons: usize, projects: usize) -> String {
                     .chain([(all.len() - report.counts.nothing_in_scope).to_string()])
                     .chain(figures),
             );
-            let figures = report
-                .hits
-                .iter()
-                .map(|it| it.1)
-                .chain([report.calibration.largest_gap()])
-                .map(|it| format!("{it:.2}"));
+            let gap = report
+                .calibration
+                .points()
+                .map(|(said, happened)| (said - happened).abs())
+                .fold(0.0, f64::max);
+            let figures = report.hits.iter().map(|it| it.1).chain([gap]).map(|it| format!("{it:.2}"));
             ranks.row(head.iter().cloned().chain(figures));
             let projects = report
                 .projects

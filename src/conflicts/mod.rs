@@ -14,9 +14,11 @@ pub use advice::Start;
 use anyhow::{Result, ensure};
 pub use forecast::Forecast;
 pub use inputs::Inputs;
-pub use pairs::{Assessment, Merge, Pair, SharedFile, Verdict, chance_of_stopping};
-pub use profile::{PAIR_SIGNALS, Profile, Wording};
+pub use pairs::{Assessment, Merge, Pair, SharedFile, Verdict};
+pub use profile::{Profile, Wording};
 use serde::Serialize;
+#[cfg(feature = "train")]
+pub use {pairs::chance_of_stopping, profile::PAIR_SIGNALS};
 
 use crate::{git::Id, task::Task};
 

@@ -309,6 +309,11 @@ impl Pair {
         }
     }
 
+    /// False only where an overlap is less likely than not, and below the threshold too.
+    pub fn is_worth_a_word(&self) -> bool {
+        self.verdict != Verdict::Unlikely || self.risk() >= 0.5
+    }
+
     pub fn other(&self, own: usize) -> Option<usize> {
         [(self.left, self.right), (self.right, self.left)].into_iter().find(|it| it.0 == own).map(|it| it.1)
     }

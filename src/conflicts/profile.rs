@@ -33,7 +33,6 @@ pub struct Wording {
     /// The files that its own steps lead to.
     reach: Vector,
     new_steps: f32,
-    knowledge: f32,
     overlap_rates: [f32; 2],
 }
 
@@ -48,7 +47,7 @@ pub struct Profile {
     scope: Scope,
 }
 
-pub const PAIR_SIGNALS: usize = 22;
+pub const PAIR_SIGNALS: usize = 20;
 
 impl Wording {
     pub fn of(ground: &Ground, task: &Task, evidence: &Evidence<'_>) -> Self {
@@ -114,7 +113,7 @@ impl Wording {
                 })
                 .collect(),
             new_steps: evidence.rows.first().map_or(0.0, |row| row[Signal::NewSteps]),
-            knowledge: evidence.rows.first().map_or(0.0, |row| row[Signal::Knowledge]),
+
             overlap_rates: ground.overlap_rates,
         }
     }
@@ -130,9 +129,9 @@ impl Profile {
 
     /// The chance that both tasks change some file, and whether that is enough to call it likely.
     pub fn overlap(&self, other: &Self, model: &Pairs) -> (f32, bool) {
-        let (forest, threshold) = &model.overlap[self.scope as usize];
-        let probability = forest.probability(&self.signals(other));
-        (probability, probability >= *threshold)
+        let model = &model.overlap[self.scope as usize];
+        let probability = model.probability(&self.signals(other));
+        (probability, probability >= model.threshold)
     }
 
     /// What the model of pairs reads. The order of the two tasks makes no difference, and each value
@@ -143,29 +142,29 @@ impl Profile {
         self.files.shared(&other.files, |product| {
             (expected, likeliest) = (expected + product, likeliest.max(product))
         });
+        let rate = (a.overlap_rates[self.scope as usize] + b.overlap_rates[self.scope as usize]) / 2.0;
+        let words = a.words.cosine(&b.words);
         [
-            expected,
-            likeliest,
-            expected / (self.files.norm * other.files.norm).max(f32::MIN_POSITIVE),
+            (expected + 0.02).ln(),
+            likeliest.sqrt(),
+            self.files.cosine(&other.files),
             self.likeliest.cosine(&other.likeliest),
-            self.size.min(other.size),
-            self.size.max(other.size),
-            a.words.cosine(&b.words),
-            a.phrases[0].cosine(&b.phrases[0]),
-            a.phrases[1].cosine(&b.phrases[1]),
-            a.phrases[2].cosine(&b.phrases[2]),
+            self.size.min(other.size).ln_1p(),
+            self.size.max(other.size).ln_1p(),
+            words,
+            words.sqrt(),
+            a.phrases[0].cosine(&b.phrases[0]).sqrt(),
+            a.phrases[1].cosine(&b.phrases[1]).sqrt(),
+            a.phrases[2].cosine(&b.phrases[2]).sqrt(),
             a.subjects.cosine(&b.subjects),
-            a.novelties.cosine(&b.novelties),
-            a.novelties.dot(&b.novelties),
+            a.novelties.dot(&b.novelties).ln_1p(),
             a.features.cosine(&b.features),
-            a.scenarios.cosine(&b.scenarios),
+            f32::from(a.features.dot(&b.features) > 0.0),
+            a.scenarios.cosine(&b.scenarios).sqrt(),
             a.steps.cosine(&b.steps),
-            a.steps.dot(&b.steps),
             a.reach.cosine(&b.reach),
-            a.new_steps.min(b.new_steps),
-            a.new_steps.max(b.new_steps),
-            a.knowledge.min(b.knowledge),
-            (a.overlap_rates[self.scope as usize] + b.overlap_rates[self.scope as usize]) / 2.0,
+            a.new_steps.min(b.new_steps).ln_1p(),
+            (rate / (1.0 - rate)).ln(),
         ]
     }
 }

@@ -162,10 +162,6 @@ impl Calibration {
             .filter(|it| it.files >= ENOUGH)
             .map(|it| (it.expected / it.files as f64, share(it.changed, it.files)))
     }
-
-    pub fn largest_gap(&self) -> f64 {
-        self.points().map(|(said, happened)| (said - happened).abs()).fold(0.0, f64::max)
-    }
 }
 
 impl FromIterator<(f32, bool)> for Calibration {

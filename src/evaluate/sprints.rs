@@ -155,7 +155,8 @@ impl Judged {
         let size = self.overlaps.len();
         // Shuffled, so that a rule with nothing to say gains or loses nothing from the order of history.
         let mut order = Vec::from_iter(0..size);
-        fastrand::Rng::with_seed(1).shuffle(&mut order);
+        let seed = self.overlaps.iter().flatten().positions(|&it| it).sum::<usize>();
+        fastrand::Rng::with_seed(seed as u64).shuffle(&mut order);
         let (mut risks, mut overlaps) = (vec![vec![0.0; size]; size], vec![vec![0.0; size]; size]);
         for &([left, right], score, _) in &self.said[&rule] {
             for (a, b) in [(left, right), (right, left)] {

@@ -7,6 +7,7 @@ use statrs::{
     statistics::{Data, OrderStatistics, RankTieBreaker, Statistics},
 };
 
+/// How well a predicted set matches the actual one. F2 weighs recall twice as much as precision.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Score {
     pub precision: f64,
@@ -24,7 +25,7 @@ impl Score {
         )
     }
 
-    pub fn from_counts(hits: usize, predicted: usize, actual: usize) -> Self {
+    fn from_counts(hits: usize, predicted: usize, actual: usize) -> Self {
         Self {
             precision: share(hits, predicted),
             recall: share(hits, actual),
@@ -66,6 +67,7 @@ pub struct Wilcoxon {
 }
 
 impl Wilcoxon {
+    /// `differences` has one value for each pair.
     pub fn of(differences: &[f64]) -> Self {
         let nonzero = differences.iter().copied().filter(|&it| it != 0.0).collect_vec();
         if nonzero.is_empty() {

@@ -127,8 +127,10 @@ impl Ground {
     pub fn remember(&mut self, history: History) {
         let app = &self.code.app;
         self.past = Past::of(app, &history);
-        self.overlap_rates =
-            [self.past.overlap_rate(|_| true), self.past.overlap_rate(|file| app.files[file].is_application)];
+        self.overlap_rates = [
+            self.past.overlap_rate(app, |_| true),
+            self.past.overlap_rate(app, |file| app.files[file].is_application),
+        ];
         self.history_diagnostics = history.diagnostics;
     }
 

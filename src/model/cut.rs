@@ -4,15 +4,12 @@
 /// more likely at once. These are the factors considered, each with its chance.
 const SIZES: [(f32, f32); 3] = [(0.4, 0.45), (1.0, 0.35), (2.35, 0.2)];
 
-/// How many files change, for each one expected, that were never candidates.
-const UNSEEN: f32 = 0.1;
-
 /// How many of the files, best first, give the highest expected F2.
 pub fn best_count(probabilities: &[f32]) -> usize {
     let mut expected = vec![0.0; probabilities.len()];
     for (factor, chance) in SIZES {
         let scaled = probabilities.iter().map(|p| p * factor / (1.0 + p * (factor - 1.0)));
-        let size = scaled.clone().sum::<f32>() * (1.0 + UNSEEN);
+        let size = scaled.clone().sum::<f32>();
         let mut hits = 0.0;
         for (count, (expected, probability)) in (1_u16..).zip(expected.iter_mut().zip(scaled)) {
             hits += probability;

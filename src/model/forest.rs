@@ -36,6 +36,24 @@ impl Forest {
         logistic(self.bias + leaves.map(|leaf| leaf.value).sum::<f32>())
     }
 
+    /// One forest whose log-odds are the mean of theirs.
+    #[cfg(feature = "train")]
+    pub fn mean(forests: &[Self]) -> Self {
+        let (mut mean, count) = (Self::default(), forests.len() as f32);
+        for forest in forests {
+            let offset = mean.nodes.len() as u32;
+            let moved = |node: &Node| Node {
+                below: if node.below == 0 { 0 } else { node.below + offset },
+                value: node.value / count,
+                ..*node
+            };
+            mean.bias += forest.bias / count;
+            mean.roots.extend(forest.roots.iter().map(|root| root + offset));
+            mean.nodes.extend(forest.nodes.iter().map(moved));
+        }
+        mean
+    }
+
     /// Adds to each of `credits` how far the splits on its column moved the row's log-odds.
     pub fn credit(&self, row: &[f32], credits: &mut [f32]) {
         for &root in &self.roots {

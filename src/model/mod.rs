@@ -6,7 +6,10 @@ mod forest;
 use std::sync::LazyLock;
 
 pub use cut::best_count;
-pub use forest::{Forest, Node, logistic};
+pub use forest::Forest;
+#[cfg(feature = "train")]
+pub use forest::Node;
+use forest::logistic;
 use serde::{Deserialize, Serialize};
 
 use crate::signals::{Links, Row, Signal};
@@ -37,16 +40,34 @@ pub struct Project {
 /// The model of two tasks.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Pairs {
-    /// For each scope, the chance that both change some file, and the chance from which a pair is `likely`.
-    pub overlap: [(Forest, f32); 2],
+    /// For each scope.
+    pub overlap: [Overlap; 2],
     /// For each area, the chance that git stops at a file that both sides of a merge changed.
     pub stop: Vec<f32>,
 }
 
+/// A logistic regression for the chance that two tasks change a same file.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Overlap {
+    pub bias: f32,
+    pub weights: Vec<f32>,
+    /// The chance from which a pair is `likely`.
+    pub threshold: f32,
+}
+
+impl Overlap {
+    pub fn probability(&self, signals: &[f32]) -> f32 {
+        logistic(
+            self.bias + self.weights.iter().zip(signals).map(|(weight, signal)| weight * signal).sum::<f32>(),
+        )
+    }
+}
+
 impl Model {
     pub fn shipped() -> &'static Self {
-        static MODEL: LazyLock<Model> =
-            LazyLock::new(|| postcard::from_bytes(include_bytes!("model.bin")).unwrap_or_default());
+        static MODEL: LazyLock<Model> = LazyLock::new(|| {
+            postcard::from_bytes(include_bytes!("model.bin")).expect("a test reads the embedded model")
+        });
         &MODEL
     }
 
@@ -63,5 +84,16 @@ impl Model {
 
     pub fn second_for(&self, row: &Row) -> &Forest {
         &self.second[row[Signal::IsApplication] as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_model_was_trained_on_todays_signals() {
+        let signals: Vec<_> = Signal::ALL.iter().map(|it| format!("{it:?}")).collect();
+        assert_eq!(Model::shipped().signals, signals, "retrain it, as evaluation/README.md says");
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     facts::{Content, Name, locale::Entry, ruby::Role},
     layout::{self, Area, Layout},
     snapshot::Snapshot,
-    words,
+    words::{self, Term},
     workspace::Workspace,
 };
 
@@ -148,18 +148,8 @@ impl App {
         // Where some entry is exactly the text, those that only contain it are not meant.
         let keys = keys.into_iter().min_set_by_key(|(is_part, ..)| *is_part);
         let keys = if keys.len() > MOST_KEYS { &[] } else { &keys[..] };
-        let uses = |key: &str| {
-            let (view, last) = key.rsplit_once('.').unwrap_or(("", key));
-            (words::phrase(key), words::phrase(last), view.replace('.', "/"))
-        };
-        let uses = keys.iter().map(|(_, _, key)| uses(key)).collect_vec();
-        let shows = |file: &File| {
-            let has = |terms| file.facts.words.has_all(terms);
-            let owns = |scope: &str| {
-                view_name(&file.path).is_some_and(|view| scope.starts_with(&view.replace("/_", "/")))
-            };
-            has(&phrase) || uses.iter().any(|(whole, last, scope)| has(last) && (has(whole) || owns(scope)))
-        };
+        let uses = keys.iter().map(|(_, _, key)| KeyUse::of(key)).collect_vec();
+        let shows = |file: &File| file.facts.words.has_all(&phrase) || uses.iter().any(|it| it.is_in(file));
         let files = self
             .files
             .iter()
@@ -230,6 +220,26 @@ impl App {
             .iter()
             .flat_map(|(id, _)| self.problems(id))
             .chain(self.routes.diagnostics().iter().cloned())
+    }
+}
+
+/// The signs that a file uses a locale key, in full or lazily as `t(".key")`.
+pub struct KeyUse {
+    whole: Vec<Term>,
+    last: Vec<Term>,
+    view: String,
+}
+
+impl KeyUse {
+    pub fn of(key: &str) -> Self {
+        let (view, last) = key.rsplit_once('.').unwrap_or(("", key));
+        Self { whole: words::phrase(key), last: words::phrase(last), view: view.replace('.', "/") }
+    }
+
+    pub fn is_in(&self, file: &File) -> bool {
+        let owns =
+            || view_name(&file.path).is_some_and(|view| self.view.starts_with(&view.replace("/_", "/")));
+        file.facts.words.has_all(&self.last) && (file.facts.words.has_all(&self.whole) || owns())
     }
 }
 

@@ -8,7 +8,7 @@ pub mod routes;
 mod step_report;
 mod steps;
 
-pub use app::{App, Showing, view_name};
+pub use app::{App, KeyUse, Showing, view_name};
 pub use constants::ConstantId;
 pub use files::{BodyId, File, FileId};
 pub use step_report::StepReport;

@@ -62,12 +62,12 @@ impl<'a> Evidence<'a> {
         let mut reach = Reach::walk(code, survey, task);
         let (new, new_rows) = new_files::propose(task, &reach);
         let mut rows = [&survey.rows[..], &new_rows].concat();
-        let mut shared = describe(task, survey);
+        let mut shared = describe(task);
 
-        reach.fill(&mut rows, &mut shared);
+        reach.fill(&mut rows);
         let lacking = pages::fill(&mut reach.graph, task, &mut rows);
-        query.fill(&code.app, survey, &new, &mut rows, &mut shared);
-        let quotes = query.find_quotes(code, &mut rows, &mut shared);
+        query.fill(&code.app, survey, &new, &mut rows);
+        let quotes = query.find_quotes(code, &mut rows);
         past.fill(&code.app, task, &query, &reach, &mut rows, &mut shared);
         for file in task.scenarios.iter().filter_map(|scenario| files.find(&scenario.path)) {
             rows[file.index()][Signal::IsOwnFeature] = 1.0;
@@ -98,8 +98,9 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// The signals that are the same for every file.
-fn describe(task: &Task, survey: &Survey) -> Row {
+/// The signals that are the same for every file. None measures the repository, since the model would
+/// use that to recognise the projects that it learned from.
+fn describe(task: &Task) -> Row {
     let mut row = Row::default();
     let steps = task.scenarios.iter().flat_map(|it| &it.steps);
     let knowledge = match (task.has_tests(), &task.range, task.known) {
@@ -113,16 +114,11 @@ fn describe(task: &Task, survey: &Survey) -> Row {
         (Signal::AddedScenarios, task.scenarios.iter().filter(|it| it.is_added).count()),
         (Signal::RemovedScenarios, task.removed.len()),
         (Signal::NewSteps, steps.filter(|it| it.is_new).map(|it| &it.gherkin.text).unique().count()),
-        (
-            Signal::DroppedSteps,
-            task.scenarios.iter().flat_map(|it| &it.dropped).map(|it| &it.text).unique().count(),
-        ),
         (Signal::Features, task.scenarios.iter().chain(&task.removed).map(|it| &it.path).unique().count()),
         (Signal::Definitions, task.definitions.len()),
         (Signal::TestLines, task.test_lines.len()),
         (Signal::Knowledge, knowledge),
         (Signal::CountsMergedWork, (task.changes == Changes::Paper).into()),
-        (Signal::ApplicationFiles, survey.application_files),
     ] {
         row[signal] = count as f32;
     }
@@ -180,7 +176,8 @@ fn choose(files: impl Iterator<Item = FileId>, rows: &[Row], survey: &Survey) ->
 /// Raw scores differ between tasks and projects far more than ranks and shares of the best do.
 fn compare(rows: &mut [Row]) {
     use Signal::*;
-    let comparisons: [(&[Signal], Signal, Option<Signal>); 9] = [
+    let comparisons: [(&[Signal], Signal, Option<Signal>); 10] = [
+        (&[WordsAll, WordsDropped], WordsAllRank, Some(WordsAllShare)),
         (&[PageOfCheck, PageOfAction, PageOfDefinition, PageLacking], PageRank, None),
         (&[FlowFocus], FlowFocusRank, Some(FlowShare)),
         (&[FlowRare], FlowRareRank, None),

@@ -139,12 +139,6 @@ impl Past {
         app.files.iter().for_each(|(id, file)| {
             self.rows[id.index()][Signal::FolderRecent] = folders[layout::folder(&file.path)]
         });
-        let sizes = tested()
-            .take(40)
-            .map(|work| work.files.iter().filter(|&&it| app.files[it].is_application).count() as f32)
-            .collect_vec();
-        self.shared[Signal::UsualSize] =
-            sizes.iter().map(|size| size.ln_1p()).sum::<f32>() / (sizes.len() as f32).max(1.0);
         self.shared[Signal::HistoryLength] = self.commits.len().min(500) as f32;
     }
 
@@ -174,7 +168,6 @@ impl Past {
         );
         self.lift(rows, Signal::FeatureLift, &with_features);
         shared[Signal::FeaturePast] = with_features.len() as f32;
-        shared[Signal::FeatureSince] = with_features.first().map_or(0.0, |(work, _)| 1.0 / (work.age + 1.0));
 
         let changed = task
             .definitions
@@ -206,7 +199,6 @@ impl Past {
         ] {
             let best = self.best(search, parts);
             let top = best.first().map_or(0.0, |it| it.1);
-            shared[Signal::BestSimilarity] = shared[Signal::BestSimilarity].max(top);
             let best = best.into_iter().map(|(work, score)| (work, (score / top).powi(3))).collect_vec();
             vote(rows, signal, best.iter().copied());
             voters.extend(best);
@@ -228,10 +220,14 @@ impl Past {
         }
     }
 
-    /// How often two tasks with tests, close together in the recent past, changed a same file that `counts`.
-    pub fn overlap_rate(&self, counts: impl Fn(FileId) -> bool) -> f32 {
+    /// How often two tasks with scenarios and code, close together in the recent past, changed a same file that `counts`.
+    pub fn overlap_rate(&self, app: &App, counts: impl Fn(FileId) -> bool) -> f32 {
         const USUAL: (f32, f32) = (0.25, 20.0);
-        let recent = self.tasks.iter().filter(|work| work.has_tests).take(36).collect_vec();
+        let is_task = |work: &&Work| {
+            work.files.iter().any(|&it| app.files[it].area == Area::Feature)
+                && work.files.iter().any(|&it| app.files[it].is_application)
+        };
+        let recent = self.tasks.iter().filter(is_task).take(48).collect_vec();
         let pairs = (0..recent.len()).array_combinations().filter(|[a, b]| b - a < 12);
         let overlaps = pairs
             .map(|[a, b]| recent[a].files.iter().any(|&file| counts(file) && recent[b].has(file)))

@@ -56,7 +56,7 @@ impl<'a> Reach<'a> {
         }
     }
 
-    pub fn fill(&self, rows: &mut [Row], shared: &mut Row) {
+    pub fn fill(&self, rows: &mut [Row]) {
         let walks = [
             (&self.new, Signal::NearNew),
             (&self.definitions, Signal::NearDefinitions),
@@ -73,12 +73,6 @@ impl<'a> Reach<'a> {
                 .for_each(|(file, node, _)| rows[file.index()][signal] = flow[node.index()]);
         }
         for (lack, name, _) in self.lacks() {
-            shared[match lack {
-                Lack::Step => Signal::UndefinedSteps,
-                Lack::Route | Lack::Controller | Lack::Action | Lack::View => Signal::MissingRoutes,
-                Lack::Label => Signal::MissingLabels,
-                Lack::Method | Lack::Class | Lack::Factory => Signal::MissingOther,
-            }] += 1.0;
             self.owner(lack, name).inspect(|file| rows[file.index()][Signal::LacksHere] += 1.0);
         }
     }

@@ -48,17 +48,13 @@ signals! {
         AddedScenarios,
         RemovedScenarios,
         NewSteps,
-        DroppedSteps,
         Features,
         Definitions,
         TestLines,
         /// 0 for a ticket, 1 for planned scenarios, 2 for a branch's scenarios, 3 with its step definitions.
         Knowledge,
         CountsMergedWork,
-        ApplicationFiles,
         HistoryLength,
-        /// How many files this repository's recent tasks changed.
-        UsualSize,
     }
     Reach {
         /// From new steps and changed definitions.
@@ -94,12 +90,6 @@ signals! {
         /// How many existing files have a new file's name among their words.
         NewMentions,
         LacksHere,
-        UndefinedSteps,
-        MissingRoutes,
-        MissingLabels,
-        MissingOther,
-        UnknownWords,
-        UnknownQuotes,
     }
     Path {
         PathNew,
@@ -120,8 +110,14 @@ signals! {
         WordsTitle,
         WordsCode,
         WordsDropped,
+        /// Of the locale entries that the file uses.
+        WordsTranslated,
         WordsRank,
         WordsShare,
+        WordsAllRank,
+        WordsAllShare,
+        /// Only pairs of words, and with no regard for the file's length.
+        WordPairs,
         NamesNew,
         NamesAll,
         NamesTitle,
@@ -156,7 +152,6 @@ signals! {
         FeatureLift,
         FeatureRank,
         FeaturePast,
-        FeatureSince,
         StepFiles,
         UsedStepFiles,
     }
@@ -168,7 +163,6 @@ signals! {
         SimilarRecent,
         SimilarLift,
         SimilarRank,
-        BestSimilarity,
     }
     Neighbours {
         /// The first pass's probability, from which the rest of these are made.

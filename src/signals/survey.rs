@@ -22,7 +22,6 @@ pub struct Survey {
     pub dependencies: Vec<Vec<FileId>>,
     /// Files such as the routes and the schema, which any task may change.
     pub is_usual: Vec<bool>,
-    pub application_files: usize,
     /// For each step and each wording, the share of the other feature files that use it.
     step_shares: FxHashMap<Term, f32>,
 }
@@ -80,7 +79,6 @@ impl Survey {
             kin,
             dependencies,
             is_usual: files.iter().map(|(_, file)| is_usual(file)).collect(),
-            application_files: files.iter().filter(|(_, file)| file.is_application).count(),
             step_shares,
         };
         for (file, nearness) in reach::from_common_steps(code, &survey) {

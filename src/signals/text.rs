@@ -10,11 +10,11 @@ use super::{
 use crate::{
     code::Code,
     facts::{
-        gherkin,
+        Content, gherkin,
         ruby::{Expr, Role},
     },
     layout::{self, Area},
-    rails::{App, FileId, Showing},
+    rails::{App, FileId, KeyUse, Showing},
     task::Task,
     words::{self, Bag, Term},
 };
@@ -198,6 +198,7 @@ impl Query {
         let mut search = Search {
             scores: vec![Scores::default(); lengths.len()],
             rarest: vec![0.0; lengths.len()],
+            pairs: vec![0.0; lengths.len()],
             frequencies,
             rarity,
         };
@@ -210,11 +211,16 @@ impl Query {
             if term.is_pair() && weights[Part::New as usize] + weights[Part::Code as usize] > 0.0 {
                 search.rarest[document] = search.rarest[document].max(1.0 / search.frequencies[place] as f32);
             }
+            if term.is_pair() {
+                search.pairs[document] += (0..PARTS).map(|part| weights[part] / norms[part]).sum::<f32>()
+                    * search.rarity[place]
+                    * count.sqrt();
+            }
         }
         search
     }
 
-    pub fn fill(&self, app: &App, survey: &Survey, new: &[Candidate], rows: &mut [Row], shared: &mut Row) {
+    pub fn fill(&self, app: &App, survey: &Survey, new: &[Candidate], rows: &mut [Row]) {
         use Signal::*;
         let new_paths = new.iter().map(|it| path_words(&app.layout, &it.path)).collect_vec();
         let empty = Bag::default();
@@ -239,11 +245,10 @@ impl Query {
                 signals.iter().zip(scores).for_each(|(&signal, score)| row[signal] += score);
             }
         }
-        rows.iter_mut().zip(&code.rarest).for_each(|(row, rarest)| row[RarestNew] = *rarest);
-        let is_unknown = |((term, weights), count): &(&(Term, Scores), &u32)| {
-            **count == 0 && !term.is_pair() && weights[Part::New as usize] > 0.0
-        };
-        shared[UnknownWords] = self.terms.iter().zip(&code.frequencies).filter(is_unknown).count() as f32;
+        for (row, (rarest, pairs)) in rows.iter_mut().zip(code.rarest.iter().zip(&code.pairs)) {
+            (row[RarestNew], row[WordPairs]) = (*rarest, *pairs);
+        }
+        self.translate(app, rows);
 
         let all_paths = app.files.iter().map(|(_, file)| &file.path).chain(new.iter().map(|it| &it.path));
         for ((row, path), _) in rows
@@ -261,14 +266,43 @@ impl Query {
         }
     }
 
+    /// A translated view has keys where others have words, so the best entries of the locale speak for the files that use them.
+    fn translate(&self, app: &App, rows: &mut [Row]) {
+        const MOST_ENTRIES: usize = 12;
+        let locales = app.files.iter().filter_map(|(id, file)| match &file.facts.content {
+            Content::Locale(locale, texts) => Some(locale.entries.iter().zip(texts).map(move |it| (id, it))),
+            _ => None,
+        });
+        let entries = locales.flatten().collect_vec();
+        let search = self.search(entries.iter().map(|(_, (_, words))| *words));
+        let score = |it: &Scores| {
+            it[Part::New as usize]
+                + it[Part::Dropped as usize]
+                + 0.5 * (it[Part::Title as usize] + it[Part::Code as usize])
+        };
+        let scored = entries.iter().zip(search.scores.iter().map(score)).filter(|it| it.1 > 0.0);
+        for (&(locale, (entry, _)), score) in scored.k_largest_by(MOST_ENTRIES, |a, b| a.1.total_cmp(&b.1)) {
+            let key = KeyUse::of(&entry.key);
+            let users = app
+                .files
+                .iter()
+                .filter(|(_, file)| file.is_application && key.is_in(file))
+                .map(|(id, _)| id)
+                .collect_vec();
+            for (file, share) in users.iter().map(|&it| (it, users.len() as f32)).chain([(locale, 1.0)]) {
+                let value = &mut rows[file.index()][Signal::WordsTranslated];
+                *value = value.hypot(score / share.sqrt());
+            }
+        }
+    }
+
     /// Looks for each quoted text, and returns its place in `quotes` with the files that have it.
-    pub fn find_quotes(&self, code: &Code, rows: &mut [Row], shared: &mut Row) -> Vec<(usize, Vec<FileId>)> {
+    pub fn find_quotes(&self, code: &Code, rows: &mut [Row]) -> Vec<(usize, Vec<FileId>)> {
         use Signal::*;
         let mut found = Vec::new();
         for (index, (part, text)) in self.quotes.iter().enumerate() {
             let Showing { files, locales } = &*code.showing(text);
             let signal = [QuotesNew, QuotesAll, QuotesAll, QuotesCode, QuotesDropped][*part as usize];
-            shared[UnknownQuotes] += f32::from(signal == QuotesNew && files.is_empty() && locales.is_empty());
             for group in [files, locales] {
                 let worth = (words::phrase(text).len() as f32).sqrt().min(2.0) / group.len() as f32;
                 for file in group {
@@ -310,6 +344,7 @@ pub struct Search {
     /// One for each document.
     pub scores: Vec<Scores>,
     rarest: Vec<f32>,
+    pairs: Vec<f32>,
     /// For each term of the query, how many documents have it, and its inverse document frequency.
     pub frequencies: Vec<u32>,
     pub rarity: Vec<f32>,

@@ -8,34 +8,21 @@ use super::{
     samples::Sample,
 };
 use crate::{
-    model::{LEAST_WEIGHED, Model},
+    model::{Forest, LEAST_WEIGHED, Model},
     signals::{Row, Signal, Topic},
 };
 
-const FIRST: Settings = Settings {
-    trees: 90,
-    depth: 6,
-    leaves: 24,
-    learning_rate: 0.14,
-    least_leaf: 10.0,
-    column_share: 0.4,
-    is_monotone: false,
-};
-const SECOND: Settings = Settings {
-    trees: 250,
-    depth: 7,
-    leaves: 32,
-    learning_rate: 0.05,
-    least_leaf: 15.0,
-    column_share: 0.3,
-    is_monotone: false,
-};
+const FIRST: Settings =
+    Settings { trees: 70, depth: 5, leaves: 16, learning_rate: 0.15, least_leaf: 20.0, column_share: 0.4 };
+const SECOND: Settings =
+    Settings { trees: 220, depth: 6, leaves: 24, learning_rate: 0.05, least_leaf: 25.0, column_share: 0.25 };
 
-/// Both passes, without the signals of the topic `without`. A quick fit takes fewer and longer steps.
-pub fn fit(samples: &[&Sample], without: Option<Topic>, is_quick: bool) -> Result<Model> {
+/// Both passes, from the samples of each project, without the signals of the topic `without`.
+/// A quick fit takes fewer and longer steps.
+pub fn fit(projects: &[Vec<&Sample>], without: Option<Topic>, is_quick: bool) -> Result<Model> {
     let columns = |with_neighbours: bool| {
         let is_used = |it: &&Signal| {
-            (Some(it.topic()) != without || is_first(**it))
+            (Some(it.topic()) != without || **it == Signal::First)
                 && (with_neighbours || it.topic() != Topic::Neighbours)
         };
         Signal::ALL.iter().filter(is_used).map(|&it| it as usize).collect_vec()
@@ -44,8 +31,9 @@ pub fn fit(samples: &[&Sample], without: Option<Topic>, is_quick: bool) -> Resul
     let mut model =
         Model { signals: Signal::ALL.iter().map(|it| format!("{it:?}")).collect(), ..Model::default() };
 
-    let mut kept = Vec::new();
-    for sample in samples {
+    let halves = [0, 1].map(|half| projects.iter().skip(half).step_by(2).flatten().collect_vec());
+    let mut kept = [Vec::new(), Vec::new()];
+    for (samples, kept) in halves.iter().zip(&mut kept) {
         // Before there is a model, a file's ranks say roughly how hard a case it is.
         let ranks = [
             Signal::FlowFocusRank,
@@ -55,24 +43,24 @@ pub fn fit(samples: &[&Sample], without: Option<Topic>, is_quick: bool) -> Resul
             Signal::FeatureRank,
             Signal::SimilarRank,
         ];
-        thin(
-            sample,
-            &sample.rows,
-            |row| 0.015 + 0.5 * ranks.iter().map(|&it| row[it]).fold(0.0, f32::max),
-            &mut random,
-            &mut kept,
-        );
+        let chance = |row: &Row| 0.015 + 0.5 * ranks.iter().map(|&it| row[it]).fold(0.0, f32::max);
+        samples.iter().for_each(|sample| thin(sample, &sample.rows, chance, &mut random, kept));
     }
-    model.first = boost::fit(&examples(&kept), &columns(false), FIRST)?;
+    let firsts: Vec<_> =
+        kept.iter().map(|kept| boost::fit(&examples(kept), &columns(false), FIRST)).try_collect()?;
+    model.first = Forest::mean(&firsts);
 
-    kept.clear();
-    for sample in samples {
-        let mut rows = sample.rows.clone();
-        let first = rows.iter().map(|row| model.first.probability(&row.0)).collect_vec();
-        sample.links.fill(&mut rows, &first);
-        thin(sample, &rows, |row| 0.015 + 4.0 * row[Signal::First], &mut random, &mut kept);
+    // The second pass must learn how far to trust the first on a project that it has not seen.
+    let mut kept = Vec::new();
+    for (samples, other_half) in halves.iter().zip(firsts.iter().rev()) {
+        for sample in samples {
+            let mut rows = sample.rows.clone();
+            let first = rows.iter().map(|row| other_half.probability(&row.0)).collect_vec();
+            sample.links.fill(&mut rows, &first);
+            thin(sample, &rows, |row| 0.015 + 4.0 * row[Signal::First], &mut random, &mut kept);
+        }
     }
-    let quick = Settings { trees: SECOND.trees / 3, learning_rate: SECOND.learning_rate * 2.5, ..SECOND };
+    let quick = Settings { trees: SECOND.trees / 2, learning_rate: SECOND.learning_rate * 2.0, ..SECOND };
     kept.retain(|(row, ..)| row[Signal::First] >= LEAST_WEIGHED);
     for (is_application, forest) in [0.0, 1.0].into_iter().zip(&mut model.second) {
         let mut examples = examples(&kept);
@@ -80,10 +68,6 @@ pub fn fit(samples: &[&Sample], without: Option<Topic>, is_quick: bool) -> Resul
         *forest = boost::fit(&examples, &columns(true), if is_quick { quick } else { SECOND })?;
     }
     Ok(model)
-}
-
-fn is_first(signal: Signal) -> bool {
-    signal == Signal::First
 }
 
 /// Keeps the files that changed, and each other one by `chance`, with the weight of those that it stands for.
@@ -95,7 +79,8 @@ fn thin(
     kept: &mut Vec<(Row, bool, f32)>,
 ) {
     // F2 is a mean over tasks, so a huge task must not count as much as all of its files.
-    let weight = (8.0 / sample.size().max(8) as f32).powf(0.75);
+    let usual = if rows.first().is_some_and(|row| row[Signal::CountsMergedWork] > 0.0) { 30.0 } else { 8.0 };
+    let weight = (usual / (sample.size() as f32).max(usual)).powf(0.75);
     for (row, &label) in rows.iter().zip(&sample.labels) {
         let chance = if label { 1.0 } else { chance(row).min(1.0) } * (3.0 * weight).min(1.0);
         if random.f32() < chance {

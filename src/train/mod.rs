@@ -89,34 +89,54 @@ impl Project {
     pub fn lessons(&self) -> impl Iterator<Item = &Sample> {
         self.groups(Set::is_mined).flatten().filter(|it| it.is_predictable)
     }
-
-    pub fn is_scored(&self) -> bool {
-        self.groups(|set| !set.is_mined() && set != Set::Merge).next().is_some()
-    }
 }
 
-/// The whole model, from the mined tasks of `projects`.
-pub fn fit(projects: &[&Project]) -> Result<Model> {
-    let mut model = files::fit(&projects.iter().flat_map(|it| it.lessons()).collect_vec(), None, false)?;
-    let sprints = projects
-        .iter()
-        .flat_map(|it| it.groups(|set| set == Set::MinedSprint))
-        .map(|group| predict(&model, group))
-        .collect_vec();
-    model.pairs = Pairs {
-        overlap: [pairs::fit(&sprints, Scope::All)?, pairs::fit(&sprints, Scope::App)?],
-        stop: pairs::stop_rates(projects.iter().flat_map(|it| &it.shared_in_merges)),
-    };
-    model.trained_on = projects
+/// The model of files from the mined tasks of `projects`. It has no model of pairs yet.
+pub fn fit_files(projects: &[&Project]) -> Result<Model> {
+    let model = files::fit(&lessons(projects), None, false)?;
+    let trained_on = projects
         .iter()
         .map(|it| model::Project { name: it.name.clone(), commit: it.commit.clone() })
         .collect();
-    Ok(model)
+    Ok(Model { trained_on, ..model })
+}
+
+fn lessons<'a>(projects: &[&'a Project]) -> Vec<Vec<&'a Sample>> {
+    projects.iter().map(|it| it.lessons().collect()).collect()
+}
+
+/// A project's sprints as a model that never saw it predicts them, which is all that pairs will have to go by in use.
+pub struct Rehearsal<'a> {
+    project: &'a Project,
+    sprints: Vec<Predicted<'a>>,
+}
+
+impl<'a> Rehearsal<'a> {
+    pub fn new(project: &'a Project, held_out: &Model) -> Self {
+        Self {
+            project,
+            sprints: project
+                .groups(|set| set == Set::MinedSprint)
+                .map(|group| predict(held_out, group))
+                .collect(),
+        }
+    }
+}
+
+/// The model of pairs, from the projects that the model of files was trained on.
+pub fn fit_pairs(model: &Model, rehearsals: &[Rehearsal<'_>]) -> Pairs {
+    let own =
+        rehearsals.iter().filter(|it| model.trained_on.iter().any(|project| project.name == it.project.name));
+    let sprints = own.clone().flat_map(|it| &it.sprints).collect_vec();
+    Pairs {
+        overlap: SCOPES.map(|scope| pairs::fit(&sprints, scope)),
+        stop: pairs::stop_rates(own.flat_map(|it| &it.project.shared_in_merges)),
+    }
 }
 
 /// The study's tasks of `scored`, predicted by a quicker model from `seen` that lacks the signals of one topic.
 pub fn ablate(seen: &[&Project], scored: &[&Project], without: Option<Topic>) -> Result<Vec<Scored>> {
-    let model = files::fit(&seen.iter().flat_map(|it| it.lessons()).collect_vec(), without, true)?;
+    let model = files::fit(&lessons(seen), without, true)?;
     let samples = scored.iter().flat_map(|it| it.groups(|set| set == Set::Study)).flatten();
     Ok(samples.map(|sample| score(sample, &files::predict(&model, sample), Scope::App)).collect())
 }

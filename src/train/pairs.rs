@@ -4,34 +4,28 @@ use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{
-    boost::{self, Example, Settings},
-    samples::{Group, Sample},
-};
+use super::samples::{Group, Sample};
 use crate::{
     conflicts::{PAIR_SIGNALS, Profile},
     evaluate::{Separation, merges::conflicting_files},
     git::Commit,
     layout::Area,
     mine,
-    model::Forest,
+    model::Overlap,
     snapshot::Snapshot,
     task::Scope,
     workspace::Workspace,
 };
 
-const SETTINGS: Settings = Settings {
-    trees: 200,
-    depth: 3,
-    leaves: 8,
-    learning_rate: 0.04,
-    least_leaf: 20.0,
-    column_share: 0.35,
-    is_monotone: true,
-};
+/// Pulls the weights towards each other. There are many pairs but few projects, which differ a lot.
+const RIDGE: f32 = 0.1;
+
+/// The least weight of the last signal, the repository's own rate of overlap. A dozen projects are too
+/// few to learn how much of the difference between projects it explains.
+const LEAST_RATE_WEIGHT: f32 = 0.35;
 
 /// A warning that is often wrong gets switched off, so under the default scope the threshold keeps this precision.
-const LEAST_PRECISION: [f64; 2] = [0.86, 0.0];
+const LEAST_PRECISION: [f64; 2] = [0.88, 0.0];
 
 const MOST_MERGES: usize = 500;
 
@@ -65,7 +59,7 @@ impl Predicted<'_> {
     }
 }
 
-pub fn fit(sprints: &[Predicted<'_>], scope: Scope) -> Result<(Forest, f32)> {
+pub fn fit(sprints: &[&Predicted<'_>], scope: Scope) -> Overlap {
     let mut pairs = Vec::new();
     for sprint in sprints {
         let profiles = sprint.profiles(scope);
@@ -75,10 +69,35 @@ pub fn fit(sprints: &[Predicted<'_>], scope: Scope) -> Result<(Forest, f32)> {
             (profiles[left].signals(&profiles[right]), sprint.overlap(left, right, scope))
         }));
     }
-    let examples = pairs.iter().map(|(row, label)| Example { row, label: *label, weight: 1.0 }).collect_vec();
-    let forest = boost::fit(&examples, &Vec::from_iter(0..PAIR_SIGNALS), SETTINGS)?;
-    let cases = pairs.iter().map(|(row, label)| (forest.probability(row).into(), *label)).collect_vec();
-    Ok((forest, Separation::best_threshold(&cases, LEAST_PRECISION[scope as usize]) as f32))
+    let model = regression(&pairs);
+    let cases = pairs.iter().map(|(row, label)| (model.probability(row).into(), *label)).collect_vec();
+    Overlap { threshold: Separation::best_threshold(&cases, LEAST_PRECISION[scope as usize]) as f32, ..model }
+}
+
+/// Gradient descent that keeps each weight from turning negative, so that more in common never lowers the chance.
+fn regression(pairs: &[([f32; PAIR_SIGNALS], bool)]) -> Overlap {
+    let count = pairs.len() as f32;
+    let means: [f32; PAIR_SIGNALS] =
+        std::array::from_fn(|column| pairs.iter().map(|it| it.0[column]).sum::<f32>() / count);
+    let variances: [f32; PAIR_SIGNALS] = std::array::from_fn(|column| {
+        pairs.iter().map(|it| (it.0[column] - means[column]).powi(2)).sum::<f32>() / count + 1e-6
+    });
+    let mut model = Overlap { weights: vec![0.0; PAIR_SIGNALS], ..Overlap::default() };
+    for _ in 0..600 {
+        let errors = pairs
+            .iter()
+            .map(|(row, label)| (model.probability(row) - f32::from(*label)) / count)
+            .collect_vec();
+        model.bias -= errors.iter().sum::<f32>();
+        for (column, weight) in model.weights.iter_mut().enumerate() {
+            let slope: f32 =
+                pairs.iter().zip(&errors).map(|(it, error)| error * (it.0[column] - means[column])).sum();
+            let least = if column + 1 == PAIR_SIGNALS { LEAST_RATE_WEIGHT } else { 0.0 };
+            let next = (*weight - 0.5 * (slope / variances[column] + RIDGE * *weight)).max(least);
+            model.bias -= (next - std::mem::replace(weight, next)) * means[column];
+        }
+    }
+    model
 }
 
 /// The files that both sides of a project's real merges changed: the area of each, and whether git stopped there.

@@ -67,8 +67,7 @@ pub fn report(assessment: &Assessment, format: Format) -> String {
             )
         );
     }
-    let is_safe =
-        |&task: &usize| pairs.iter().all(|it| it.other(task).is_none() || it.verdict == Verdict::Unlikely);
+    let is_safe = |&task: &usize| pairs.iter().all(|it| it.other(task).is_none() || !it.is_worth_a_word());
     let safe = (0..items.len()).filter(is_safe).map(|task| &items[task].name).join(", ");
     if !safe.is_empty() && !shown.is_empty() && items.len() > 2 {
         text += &format!("\n{}", output::line(format, &format!("Safe beside every other task: {safe}")));
@@ -93,9 +92,9 @@ fn start_now(assessment: &Assessment, format: Format) -> String {
         let (item, other) =
             (&assessment.items[start.task], start.worst.other(start.task).unwrap_or(start.task));
         let about = &assessment.items[other].name;
-        let advice = match (start.worst.verdict, &assessment.owners[other]) {
+        let advice = match (start.worst.is_worth_a_word(), &assessment.owners[other]) {
             _ if !item.after.is_empty() => format!("wait for {}", item.after.join(", ")),
-            (Verdict::Unlikely, _) => "go ahead".to_owned(),
+            (false, _) => "go ahead".to_owned(),
             (_, Some(owner)) => format!("talk to {owner} about {about}"),
             (_, None) => format!("talk to whoever has {about}"),
         };
@@ -137,7 +136,7 @@ pub fn chance(probability: Option<f64>) -> String {
 
 fn files(assessment: &Assessment, pair: &Pair) -> String {
     let worst = pair.files.iter().filter(|it| {
-        pair.verdict <= Verdict::Likely && (pair.merge != Some(Merge::Conflict) || it.merge == pair.merge)
+        pair.is_worth_a_word() && (pair.merge != Some(Merge::Conflict) || it.merge == pair.merge)
     });
     stacking(assessment, pair).unwrap_or_else(|| some(worst.map(file)))
 }
