@@ -44,12 +44,15 @@ const WALK: [(&str, &str); 7] = [
     ),
     (
         "Before any code is written, T1 with T2 and T4 with T5 are risky, and T3 is the safe choice.",
-        "conflicts --task T1 T2 T3 T4 T5 --known tests",
+        "conflicts --task T1 T2 T3 T4 T5 --known tests --scope app",
     ),
-    ("So two people should work in this order.", "plan --task T1 T2 T3 T4 T5 --known tests --workers 2"),
+    (
+        "So two people should work in this order.",
+        "plan --task T1 T2 T3 T4 T5 --known tests --scope app --workers 2",
+    ),
     (
         "The branches also hold the finished code. Merged in memory, they conflict as predicted.",
-        "conflicts --task T1 T2 T3 T4 T5",
+        "conflicts --task T1 T2 T3 T4 T5 --scope app",
     ),
 ];
 

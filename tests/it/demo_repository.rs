@@ -49,7 +49,7 @@ fn each_open_task_commits_its_tests_and_then_its_code() {
 fn every_finished_task_changes_scenarios_and_code() {
     let school = school();
     let commits = git(school.path(), &["rev-list", "--first-parent", "main"]);
-    assert_eq!(commits.len(), 1 + 14);
+    assert_eq!(commits.len(), 1 + 16);
     assert_eq!(git(school.path(), &["rev-list", "--count", "--merges", "main"]), ["8"]);
     for pair in commits.windows(2) {
         let paths = git(school.path(), &["diff", "--name-only", &pair[1], &pair[0]]);

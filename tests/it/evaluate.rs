@@ -78,7 +78,7 @@ fn a_repository_is_scored_on_its_own_past() {
     );
 
     let tasks = project.json(&["evaluate"])["tasks"].take();
-    assert_eq!(tasks.as_array().unwrap().len(), 14);
+    assert_eq!(tasks.as_array().unwrap().len(), 16);
     for task in tasks.as_array().unwrap() {
         assert!(
             !format!("{}", task["actual"]).contains("features/"),
@@ -89,7 +89,7 @@ fn a_repository_is_scored_on_its_own_past() {
             task["predicted"]["ranked"].as_array().unwrap().len()
         );
     }
-    assert_eq!(project.text(&["evaluate", "--format=csv", "--method=testi"]).lines().count(), 1 + 14 * 4);
+    assert_eq!(project.text(&["evaluate", "--format=csv", "--method=testi"]).lines().count(), 1 + 16 * 4);
     assert!(project.text(&["evaluate", "--format=svg"]).trim().ends_with("</svg>"));
     assert_eq!(column(&project.json(&["evaluate", "--sprints"])["sprints"], "pairs"), ["66"]);
 }
