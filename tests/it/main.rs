@@ -17,7 +17,10 @@ mod gherkin;
 mod patterns;
 
 mod conflicts;
+mod docs;
 mod evaluate;
+#[cfg(feature = "gui")]
+mod heat_map;
 mod project;
 mod rails_oracle;
 

@@ -1,0 +1,45 @@
+//! Runs the commands that the docs show in the demo's repository, and checks the output that they show.
+
+use std::{fs, path::Path};
+
+use itertools::Itertools;
+
+use crate::project::Project;
+
+#[test]
+fn docs_show_real_output() {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for page in
+        ["README.md", "docs/interface.md", "docs/conflicts.md", "docs/evaluate.md", "docs/configuration.md"]
+    {
+        let (project, written) = (Project::demo(), fs::read_to_string(top.join(page)).unwrap());
+        // Every other piece between fences is a block of code.
+        let pieces = written
+            .split("```")
+            .enumerate()
+            .map(|(index, piece)| if index % 2 == 1 { rerun(&project, piece) } else { piece.to_owned() });
+        let real = pieces.collect_vec().join("```");
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(top.join(page), real).unwrap();
+        } else {
+            assert_eq!(written, real, "{page} is out of date; run this test with UPDATE_DOCS=1");
+        }
+    }
+}
+
+/// A `console` block gets today's output. A `yaml NAME` block is saved under that name, and must be readable.
+fn rerun(project: &Project, block: &str) -> String {
+    let (language, content) = block.split_once('\n').unwrap();
+    if let Some(name) = language.strip_prefix("yaml ") {
+        project.write(&format!("//- {name}\n{content}"));
+        project.text(&["steps"]);
+    }
+    let Some(command) = content.lines().next().and_then(|line| line.strip_prefix("$ taiti ")) else {
+        return block.to_owned();
+    };
+    let arguments = shlex::split(command).unwrap();
+    format!(
+        "{language}\n$ taiti {command}\n{}",
+        project.text(&arguments.iter().map(String::as_str).collect_vec())
+    )
+}
