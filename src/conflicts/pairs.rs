@@ -256,7 +256,7 @@ impl Pair {
         let stop = chance_of_stopping(&pairs.stop, shared.iter().map(|it| (it.0.area as usize, joint(it))));
         let most = if verdict == Verdict::Likely { 8 } else { 3 };
         let is_shown = |&(place, it): &(usize, &(&Chance, &Chance))| {
-            joint(it) == 1.0 || place < most && (verdict == Verdict::Likely || joint(it) >= 0.05)
+            joint(it) == 1.0 || place < most && joint(it) >= 0.05 || place < 3 && verdict == Verdict::Likely
         };
         let file = |it: &(&Chance, &Chance)| SharedFile {
             path: it.0.path.clone(),

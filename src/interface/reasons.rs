@@ -60,7 +60,9 @@ impl<'a> Reasons<'a> {
         let own = Signal::ALL.iter().zip(credits).filter(|(signal, _)| !is_echo(**signal));
         let topics = own.map(|(signal, credit)| (signal.topic(), credit)).into_grouping_map().sum();
         let strongest = topics.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        let mut said = strongest.filter_map(|(topic, credit)| Some((self.say(topic, place, file)?, credit)));
+        let mut said = strongest
+            .filter_map(|(topic, credit)| Some((self.say(topic, place, file)?, credit)))
+            .unique_by(|it| it.0.clone());
         let is_own = (row[Signal::IsOwnFeature] > 0.0).then(|| "holds the task's scenarios".to_owned());
         let first = is_own
             .or_else(|| said.next().map(|it| it.0))
@@ -115,13 +117,18 @@ impl<'a> Reasons<'a> {
                 (_, 1) => Some("changed in the only past task on this feature".to_owned()),
                 (count, of) => Some(format!("changed in {count} of the last {of} tasks on this feature")),
             },
+            // The most similar tasks are usually those on the same feature, which is plainer to say.
+            Topic::Similar if past.on_features(self.app, self.task, file, 10).0 > 1 => {
+                self.say(Topic::Feature, place, file)
+            }
             Topic::Similar => {
-                let work = self
-                    .similar
-                    .get_or_init(|| past.similar(&evidence.query))
-                    .iter()
-                    .find(|work| work.has(file))?;
-                Some(format!("changed in a past task with similar words ({})", work.id.short()))
+                let similar = self.similar.get_or_init(|| past.similar(&evidence.query));
+                let own = similar.iter().filter(|work| work.has(file)).collect_vec();
+                let example = own.first()?.id.short();
+                Some(match own.len() {
+                    1 => format!("changed in {example}, a past task with similar words"),
+                    count => format!("changed in {count} past tasks with similar words, such as {example}"),
+                })
             }
             Topic::Neighbours => {
                 let first = evidence.rows.iter().map(|row| row[Signal::First]).collect_vec();

@@ -270,7 +270,7 @@ impl Past {
             .best(&gherkin, &[Part::New, Part::All])
             .into_iter()
             .interleave(self.best(&messages, &[Part::New, Part::Title, Part::Code]));
-        both.map(|(work, _)| work).collect()
+        both.map(|(work, _)| work).unique_by(|work| work.id).take(MOST_SIMILAR).collect()
     }
 
     /// Scores the added Gherkin and the message of each commit.

@@ -90,7 +90,13 @@ impl<'a> Lowering<'a> {
     /// Reads the block of `call`, which is a declaration's body if a query marked the call.
     pub(super) fn finish_call(&mut self, mut call: Call, node: Node<'a>) -> Expr {
         let block = node.child_by_field_name("block");
-        let Some(role) = self.marks.calls.get(&node.id()).map(|&mark| self.role(mark, &call)) else {
+        // A step's keyword with neither a block nor a method's name is an old nested step.
+        let defines = matches!(
+            (block, &call.arguments[..]),
+            (Some(_), [_, ..]) | (_, [Expr::Regex(_) | Expr::String(_), Expr::Symbol(_), ..])
+        );
+        let mark = self.marks.calls.get(&node.id()).filter(|mark| defines || !matches!(mark, Mark::Step));
+        let Some(role) = mark.map(|&mark| self.role(mark, &call)) else {
             call.block = block.map(|block| Box::new(self.block(block)));
             self.note_macro(&call, node);
             return Expr::Call(Box::new(call));
