@@ -201,7 +201,7 @@ fn is_template(path: &str) -> bool {
 
 /// ERB makes any kind of text, so it must say `html` or name no format. Haml and Slim make HTML unless they say otherwise.
 fn is_html_view(path: &str) -> bool {
-    const OTHER_FORMATS: [&str; 8] = ["js", "json", "xml", "text", "atom", "rss", "svg", "jst"];
+    const OTHER_FORMATS: [&str; 9] = ["js", "json", "xml", "text", "atom", "rss", "svg", "jst", "pdf"];
     let mut formats =
         file_name(path).split('.').skip(1).filter(|it| !["erb", "haml", "slim", "rhtml"].contains(it));
     let is_other = |format| path.ends_with(".erb") || OTHER_FORMATS.contains(&format);
@@ -244,4 +244,19 @@ fn cucumber_folders<'a>(paths: impl Iterator<Item = &'a str>, app: &str) -> Vec<
 fn is_shared(folder: &str, app: &str) -> bool {
     app.starts_with(folder)
         || ["spec", "test", "app", "lib"].contains(&file_name(folder.trim_end_matches('/')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_templates_that_make_html_are_html_views() {
+        assert!(
+            ["a.html.erb", "a.de.html.erb", "_a.erb", "a.haml", "a.mobile.haml"]
+                .into_iter()
+                .all(is_html_view)
+        );
+        assert!(!["a.js.erb", "a.svg.erb", "a.pdf.haml", "a.json.jbuilder"].into_iter().any(is_html_view));
+    }
 }
