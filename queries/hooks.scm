@@ -1,3 +1,3 @@
 ; Which blocks run around a scenario?
-((call !receiver method: (constant) @_name block: (_)) @hook
-  (#any-of? @_name "Before" "After" "Around" "AfterStep"))
+((call !receiver) @hook
+  (#match? @hook "^(Before|After|Around|AfterStep)[ ({]"))

@@ -1,3 +1,3 @@
 ; Which calls turn a step's captured text into a value?
-((call !receiver method: (constant) @_name arguments: (_)) @parameter_type
-  (#any-of? @_name "ParameterType" "Transform"))
+((call !receiver) @parameter_type
+  (#match? @parameter_type "^(ParameterType|Transform)[ (]"))
