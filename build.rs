@@ -1,4 +1,4 @@
-//! Compiles the generated Gherkin parser, and fingerprints the code whose results are cached.
+//! Compiles the generated Gherkin parser, and fingerprints the source for the cache.
 
 use std::{
     fs,
@@ -12,15 +12,7 @@ fn main() {
     cc::Build::new().std("c11").include(folder).file(format!("{folder}/parser.c")).compile("gherkin");
 
     let mut hasher = DefaultHasher::new();
-    for path in [
-        "Cargo.lock",
-        "queries",
-        "src/facts",
-        "src/git",
-        "src/history/record.rs",
-        "src/text.rs",
-        "src/words.rs",
-    ] {
+    for path in ["Cargo.lock", "queries", "src"] {
         println!("cargo::rerun-if-changed={path}");
         hash(Path::new(path), &mut hasher);
     }

@@ -3,6 +3,7 @@
 use std::{borrow::Cow, fs::File, io::Read, path::Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 
@@ -121,4 +122,12 @@ pub fn lines_only_in<'a>(these: &'a str, those: &str) -> Vec<&'a str> {
     let is_extra =
         |line: &&str| counts.get_mut(*line).is_none_or(|count| std::mem::replace(count, *count - 1) <= 0);
     these.lines().map(str::trim).filter(|line| !line.is_empty()).filter(is_extra).collect()
+}
+
+/// Makes every line end in a line feed, however an editor saved it.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if !text.contains('\r') {
+        return text.into();
+    }
+    text.split('\n').map(|line| line.trim_end_matches('\r')).join("\n").replace('\r', "\n").into()
 }

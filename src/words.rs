@@ -3,13 +3,12 @@
 
 use std::cell::RefCell;
 
+use compact_str::CompactString;
 use itertools::Itertools;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-use crate::facts::Name;
 
 /// The hash of a stem or of two adjacent stems. The low bits are free for a [`Bag`]'s count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,7 +69,7 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
 /// The term of one word, unless it says nothing.
 pub fn term(word: &str) -> Option<Term> {
     thread_local! {
-        static KNOWN: RefCell<FxHashMap<Name, Option<Term>>> = RefCell::default();
+        static KNOWN: RefCell<FxHashMap<CompactString, Option<Term>>> = RefCell::default();
     }
     if !(2..=40).contains(&word.len()) {
         return None;
@@ -109,7 +108,7 @@ pub fn phrase(phrase: &str) -> Vec<Term> {
 }
 
 /// Terms, each with how often it occurs, up to 7.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bag(Vec<u32>);
 
 impl Bag {
@@ -138,6 +137,20 @@ impl FromIterator<Term> for Bag {
     fn from_iter<I: IntoIterator<Item = Term>>(terms: I) -> Self {
         let counted = terms.into_iter().sorted_unstable().dedup_with_count();
         Self(counted.map(|(count, term)| term.0 | count.min(COUNT as usize) as u32).collect())
+    }
+}
+
+/// As plain bytes, since hashes gain nothing from a shorter form for small numbers.
+impl Serialize for Bag {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0.iter().flat_map(|item| item.to_le_bytes()).collect_vec())
+    }
+}
+
+impl<'de> Deserialize<'de> for Bag {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (items, _) = <&[u8]>::deserialize(deserializer)?.as_chunks();
+        Ok(Self(items.iter().copied().map(u32::from_le_bytes).collect()))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod gherkin;
 pub mod locale;
+mod packed;
 pub mod ruby;
 pub mod template;
 
@@ -15,6 +16,7 @@ use self::{
 };
 use crate::{
     diagnostic::Problem,
+    text::with_line_feeds,
     words::{self, Bag, Term},
 };
 
@@ -58,11 +60,7 @@ pub enum Content {
 impl Facts {
     pub fn extract(kind: Kind, text: &str) -> Self {
         // Editors on Windows, and old ones on the Mac, must not change what a string or a heredoc holds.
-        let text = &if text.contains('\r') {
-            text.replace("\r\n", "\n").replace('\r', "\n").into()
-        } else {
-            std::borrow::Cow::from(text)
-        };
+        let text = &with_line_feeds(text);
         let (content, names, problems) = match kind {
             Kind::Ruby => code(Ruby::parse(text)),
             Kind::TestRuby => code(Ruby::parse_test(text)),

@@ -1,12 +1,9 @@
 //! Compiles Ruby regexes, once for the whole process.
 
-use std::{
-    mem,
-    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
-};
+use std::sync::{Arc, LazyLock};
 
 use fancy_regex::{Captures, Regex, RegexBuilder};
-use rustc_hash::FxHashMap;
+use quick_cache::sync::Cache;
 
 use super::{
     syntax::{Token, Tokens},
@@ -19,8 +16,8 @@ pub const MAX_BACKTRACKS: usize = 200_000;
 /// The longest regex that is compiled.
 pub const MAX_PATTERN_BYTES: usize = 64 << 10;
 
-/// Above the step definitions of any one project. The memo holds at most twice as many regexes.
-const GENERATION: usize = 2048;
+/// How many compiled regexes are kept, which is above the step definitions of any one project.
+const KEPT: usize = 4096;
 
 pub(super) struct Compiled {
     regex: Regex,
@@ -34,15 +31,14 @@ pub(super) struct TopGroup {
     pub children: Vec<usize>,
 }
 
-/// Only the first to ask for a regex compiles it, and without holding the memo's lock.
 pub(super) fn compile(source: &str, flags: &str) -> Result<Arc<Compiled>, String> {
-    static MEMO: LazyLock<Mutex<Memo>> = LazyLock::new(Mutex::default);
+    type Known = Cache<(String, String), Result<Arc<Compiled>, String>>;
+    static KNOWN: LazyLock<Known> = LazyLock::new(|| Cache::new(KEPT));
     if source.len() > MAX_PATTERN_BYTES {
         return Err(format!("the pattern is longer than {MAX_PATTERN_BYTES} bytes"));
     }
     let key = (source.to_owned(), flags.to_owned());
-    let slot = MEMO.lock().unwrap_or_else(PoisonError::into_inner).slot(key);
-    slot.get_or_init(|| Compiled::new(source, flags).map(Arc::new)).clone()
+    KNOWN.get_or_insert_with(&key, || Ok::<_, String>(Compiled::new(source, flags).map(Arc::new)))?
 }
 
 impl Compiled {
@@ -92,22 +88,4 @@ fn top_groups(source: &str, flags: &str) -> Vec<TopGroup> {
         }
     }
     groups
-}
-
-type Slot = Arc<OnceLock<Result<Arc<Compiled>, String>>>;
-
-/// Forgets a regex that nobody asked for while a whole generation of others were.
-#[derive(Default)]
-struct Memo {
-    young: FxHashMap<(String, String), Slot>,
-    old: FxHashMap<(String, String), Slot>,
-}
-
-impl Memo {
-    fn slot(&mut self, key: (String, String)) -> Slot {
-        if self.young.len() >= GENERATION {
-            self.old = mem::take(&mut self.young);
-        }
-        self.young.entry(key).or_insert_with_key(|key| self.old.remove(key).unwrap_or_default()).clone()
-    }
 }

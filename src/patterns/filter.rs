@@ -2,6 +2,9 @@
 
 use std::mem;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use itertools::Itertools;
+
 use super::syntax::{Token, Tokens};
 
 /// Ends each literal. It is never part of one.
@@ -10,7 +13,6 @@ const END: char = '\n';
 /// What a text must hold for a regex to match. It may admit a text that does not match.
 #[derive(Default)]
 pub(super) struct Filter {
-    pairs: Pairs,
     /// The regex's top-level literals, folded and in order. The first is empty unless it starts a
     /// line, and the last unless it ends one.
     literals: String,
@@ -18,7 +20,6 @@ pub(super) struct Filter {
 
 /// A text, prepared once for many filters.
 pub(super) struct Subject {
-    pairs: Pairs,
     folded: String,
     is_one_line: bool,
 }
@@ -26,7 +27,7 @@ pub(super) struct Subject {
 impl Subject {
     pub fn new(text: &str) -> Self {
         let folded: String = text.chars().map(fold).collect();
-        Self { pairs: Pairs::of(&folded), is_one_line: !folded.contains('\n'), folded }
+        Self { is_one_line: !folded.contains('\n'), folded }
     }
 }
 
@@ -73,12 +74,11 @@ impl Filter {
         if !at_line_end {
             literals.push(END);
         }
-        Self { pairs: Pairs::of(&literals), literals }
+        Self { literals }
     }
 
-    #[inline]
     pub fn admits(&self, subject: &Subject) -> bool {
-        self.pairs.is_subset(&subject.pairs) && self.finds_literals(subject).is_some()
+        self.finds_literals(subject).is_some()
     }
 
     fn finds_literals(&self, subject: &Subject) -> Option<()> {
@@ -104,23 +104,35 @@ fn fold(character: char) -> char {
     }
 }
 
-/// A Bloom filter of the pairs of adjacent bytes in a text.
-#[derive(Default)]
-struct Pairs([u64; 4]);
+/// Finds the few filters that may admit a text, so that a step is not tried against every definition.
+pub(super) struct Index {
+    /// The longest literal of each filter that has one.
+    literals: AhoCorasick,
+    with_literal: Vec<usize>,
+    without_literal: Vec<usize>,
+}
 
-impl Pairs {
-    fn of(text: &str) -> Self {
-        let mut words = [0; 4];
-        for pair in text.as_bytes().array_windows().filter(|pair| !pair.contains(&(END as u8))) {
-            let bit = u32::from(u16::from_le_bytes(*pair)).wrapping_mul(0x9e37_79b1) >> 24;
-            words[bit as usize / 64] |= 1 << (bit % 64);
-        }
-        Self(words)
+impl Index {
+    pub fn new<'a>(filters: impl Iterator<Item = &'a Filter>) -> Self {
+        let longest = filters.map(|it| it.literals.split(END).max_by_key(|it| it.len()).unwrap_or_default());
+        let longest = longest.collect_vec();
+        let (without_literal, with_literal): (Vec<_>, Vec<_>) =
+            (0..longest.len()).partition(|&place| longest[place].is_empty());
+        // The kind that is quickest to build, since one prediction matches few steps.
+        let literals = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .prefilter(false)
+            .dense_depth(1)
+            .build(with_literal.iter().map(|&place| longest[place]))
+            .expect("the literals take less than 2 GiB");
+        Self { literals, with_literal, without_literal }
     }
 
-    #[inline]
-    fn is_subset(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |missing, (own, other)| missing | own & !other) == 0
+    /// The places of the filters that may admit `subject`, in order.
+    pub fn candidates(&self, subject: &Subject) -> impl Iterator<Item = usize> {
+        let found =
+            self.literals.find_overlapping_iter(&subject.folded).map(|it| self.with_literal[it.pattern()]);
+        found.unique().sorted_unstable().merge(self.without_literal.iter().copied())
     }
 }
 
@@ -144,9 +156,11 @@ mod tests {
             let flags = join(&["i", "m", "x"], 2);
             let Ok(compiled) = compile(&source, &flags) else { continue };
             let filter = Filter::new(&source, &flags);
+            let index = Index::new([&filter].into_iter());
             for _ in 0..40 {
                 let text = join(&letters, 4);
-                let admitted = filter.admits(&Subject::new(&text));
+                let subject = Subject::new(&text);
+                let admitted = index.candidates(&subject).eq([0]) && filter.admits(&subject);
                 let matches = compiled.captures(&text, 0).unwrap().is_some();
                 assert!(admitted || !matches, "/{source}/{flags} on {text:?}");
                 matched += usize::from(matches);

@@ -17,12 +17,15 @@ use std::{
 
 use self::{
     compiled::{Compiled, compile},
-    filter::{Filter, Subject},
+    filter::{Filter, Index, Subject},
 };
 pub use self::{
     compiled::{MAX_BACKTRACKS, MAX_PATTERN_BYTES},
     substitution::{MAX_REPLACED_BYTES, replace},
 };
+
+/// A step on which this many patterns pass [`MAX_BACKTRACKS`] is tried against no more.
+const MAX_RUNAWAYS: usize = 3;
 
 /// A step definition's pattern, as written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +55,7 @@ pub struct Match {
 pub struct Patterns {
     /// In the order of their sources. A text may have two readings.
     readings: Vec<Reading>,
+    index: Index,
     faults: Mutex<BTreeMap<usize, String>>,
 }
 
@@ -100,23 +104,34 @@ impl Patterns {
                 }
             }
         }
-        Self { readings, faults: Mutex::new(faults) }
+        Self { index: Index::new(readings.iter().map(|it| &it.filter)), readings, faults: Mutex::new(faults) }
     }
 
     /// Every pattern that matches, in the order of the sources.
     pub fn matches(&self, text: &str) -> Vec<Match> {
         let subject = Subject::new(text);
-        let mut matches = Vec::<Match>::new();
-        for reading in self.readings.iter().filter(|reading| reading.filter.admits(&subject)) {
+        let (mut matches, mut runaways) = (Vec::<Match>::new(), 0);
+        let candidates = self.index.candidates(&subject).map(|place| &self.readings[place]);
+        for reading in candidates.filter(|reading| reading.filter.admits(&subject)) {
             let index = reading.index;
             if matches.last().is_some_and(|last| last.index == index) {
                 continue;
             }
-            match reading.arguments(text) {
-                Ok(arguments) => matches.extend(arguments.map(|arguments| Match { index, arguments })),
-                Err(cause) => {
-                    self.faults.lock().unwrap_or_else(PoisonError::into_inner).entry(index).or_insert(cause);
+            let compiled = reading.compiled.get_or_init(|| compile(&reading.source, &reading.flags));
+            let cause = match compiled.as_ref().map(|compiled| reading.arguments(compiled, text)) {
+                Ok(Ok(arguments)) => {
+                    matches.extend(arguments.map(|arguments| Match { index, arguments }));
+                    continue;
                 }
+                Ok(Err(cause)) => {
+                    runaways += 1;
+                    cause
+                }
+                Err(cause) => cause.clone(),
+            };
+            self.faults.lock().unwrap_or_else(PoisonError::into_inner).entry(index).or_insert(cause);
+            if runaways == MAX_RUNAWAYS {
+                break;
             }
         }
         matches
@@ -129,12 +144,7 @@ impl Patterns {
 }
 
 impl Reading {
-    fn arguments(&self, text: &str) -> Result<Option<Vec<Option<String>>>, String> {
-        let compiled = self
-            .compiled
-            .get_or_init(|| compile(&self.source, &self.flags))
-            .as_ref()
-            .map_err(String::clone)?;
+    fn arguments(&self, compiled: &Compiled, text: &str) -> Result<Option<Vec<Option<String>>>, String> {
         let Some(captures) = compiled.captures(text, 0)? else { return Ok(None) };
         let group = |index: usize| captures.get(index).map(|found| found.as_str());
         let arguments = compiled.top_groups.iter().map(|top| {

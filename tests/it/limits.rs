@@ -174,6 +174,16 @@ fn a_pattern_that_backtracks_is_reported() {
 }
 
 #[test]
+fn a_step_is_not_tried_against_any_number_of_patterns_that_backtrack() {
+    let patterns = lines(50, |it| format!("When(/^(a|aa)+\\1(?=[^a{it}])/) {{ }}"));
+    let answer = interface(&format!(
+        "//- features/orders/second.feature\nFeature: F\nScenario: S\nWhen {}\n//- {STEPS}\n{patterns}",
+        "a".repeat(60)
+    ));
+    assert_eq!(column(&answer["diagnostics"], "kind").iter().filter(|it| *it == "step_pattern").count(), 3);
+}
+
+#[test]
 fn rewriting_thousands_of_scenarios_ends() {
     let feature = |word: &str| {
         let scenarios = lines(3_000, |it| format!("Scenario: {word}{it}\nWhen I list {word}{it}"));

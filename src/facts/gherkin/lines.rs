@@ -7,6 +7,7 @@ use tree_sitter::Parser;
 use tree_sitter_language::LanguageFn;
 
 use super::Name;
+use crate::text::with_line_feeds;
 
 /// A line that is not blank, or a whole doc string.
 #[derive(Clone, Copy)]
@@ -48,15 +49,7 @@ thread_local! {
 
 /// Makes every line end `\n` and drops NUL, which tree-sitter takes for the end of the text.
 pub(super) fn normalize(text: &str) -> Cow<'_, str> {
-    if !text.contains('\r') && !text.contains('\0') {
-        return text.into();
-    }
-    text.split('\n')
-        .map(|line| line.trim_end_matches('\r'))
-        .join("\n")
-        .replace('\r', "\n")
-        .replace('\0', "")
-        .into()
+    if text.contains('\0') { with_line_feeds(text).replace('\0', "").into() } else { with_line_feeds(text) }
 }
 
 /// Splits normalized text, whose first line has the number `first`.

@@ -27,17 +27,17 @@ impl<'a> Lowering<'a> {
             role: Role::Scope,
             scope: index,
             lines: lines(node),
-            block: Block::default(),
+            block: Block::default().into(),
         });
         let code = statements.map(|it| self.expr(it)).unwrap_or_default();
         self.ruby.scopes[index].has_content |= code.items().iter().any(|it| matches!(it, Expr::Call(_)));
-        self.ruby.bodies[body].block.code = code;
+        self.ruby.bodies[body].block = Block { parameters: Vec::new(), code }.into();
         (self.scope, self.locals, self.in_singleton_class) = outer;
     }
 
     fn declare(&mut self, role: Role, block: Block, node: Node<'a>) {
         self.ruby.scopes[self.scope].has_content = true;
-        self.ruby.bodies.push(Body { role, scope: self.scope, lines: lines(node), block });
+        self.ruby.bodies.push(Body { role, scope: self.scope, lines: lines(node), block: block.into() });
     }
 
     pub(super) fn declaration(&mut self, node: Node<'a>) -> Expr {
@@ -101,12 +101,13 @@ impl<'a> Lowering<'a> {
             self.note_macro(&call, node);
             return Expr::Call(Box::new(call));
         };
-        let outer = (self.locals.clone(), self.factory.clone());
+        let (outer_locals, outer_factory) = (self.locals.len(), self.factory.clone());
         if let Role::Factory { names, .. } = &role {
             self.factory = names.first().cloned();
         }
         let block = block.map(|block| self.block(block)).unwrap_or_else(|| implied_block(&role, &call));
-        (self.locals, self.factory) = outer;
+        self.locals.truncate(outer_locals);
+        self.factory = outer_factory;
         // `NUMBER = Transform(/\d+/) { }` makes the constant stand for the pattern.
         let value =
             if let Role::ParameterType { pattern, .. } = &role { pattern.clone() } else { Expr::UNKNOWN };

@@ -1,6 +1,7 @@
 //! Turns tree-sitter's statements and expressions into [`Expr`].
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use tree_sitter::Node;
 
 use super::{
@@ -17,7 +18,7 @@ pub struct Lowering<'a> {
     /// The factory whose block is being read, which nested factories inherit from.
     pub(super) factory: Option<Name>,
     /// Tells a variable from a call without arguments.
-    pub(super) locals: FxHashSet<&'a str>,
+    pub(super) locals: IndexSet<&'a str, FxBuildHasher>,
     referenced: FxHashSet<(usize, &'a str)>,
     depth: usize,
 }
@@ -31,7 +32,7 @@ impl<'a> Lowering<'a> {
             scope: 0,
             in_singleton_class: false,
             factory: None,
-            locals: FxHashSet::default(),
+            locals: IndexSet::default(),
             referenced: FxHashSet::default(),
             depth: 0,
         }

@@ -12,12 +12,13 @@ pub use expr::{Block, Call, Case, Expr, Parameter, ParameterKind, Regex};
 use serde::{Deserialize, Serialize};
 use tree_sitter::{Node, Parser};
 
-use crate::{diagnostic::Problem, facts::Name};
+use super::{Name, packed::Packed};
+use crate::diagnostic::Problem;
 
 /// Code nested deeper than this is reported and left out.
 pub const MAX_NESTING: usize = 200;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Ruby {
     /// The top level, then each `class` and `module`, outer ones first.
     pub scopes: Vec<Scope>,
@@ -43,12 +44,12 @@ pub struct Scope {
 }
 
 /// Code that runs as one piece.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Body {
     pub role: Role,
     pub scope: usize,
     pub lines: RangeInclusive<u32>,
-    pub block: Block,
+    pub block: Packed<Block>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

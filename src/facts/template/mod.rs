@@ -14,10 +14,8 @@ mod slim;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-
 use self::{cursor::Cursor, page::Page};
-use crate::diagnostic::Problem;
+use crate::{diagnostic::Problem, text::with_line_feeds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -49,13 +47,4 @@ pub fn split(language: Language, text: &str) -> Template {
     let mut template = page.finish();
     template.problems.dedup_by(|a, b| a.line == b.line);
     template
-}
-
-/// A stray carriage return among line feeds starts no line, in git or in an editor.
-fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') {
-        text.replace('\r', if text.contains('\n') { "" } else { "\n" }).into()
-    } else {
-        text.into()
-    }
 }

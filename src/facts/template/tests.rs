@@ -1,5 +1,3 @@
-use proptest::{prelude::*, test_runner::RngSeed};
-
 use super::{Language::*, *};
 
 /// Checks the program, that it parses, and that line ends make no difference.
@@ -111,16 +109,21 @@ fn what_is_never_closed_is_a_problem() {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..Default::default() })]
-
-    #[test]
-    fn any_text_keeps_its_line_count(
-        text in r#"(<%=?|%>|<a href=|</a>|%a|a |#\{| do| \||=>|:ruby|\n|\n  |[-=/:'"(){}<>,.#%*\\é ]){0,30}"#,
-    ) {
+#[test]
+fn any_text_keeps_its_line_count() {
+    let words =
+        ["<%", "<%=", "%>", "<a href=", "</a>", "%a", "a ", "#{", " do", " |", "=>", ":ruby", "\n", "\n  "];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..1000 {
+        let mut text = String::new();
+        for _ in 0..random.usize(..30) {
+            match random.choice(words).filter(|_| random.u8(..4) > 0) {
+                Some(word) => text += word,
+                None => text.extend(random.choice(Vec::from_iter(r#"-=/:'"(){}<>,.#%*\é "#.chars()))),
+            }
+        }
         for language in [Erb, Haml, Slim] {
-            let template = split(language, &text);
-            prop_assert!(template.ruby.lines().count() <= text.split('\n').count() + 1);
+            assert!(split(language, &text).ruby.lines().count() <= text.split('\n').count() + 1, "{text:?}");
         }
     }
 }
