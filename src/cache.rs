@@ -1,4 +1,4 @@
-//! Keeps what is costly to work out, in memory and in the user's cache folder.
+//! Keeps what is costly to work out in the user's cache folder.
 //!
 //! Keys name content, so nothing here is ever stale. Each value has a checksum, and every failure of
 //! the store reads as a miss: a cache can make a run slower, but cannot change its answer.
@@ -6,20 +6,19 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    sync::Mutex,
     time::Duration,
 };
 
 use etcetera::BaseStrategy;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
-use rustc_hash::FxHashMap;
 use serde::{Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 /// Past this size the oldest half of the store is dropped.
 const MAX_BYTES: i64 = 256 << 20;
 
-/// A fingerprint of the code that fills the cache, so that no version reads another's values.
+/// A fingerprint of the source, so that no version reads another's values.
 const VERSION: u64 = match u64::from_str_radix(env!("TAITI_FINGERPRINT"), 16) {
     Ok(version) => version,
     Err(_) => panic!("build.rs writes the fingerprint in hexadecimal"),
@@ -136,34 +135,6 @@ impl Encoded {
 
 fn checksum(key: Key, bytes: &[u8]) -> i64 {
     xxh3_64_with_seed(bytes, key.0 as u64).cast_signed()
-}
-
-/// Values in memory. It keeps between one and two times `capacity` of those used last.
-pub struct Memo<T> {
-    capacity: usize,
-    generations: Mutex<[FxHashMap<Key, Arc<T>>; 2]>,
-}
-
-impl<T> Memo<T> {
-    pub fn new(capacity: usize) -> Self {
-        Self { capacity, generations: Mutex::default() }
-    }
-
-    pub fn get(&self, key: Key) -> Option<Arc<T>> {
-        let [young, old] = &mut *self.generations.lock().expect("no holder panics");
-        young
-            .get(&key)
-            .cloned()
-            .or_else(|| old.remove(&key).map(|value| young.entry(key).or_insert(value).clone()))
-    }
-
-    pub fn insert(&self, key: Key, value: Arc<T>) {
-        let [young, old] = &mut *self.generations.lock().expect("no holder panics");
-        if young.len() >= self.capacity {
-            *old = std::mem::take(young);
-        }
-        young.insert(key, value);
-    }
 }
 
 #[cfg(test)]

@@ -50,7 +50,7 @@ impl Config {
         }
     }
 
-    fn parse(yaml: &str) -> Result<Self> {
+    pub fn parse(yaml: &str) -> Result<Self> {
         let written: Written = text::from_yaml::<Option<_>>(yaml, FILE)?.unwrap_or_default();
         Ok(Self {
             app: filled(written.app.as_slice()).next().map(folder),

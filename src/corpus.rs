@@ -53,8 +53,11 @@ pub struct PastTask {
 
 impl Corpus {
     pub fn read(path: &Path) -> Result<Self> {
-        let place = path.display().to_string();
-        let corpus: Self = text::from_json(&text::read(path)?, &place)?;
+        Self::parse(&text::read(path)?, &path.display().to_string())
+    }
+
+    pub fn parse(json: &str, place: &str) -> Result<Self> {
+        let corpus: Self = text::from_json(json, place)?;
         ensure!(
             corpus.schema.is_none_or(|it| it == 1),
             "{place}: this corpus is from a newer taiti; upgrade to read it"

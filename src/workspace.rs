@@ -3,18 +3,22 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
+use quick_cache::sync::Cache;
 use rayon::prelude::*;
 
 use crate::{
-    cache::{Key, Memo, Store},
+    cache::{Encoded, Key, Store},
     config::Config,
     facts::{Facts, Kind},
     git::{Blob, Id, MAX_FILE_SIZE, Repo},
     history::{self, History, Record},
     layout::Layout,
-    snapshot::Snapshot,
+    snapshot::{Snapshot, Tip},
     text,
 };
+
+/// How many files' facts are kept for the next task. The largest applications have about half as many.
+const FILES_IN_MEMORY: usize = 40_000;
 
 pub struct Workspace {
     pub repo: Repo,
@@ -22,8 +26,8 @@ pub struct Workspace {
     /// The folder that the user is in, from the top of the work tree.
     pub prefix: String,
     store: Store,
-    facts: Memo<Facts>,
-    records: Memo<Record>,
+    facts: Cache<Key, Arc<Facts>>,
+    records: Cache<Id, Arc<Record>>,
 }
 
 impl Workspace {
@@ -39,13 +43,13 @@ impl Workspace {
             repo,
             prefix,
             store,
-            facts: Memo::new(6_000),
-            records: Memo::new(4 * history::DEPTH),
+            facts: Cache::new(FILES_IN_MEMORY),
+            records: Cache::new(8 * history::DEPTH),
         })
     }
 
     pub fn layout(&self, snapshot: &Snapshot) -> Result<Layout> {
-        Layout::find(snapshot, &self.config, &self.prefix)?.with_linked_tests(&self.repo, snapshot)
+        Layout::find(snapshot.paths(), &self.config, &self.prefix)?.with_linked_tests(&self.repo, snapshot)
     }
 
     pub fn main_branch(&self) -> Result<String> {
@@ -61,13 +65,17 @@ impl Workspace {
         }
     }
 
-    /// The work tree, or HEAD in a bare clone, with the commit that it stands on.
-    pub fn current(&self) -> Result<(Snapshot, Option<Id>)> {
-        if let Some(tree) = self.repo.work_tree()? {
-            return Ok((Snapshot::of_work_tree(&self.repo, &tree)?, tree.head));
+    /// The work tree, or HEAD in a bare clone.
+    fn current(&self) -> Result<Tip> {
+        match self.repo.work_tree()? {
+            Some(tree) => Tip::of_work_tree(&self.repo, &tree),
+            None => Tip::of_commit(&self.repo, self.repo.resolve("HEAD")?),
         }
-        let head = self.repo.resolve("HEAD")?;
-        Ok((Snapshot::of_commit(&self.repo, Some(head))?, Some(head)))
+    }
+
+    /// The commit `revision`, or else [`Self::current`].
+    pub fn at(&self, revision: Option<&str>) -> Result<Tip> {
+        revision.map_or_else(|| self.current(), |it| Tip::of_commit(&self.repo, self.repo.resolve(it)?))
     }
 
     /// The ways to read a path that the user typed: from their folder, and from the top.
@@ -97,33 +105,16 @@ impl Workspace {
     /// The facts of each blob: from memory, from the store, or extracted on every core.
     pub fn facts(&self, blobs: &[(Id, Kind)]) -> Result<Vec<Arc<Facts>>> {
         let keys: Vec<_> = blobs.iter().map(|(id, kind)| Key::new(*kind as u8, id.as_bytes())).collect();
-        let mut found: Vec<_> = keys.iter().map(|&key| self.facts.get(key)).collect();
+        let mut found: Vec<_> = keys.iter().map(|&key| self.facts.get(&key)).collect();
         let mut missing: Vec<_> = (0..keys.len()).filter(|&index| found[index].is_none()).collect();
         // Test code first: it waits for the queries to compile, while the other cores go on.
         missing.sort_by_key(|&index| blobs[index].1 != Kind::TestRuby);
         let stored = self.store.reading(|get| Vec::from_iter(missing.iter().map(|&index| get(keys[index]))));
-        let loaded = missing.par_iter().zip(stored).map(|(&index, stored)| {
-            if let Some(facts) = stored.and_then(|it| it.decode()) {
-                return Ok((facts, None));
-            }
-            let (id, kind) = blobs[index];
-            let facts = match self.repo.blob(id)? {
-                Blob::Bytes(bytes) => Facts::extract(kind, &text::decode(&bytes)),
-                Blob::TooLarge => {
-                    Facts::unread(format!("files over {} MiB are not analysed; split this one, or list it under `ignore` in .taiti.yml", MAX_FILE_SIZE >> 20))
-                }
-                Blob::Absent => {
-                    return Ok((
-                        Facts::unread(
-                            "the repository lacks this file's content; `git fsck` says more".into(),
-                        ),
-                        None,
-                    ));
-                }
-            };
-            let encoded = self.store.encode(keys[index], &facts);
-            Ok((facts, encoded))
-        });
+        let loaded =
+            missing.par_iter().zip(stored).map(|(&index, stored)| match stored.and_then(|it| it.decode()) {
+                Some(facts) => Ok((facts, None)),
+                None => self.extract(blobs[index], keys[index]),
+            });
         let mut fresh = Vec::new();
         for (&index, (facts, encoded)) in missing.iter().zip(loaded.collect::<Result<Vec<_>>>()?) {
             self.facts.insert(keys[index], found[index].insert(Arc::new(facts)).clone());
@@ -131,5 +122,23 @@ impl Workspace {
         }
         self.store.put(&fresh);
         Ok(found.into_iter().flatten().collect())
+    }
+
+    /// The facts of a blob, and what to store of them.
+    fn extract(&self, (id, kind): (Id, Kind), key: Key) -> Result<(Facts, Option<Encoded>)> {
+        let facts = match self.repo.blob(id)? {
+            Blob::Bytes(bytes) => Facts::extract(kind, &text::decode(&bytes)),
+            Blob::TooLarge => Facts::unread(format!(
+                "files over {} MiB are not analysed; split this one, or list it under `ignore` in .taiti.yml",
+                MAX_FILE_SIZE >> 20
+            )),
+            // Another clone may have it, so this is not stored.
+            Blob::Absent => {
+                let why = "the repository lacks this file's content; `git fsck` says more";
+                return Ok((Facts::unread(why.to_owned()), None));
+            }
+        };
+        let encoded = self.store.encode(key, &facts);
+        Ok((facts, encoded))
     }
 }

@@ -2,23 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::Args;
 use itertools::Itertools;
-use petgraph::visit::EdgeRef;
+use serde::Serialize;
 use serde_json::json;
 
 use super::{
     Outcome,
-    options::{Global, Revision, count},
+    options::{Global, Revision, find_file},
     output::{self, Format, Table},
+    phrases::count,
 };
 use crate::{
     diagnostic::Diagnostic,
-    graph::{self, Graph, NodeId},
+    graph::{self, Graph},
     rails::{App, FileId},
-    text::nearest,
-    workspace::Workspace,
 };
 
 #[derive(Args)]
@@ -59,68 +58,21 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     let diagnostics: Vec<_> = unknown.chain(sources.iter().flat_map(|&file| app.problems(file))).collect();
     output::diagnostics(&diagnostics);
 
-    // Whether an edge is on a cycle depends on the whole application.
-    let mut whole = Graph::new();
-    let nodes: Vec<NodeId> = app.files.iter().map(|(id, _)| whole.add_node(id)).collect();
-    for (id, _) in app.files.iter() {
-        app.dependencies(id)
-            .into_iter()
-            .for_each(|it| _ = whole.add_edge(nodes[id.index()], nodes[it.file.index()], it));
-    }
-    let component = graph::components(&whole);
-    let path = |file: FileId| &*app.files[file].path;
-    let edges = whole.edge_references().filter(|edge| sources.binary_search(&whole[edge.source()]).is_ok());
-    let edges = edges
-        .map(|it| {
-            (
-                whole[it.source()],
-                it.weight(),
-                component[it.source().index()] == component[it.target().index()],
-            )
-        })
-        .collect_vec();
-
+    let edges = edges(&app, &sources);
     match global.format {
-        Format::Json => output::json(&json!({
-            "files": edges.iter().map(|(_, to, _)| path(to.file)).sorted().dedup().map(|path| json!({ "path": path })).collect_vec(),
-            "edges": edges.iter().map(|(from, to, cycle)| {
-                json!({ "from": path(*from), "line": to.line, "constant": to.name, "to": path(to.file), "cycle": cycle })
-            }).collect_vec(),
-            "diagnostics": diagnostics,
-        })),
-        Format::Dot => {
-            let (mut shown, mut ids) = (Graph::new(), BTreeMap::new());
-            for file in sources.iter().copied().chain(edges.iter().map(|(_, to, _)| to.file)) {
-                ids.entry(file).or_insert_with(|| shown.add_node(file));
-            }
-            edges.iter().for_each(|(from, to, cycle)| _ = shown.add_edge(ids[from], ids[&to.file], *cycle));
-            let mark = |cycle: bool| {
-                if cycle {
-                    vec![("color", "red".to_owned()), ("label", "cycle".to_owned())]
-                } else {
-                    Vec::new()
-                }
-            };
-            output::text(&graph::to_dot(
-                &shown,
-                true,
-                |id| vec![("label", path(shown[id]).to_owned())],
-                |edge| mark(*edge.weight()),
-            ))
+        Format::Json => {
+            let files = edges.iter().map(|it| it.to).sorted().dedup().map(|path| json!({ "path": path }));
+            output::json(&json!({ "files": files.collect_vec(), "edges": edges, "diagnostics": diagnostics }))
         }
-        Format::Table if edges.is_empty() => output::text(&format!(
-            "{}, with no dependency on the application's classes",
-            count(sources.len(), "file")
-        )),
+        Format::Dot => output::text(&dot(sources.iter().map(|&file| &*app.files[file].path), &edges)),
+        Format::Table if edges.is_empty() => {
+            let files = count(sources.len(), "file");
+            output::text(&format!("{files}, with no dependency on the application's classes"))
+        }
         format => {
             let mut table = Table::new(["Place", "Constant", "Depends on", "Cycle"]);
-            for (from, to, cycle) in &edges {
-                table.row([
-                    &*format!("{}:{}", path(*from), to.line),
-                    to.name,
-                    path(to.file),
-                    if *cycle { "cycle" } else { "" },
-                ]);
+            for Edge { from, line, constant, to, cycle } in edges {
+                table.row([&*format!("{from}:{line}"), constant, to, if cycle { "cycle" } else { "" }]);
             }
             output::text(&table.render(format))
         }
@@ -128,9 +80,42 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     Ok(Outcome::Answered)
 }
 
-pub fn find_file(workspace: &Workspace, app: &App, typed: &str) -> Result<FileId> {
-    workspace.readings(typed).iter().find_map(|path| app.files.find(path)).ok_or_else(|| {
-        let similar = nearest(typed, app.files.iter().map(|(_, file)| &*file.path)).unwrap_or_default();
-        anyhow!("there is no file {typed}; did you mean {similar}?")
+#[derive(Serialize)]
+struct Edge<'a> {
+    from: &'a str,
+    line: u32,
+    constant: &'a str,
+    to: &'a str,
+    cycle: bool,
+}
+
+/// Whether an edge is on a cycle depends on the whole application.
+fn edges<'a>(app: &'a App, sources: &[FileId]) -> Vec<Edge<'a>> {
+    let dependencies = app.files.iter().map(|(id, _)| app.dependencies(id)).collect_vec();
+    let mut whole = Graph::<(), ()>::new();
+    let nodes = dependencies.iter().map(|_| whole.add_node(())).collect_vec();
+    for (&from, own) in nodes.iter().zip(&dependencies) {
+        whole.extend_with_edges(own.iter().map(|it| (from, nodes[it.file.index()], ())));
+    }
+    let component = graph::components(&whole);
+    let all = sources.iter().flat_map(|&from| dependencies[from.index()].iter().map(move |to| (from, to)));
+    all.map(|(from, to)| Edge {
+        from: &app.files[from].path,
+        line: to.line,
+        constant: to.name,
+        to: &app.files[to.file].path,
+        cycle: component[from.index()] == component[to.file.index()],
     })
+    .collect()
+}
+
+fn dot<'a>(sources: impl Iterator<Item = &'a str>, edges: &[Edge<'a>]) -> String {
+    let (mut graph, mut nodes) = (Graph::<&str, bool>::new(), BTreeMap::new());
+    for path in sources.chain(edges.iter().map(|it| it.to)) {
+        nodes.entry(path).or_insert_with(|| graph.add_node(path));
+    }
+    graph.extend_with_edges(edges.iter().map(|it| (nodes[it.from], nodes[it.to], it.cycle)));
+    let cycle = vec![("color", "red".to_owned()), ("label", "cycle".to_owned())];
+    let label = |node| vec![("label", str::to_owned(graph[node]))];
+    graph::to_dot(&graph, true, label, |edge| if *edge.weight() { cycle.clone() } else { Vec::new() })
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::{
@@ -230,7 +231,7 @@ impl Study {
                     .judge(workspace, self.protocol.scope)
                     .inspect(|_| progress.inc(1))
             };
-            let results = in_order_of_time(&sprints, |_| 0, judge);
+            let results = sprints.par_iter().map(judge).collect();
             judged.extend(
                 keep(results, url, workspace, &mut diagnostics)
                     .into_iter()

@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    deps::find_file,
-    options::{Global, MethodOptions, TaskOptions, count, percent},
+    options::{Global, MethodOptions, TaskOptions, find_file},
     output::{self, Format, Table},
+    phrases::{count, percent},
 };
 use crate::{
     interface::{Cut, Explanation, Ground, Prediction, Request},

@@ -6,8 +6,9 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    options::{Global, count},
+    options::Global,
     output::{self, Format, Table},
+    phrases::count,
 };
 use crate::{
     corpus::Protocol,

@@ -18,6 +18,7 @@ mod options;
 mod locators;
 
 pub mod output;
+mod phrases;
 mod plan;
 mod scores;
 mod steps;

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
 
 use super::output::Format;
 use crate::{
     cache::Store,
     interface::{Method, Request},
-    rails::App,
-    snapshot::Snapshot,
+    rails::{App, FileId},
     task::{Changes, Known, Resolver, Scope},
+    text::nearest,
     workspace::Workspace,
 };
 
@@ -88,24 +88,15 @@ pub struct Revision {
 
 impl Revision {
     pub fn app(&self, workspace: &Workspace) -> Result<std::sync::Arc<App>> {
-        let snapshot = match &self.rev {
-            Some(revision) => Snapshot::of_commit(&workspace.repo, Some(workspace.repo.resolve(revision)?))?,
-            None => workspace.current()?.0,
-        };
+        let snapshot = workspace.at(self.rev.as_deref())?.snapshot;
         App::load(workspace, &snapshot, &workspace.layout(&snapshot)?)
     }
 }
 
-/// "1 file" or "3 files".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Never rounds a doubt to 0% or 100%.
-pub fn percent(probability: f64) -> String {
-    match probability {
-        0.0 | 1.0 => format!("{:.0}%", probability * 100.0),
-        ..0.005 => "<1%".to_owned(),
-        _ => format!("{:.0}%", (probability * 100.0).min(99.0)),
-    }
+/// The file that the user means by a path.
+pub fn find_file(workspace: &Workspace, app: &App, typed: &str) -> Result<FileId> {
+    workspace.readings(typed).iter().find_map(|path| app.files.find(path)).ok_or_else(|| {
+        let similar = nearest(typed, app.files.iter().map(|(_, file)| &*file.path)).unwrap_or_default();
+        anyhow!("there is no file {typed}; did you mean {similar}?")
+    })
 }

@@ -8,8 +8,9 @@ use serde_json::json;
 use super::{
     Outcome,
     conflicts::InputOptions,
-    options::{Global, count},
+    options::Global,
     output::{self, Format, Table},
+    phrases::count,
 };
 use crate::{
     conflicts::{Assessment, Pair, Status, Verdict, plan::Problem},
@@ -56,8 +57,15 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     let risk_of = |round: &Vec<usize>| rounded(problem.risk(&vec![round.clone()]));
     let (risk, risk_in_order) = (rounded(problem.risk(&rounds)), rounded(problem.risk(&in_order)));
     if global.format == Format::Json {
-        let watched = |pair: &Pair| json!({ "left": name(pair.left), "right": name(pair.right), "verdict": pair.verdict, "probability": pair.probability });
-        let round = |round: &Vec<usize>| json!({ "tasks": round.iter().map(|&it| name(it)).collect_vec(), "risk": risk_of(round), "watch": to_watch(&assessment, round).map(watched).collect_vec() });
+        let watched = |pair: &Pair| {
+            let Pair { verdict, probability, .. } = pair;
+            json!({ "left": name(pair.left), "right": name(pair.right), "verdict": verdict, "probability": probability })
+        };
+        let round = |round: &Vec<usize>| {
+            let tasks = round.iter().map(|&it| name(it)).collect_vec();
+            let watch = to_watch(&assessment, round).map(watched).collect_vec();
+            json!({ "tasks": tasks, "risk": risk_of(round), "watch": watch })
+        };
         let rounds = rounds.iter().map(round).collect_vec();
         output::json(
             &json!({ "rounds": rounds, "risk": risk, "risk_in_order": risk_in_order, "diagnostics": assessment.diagnostics }),

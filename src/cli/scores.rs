@@ -5,8 +5,8 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{
-    options::count,
     output::{self, Format, Table},
+    phrases::count,
 };
 use crate::evaluate::{
     Predictor, Report, Scored, Separation, Spread, Summary, Wilcoxon,

@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use super::{
     Outcome,
-    options::{Global, Revision, count},
+    options::{Global, Revision},
     output::{self, Format, Table},
+    phrases::count,
 };
 use crate::rails::StepReport;
 

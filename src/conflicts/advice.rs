@@ -1,9 +1,11 @@
 //! What follows from the pairs: what to start now, and the planner's input.
 
 use itertools::Itertools;
+use petgraph::algo::has_path_connecting;
+use rustc_hash::FxHashMap;
 
-use super::{Assessment, Merge, Pair, Status, Verdict, plan::Job};
-use crate::interface::rounded;
+use super::{Assessment, Item, Merge, Pair, Status, Verdict, plan::Job};
+use crate::{graph::Graph, interface::rounded};
 
 /// A waiting task, against the work in progress.
 pub struct Start<'a> {
@@ -19,48 +21,43 @@ impl Assessment {
         let is_started = |task: usize| self.items[task].status == Status::InProgress;
         let mixed = self.pairs.iter().filter(|it| is_started(it.left) != is_started(it.right));
         let by_task = mixed.into_group_map_by(|it| if is_started(it.left) { it.right } else { it.left });
-        let start = |(task, pairs): (usize, Vec<&'_ Pair>)| {
+        let ranked = by_task.into_iter().map(|(task, pairs)| {
             let risk = 1.0 - pairs.iter().map(|it| 1.0 - it.risk()).product::<f32>();
             let is_known = risk == 1.0 || pairs.iter().all(|it| it.probability.is_some());
-            (task, risk, is_known)
-        };
-        let ranked = by_task.iter().map(|(&task, pairs)| (start((task, pairs.clone())), pairs[0]));
-        let ranked = ranked.sorted_by_key(|&((task, risk, _), _)| {
-            (!self.items[task].after.is_empty(), risk.to_bits(), task)
+            let rank = (!self.items[task].after.is_empty(), risk.to_bits(), task);
+            (rank, Start { task, risk: is_known.then(|| rounded(risk)), worst: pairs[0] })
         });
-        ranked
-            .map(|((task, risk, is_known), worst)| Start {
-                task,
-                risk: is_known.then(|| rounded(risk)),
-                worst,
-            })
-            .collect()
+        ranked.sorted_by_key(|(rank, _)| *rank).map(|(_, start)| start).collect()
     }
 
     pub fn jobs(&self) -> Vec<Job> {
-        let place = |name: &String| self.items.iter().position(|it| it.name == *name);
-        let person = |name: &String| {
-            self.items.iter().position(|it| {
-                it.assignee.as_ref().is_some_and(|other| other.to_lowercase() == name.to_lowercase())
-            })
-        };
-        let job = |item: &super::Item| Job {
-            after: item.after.iter().filter_map(place).collect(),
+        let places: FxHashMap<_, _> =
+            self.items.iter().zip(0..).map(|(it, place)| (&it.name, place)).collect();
+        let assignees = self.items.iter().filter_map(|it| it.assignee.as_ref());
+        let people: FxHashMap<_, _> = assignees.map(|name| name.to_lowercase()).zip(0..).collect();
+        let job = |item: &Item| Job {
+            after: item.after.iter().filter_map(|name| places.get(name).copied()).collect(),
             is_started: item.status == Status::InProgress,
-            person: item.assignee.as_ref().and_then(person),
+            person: item.assignee.as_ref().map(|name| people[&name.to_lowercase()]),
             estimate: item.estimate,
         };
         let mut jobs = self.items.iter().map(job).collect_vec();
-        // A stacked task waits for the one below it, unless the user's own order might say otherwise.
-        let is_free = jobs.iter().all(|it| it.after.is_empty());
-        for pair in self.pairs.iter().filter(|_| is_free) {
+        let mut order = Graph::<(), ()>::new();
+        let nodes = jobs.iter().map(|_| order.add_node(())).collect_vec();
+        for (job, &node) in jobs.iter().zip(&nodes) {
+            order.extend_with_edges(job.after.iter().map(|&earlier| (nodes[earlier], node, ())));
+        }
+        // A stacked task waits for the one below it, unless the user's own order says otherwise.
+        for pair in &self.pairs {
             let (lower, upper) = match pair.merge {
                 Some(Merge::RightOnLeft) => (pair.left, pair.right),
                 Some(Merge::LeftOnRight) => (pair.right, pair.left),
                 _ => continue,
             };
-            let waits = !jobs[upper].is_started;
-            jobs[upper].after.extend(waits.then_some(lower));
+            if !jobs[upper].is_started && !has_path_connecting(&order, nodes[upper], nodes[lower], None) {
+                order.add_edge(nodes[lower], nodes[upper], ());
+                jobs[upper].after.push(lower);
+            }
         }
         jobs
     }

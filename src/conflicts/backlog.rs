@@ -1,6 +1,6 @@
 //! Reads a backlog file.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
@@ -9,6 +9,7 @@ use serde_saphyr::Spanned;
 
 use super::{Item, Status};
 use crate::{
+    snapshot::Snapshot,
     task::Resolver,
     text::{self, OneOrMany},
 };
@@ -17,12 +18,12 @@ use crate::{
 #[serde(deny_unknown_fields)]
 struct Backlog {
     schema: Option<u32>,
-    tasks: Vec<Spanned<Entry>>,
+    tasks: Vec<Spanned<Written>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Entry {
+struct Written {
     name: Option<String>,
     task: Option<String>,
     gherkin: OneOrMany,
@@ -34,52 +35,92 @@ struct Entry {
     files: OneOrMany,
 }
 
+/// A task of a backlog, checked as far as it can be without the repository.
+pub struct Entry {
+    item: Item,
+    written: Written,
+}
+
 pub fn read(path: &Path, resolver: &Resolver<'_>) -> Result<Vec<Item>> {
-    let file = path.display().to_string();
-    let backlog: Option<Backlog> = text::from_yaml(&text::read(path)?, &file)?;
-    let backlog = backlog
+    let resolve = |entry: Entry| {
+        let place = entry.item.place.clone();
+        entry.resolve(resolver).context(place)
+    };
+    parse(&text::read(path)?, &path.display().to_string())?.into_iter().map(resolve).collect()
+}
+
+pub fn parse(yaml: &str, file: &str) -> Result<Vec<Entry>> {
+    let backlog = text::from_yaml::<Option<Backlog>>(yaml, file)?
         .filter(|it| !it.tasks.is_empty())
         .with_context(|| format!("{file}: the backlog has no tasks; list them under `tasks:`"))?;
     ensure!(
         backlog.schema.is_none_or(|it| it == 1),
         "{file}: this backlog is for a newer taiti; upgrade to read it"
     );
-    super::check_count(backlog.tasks.len()).context(file.clone())?;
-    let item = |entry: Spanned<Entry>| {
-        let place = format!("{file}:{}", entry.referenced.line());
-        entry.value.item(&place, resolver).context(place)
+    super::check_count(backlog.tasks.len()).context(file.to_owned())?;
+    let entry = |written: Spanned<Written>| {
+        let place = format!("{file}:{}", written.referenced.line());
+        Entry::new(written.value, &place).context(place)
     };
-    backlog.tasks.into_iter().map(item).collect()
+    backlog.tasks.into_iter().map(entry).collect()
 }
 
 impl Entry {
-    fn item(self, place: &str, resolver: &Resolver<'_>) -> Result<Item> {
-        let name = self.name.as_deref().unwrap_or_default().trim();
+    fn new(written: Written, place: &str) -> Result<Self> {
+        let name = written.name.as_deref().unwrap_or_default().trim();
         ensure!(!name.is_empty(), "this task has no name; give it a `name`");
-        let status = self.status.as_deref().map_or(Ok(Status::Waiting), status)?;
-        let task = match (&self.task, &self.gherkin.0[..], &self.text) {
+        match (&written.task, &written.gherkin.0[..], &written.text) {
             (Some(_), [_, ..], _) => bail!("`{name}` has both `task` and `gherkin`; keep one"),
             (None, [], None) => bail!("`{name}` needs one of `task`, `gherkin` and `text`"),
-            // Its branch is usually gone.
-            _ if status == Status::Done => Err("it is done".to_owned()),
-            (Some(typed), ..) => Ok(resolver.task(typed)?),
-            (None, [], Some(text)) => resolver.ticket(name, text).map_err(|error| error.to_string()),
-            (None, texts, _) => Ok(resolver.gherkin(name, texts)?),
+            _ => {}
+        }
+        let item = Item {
+            status: written.status.as_deref().map_or(Ok(Status::Waiting), status)?,
+            assignee: written
+                .assignee
+                .as_deref()
+                .map(str::trim)
+                .filter(|it| !it.is_empty())
+                .map(str::to_owned),
+            estimate: written.estimate.as_deref().map(estimate).transpose()?,
+            after: written.after.0.iter().map(|it| it.trim().to_owned()).collect(),
+            ..Item::new(name, place, Err("it is done".to_owned()))
         };
-        let mut item = Item::new(name, place, task);
-        if let (Ok(task), Some(text)) = (&mut item.task, self.text.filter(|it| !it.trim().is_empty())) {
+        Ok(Self { item, written })
+    }
+
+    fn resolve(self, resolver: &Resolver<'_>) -> Result<Item> {
+        let Self { mut item, written } = self;
+        // Its branch is usually gone.
+        if item.status == Status::Done {
+            return Ok(item);
+        }
+        item.task = match (&written.task, &written.gherkin.0[..], &written.text) {
+            (Some(typed), ..) => Ok(resolver.task(typed)?),
+            (None, [], Some(text)) => resolver.ticket(&item.name, text).map_err(|error| error.to_string()),
+            (None, texts, _) => Ok(resolver.gherkin(&item.name, texts)?),
+        };
+        let Ok(task) = &mut item.task else { return Ok(item) };
+        if let Some(text) = written.text.filter(|it| !it.trim().is_empty()) {
             task.describe(&text)?;
         }
-        let from_top = |typed: &String| resolver.workspace.readings(typed.trim())[1].as_str().into();
-        Ok(Item {
-            status,
-            assignee: self.assignee.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()),
-            estimate: self.estimate.as_deref().map(estimate).transpose()?,
-            after: self.after.0.iter().map(|it| it.trim().to_owned()).collect(),
-            files: self.files.0.iter().map(from_top).sorted().dedup().collect(),
-            ..item
-        })
+        let typed = written.files.0.iter().map(|it| it.trim()).filter(|it| !it.is_empty());
+        let paths = typed.map(|typed| resolver.workspace.readings(typed)[1].clone());
+        item.files = paths.flat_map(|path| known_files(&task.snapshot, &path)).sorted().dedup().collect();
+        Ok(item)
     }
+}
+
+/// The files that an entry of `files` means: one in any letter case, all that a folder holds, or one yet to be made.
+fn known_files(snapshot: &Snapshot, typed: &str) -> Vec<Arc<str>> {
+    let is_meant = |path: &&str| {
+        let parts = path.split_at_checked(typed.len());
+        parts.is_some_and(|(start, rest)| {
+            start.eq_ignore_ascii_case(typed) && (rest.is_empty() || rest.starts_with('/'))
+        })
+    };
+    let found = snapshot.paths().filter(is_meant).map(Arc::from).collect_vec();
+    if found.is_empty() || snapshot.get(typed).is_some() { vec![typed.into()] } else { found }
 }
 
 fn status(written: &str) -> Result<Status> {

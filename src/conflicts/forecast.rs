@@ -10,7 +10,7 @@ use crate::{
     diagnostic::Diagnostic,
     interface::{Ground, Method, Predicted, Request},
     layout::Area,
-    task::Task,
+    task::{INCOMPLETE, Task},
     workspace::Workspace,
 };
 
@@ -27,6 +27,8 @@ pub struct Forecast {
     pub profile: Option<Profile>,
     /// False if nothing could be predicted, so that only certain files are known.
     pub is_analysed: bool,
+    /// Whether its tests may need something that could not be read.
+    pub is_partial: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -74,8 +76,16 @@ impl Forecast {
         let first = groups.first().map(forecast);
         let (forecasts, diagnostics): (Vec<_>, Vec<_>) =
             first.into_par_iter().chain(groups.par_iter().skip(1).map(forecast)).unzip();
-        let forecasts = forecasts.into_iter().flatten().sorted_by_key(|it| it.0).map(|it| it.1);
-        (forecasts.collect(), diagnostics.into_iter().flatten().sorted().dedup().collect())
+        let diagnostics = diagnostics.into_iter().flatten().sorted().dedup().collect_vec();
+        let mut forecasts =
+            forecasts.into_iter().flatten().sorted_by_key(|it| it.0).map(|it| it.1).collect_vec();
+        // An undefined step may be meant for a pattern that could not be used.
+        if diagnostics.iter().any(|it| it.kind == "step_pattern") {
+            for forecast in &mut forecasts {
+                forecast.is_partial |= forecast.diagnostics.iter().any(|it| it.kind == "undefined_step");
+            }
+        }
+        (forecasts, diagnostics)
     }
 
     fn new(
@@ -127,6 +137,7 @@ impl Forecast {
                 .sorted_by_key(|it| it.key)
                 .collect(),
             is_analysed: !prediction.files.is_empty(),
+            is_partial: prediction.diagnostics.iter().any(|it| it.kind == INCOMPLETE),
             files: prediction.files,
             diagnostics: prediction.diagnostics,
         }

@@ -1,24 +1,30 @@
 //! Which tasks will collide, and in what order to work on them.
 
 mod advice;
-mod backlog;
+mod assessment;
+pub mod backlog;
+mod branches;
 mod forecast;
 mod inputs;
-mod pairs;
+mod names;
+mod pair;
 pub mod plan;
 mod profile;
+mod vector;
+mod work;
 
 use std::sync::Arc;
 
 pub use advice::Start;
 use anyhow::{Result, ensure};
+pub use assessment::Assessment;
 pub use forecast::Forecast;
 pub use inputs::Inputs;
-pub use pairs::{Assessment, Merge, Pair, SharedFile, Verdict};
+pub use pair::{Merge, Pair, SharedFile, Verdict};
 pub use profile::{Profile, Wording};
 use serde::Serialize;
 #[cfg(feature = "train")]
-pub use {pairs::chance_of_stopping, profile::PAIR_SIGNALS};
+pub use {pair::chance_of_stopping, profile::PAIR_SIGNALS};
 
 use crate::{git::Id, task::Task};
 

@@ -144,9 +144,8 @@ pub fn evaluate(
 pub fn replay(workspace: &Workspace, past: &PastTask, protocol: Protocol) -> Result<(Task, Vec<Arc<str>>)> {
     let (base, tip) = (workspace.repo.resolve(&past.base)?, workspace.repo.resolve(&past.tip)?);
     let task = Resolver::new(workspace, None, protocol.known, protocol.changes).between(base, tip)?;
-    let observed =
-        task.range.as_ref().map(|range| range.observed(&workspace.repo, protocol.changes)).transpose()?;
-    Ok((task, observed.unwrap_or_default()))
+    let observed = task.range.as_ref().map(|range| range.observed.clone()).unwrap_or_default();
+    Ok((task, observed))
 }
 
 impl Scored {

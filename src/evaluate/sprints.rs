@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-
 use serde::Serialize;
 
 use super::{Separation, replay, share, time_of};
@@ -212,12 +211,10 @@ impl SprintReport {
     /// Each project, and then all of them together if there are several.
     pub fn by_project(sprints: &[(String, Judged)]) -> Vec<Self> {
         let names = sprints.iter().map(|it| it.0.as_str()).unique().collect_vec();
-        let of = |name: &str| {
-            Self::new(
-                name,
-                &sprints.iter().filter(|it| it.0 == name || name == "all").map(|it| &it.1).collect_vec(),
-            )
+        let of = |only: Option<&str>| {
+            let own = sprints.iter().filter(|it| only.is_none_or(|name| it.0 == name)).map(|it| &it.1);
+            Self::new(only.unwrap_or("all"), &own.collect_vec())
         };
-        names.iter().copied().chain((names.len() > 1).then_some("all")).map(of).collect()
+        names.iter().copied().map(Some).chain((names.len() > 1).then_some(None)).map(of).collect()
     }
 }

@@ -18,7 +18,7 @@ pub use refs::Branch;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use thread_local::ThreadLocal;
-pub use tree::{Change, Entry};
+pub use tree::{Change, Edit, Entry};
 pub use work_tree::{WorkTree, command};
 
 /// Files larger than this are reported and not read.
@@ -153,9 +153,14 @@ impl Repo {
 
     /// The commits that `tip` has and `base` lacks, newest first.
     pub fn commits_between(&self, base: Option<Id>, tip: Id) -> Result<Vec<Id>> {
+        self.commits_beyond(base.as_slice(), &[tip])
+    }
+
+    /// The commits that some of `tips` has and every one of `bases` lacks, newest first.
+    pub fn commits_beyond(&self, bases: &[Id], tips: &[Id]) -> Result<Vec<Id>> {
         let mut walk = self.handle()?.revwalk()?;
-        walk.push(tip.0)?;
-        base.map(|base| walk.hide(base.0)).transpose()?;
+        tips.iter().try_for_each(|tip| walk.push(tip.0))?;
+        bases.iter().try_for_each(|base| walk.hide(base.0))?;
         walk.map(|id| id.map(Id).map_err(|error| self.explain(error))).collect()
     }
 

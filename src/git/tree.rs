@@ -32,25 +32,26 @@ pub struct Change {
     pub new: Option<Id>,
 }
 
+/// A path with its new file, or with `None` where it is removed.
+pub type Edit = (Arc<str>, Option<Entry>);
+
 type Side = Option<(Oid, i32)>;
 
 impl Repo {
-    /// Every file of a commit, ordered by path.
-    pub fn files(&self, commit: Id) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
-        self.compare(None, self.root(Some(commit))?, &mut String::new(), &mut |path, _, new| {
+    /// What turns the files of one commit into those of another. `None` is the empty tree.
+    pub fn edits(&self, old: Option<Id>, new: Option<Id>) -> Result<Vec<Edit>> {
+        let mut edits: Vec<Edit> = Vec::new();
+        self.compare(self.root(old)?, self.root(new)?, &mut String::new(), &mut |path, _, new| {
+            let path = Arc::<str>::from(path);
             let entry = |(id, mode)| Entry {
-                path: path.into(),
+                path: path.clone(),
                 id: Id(id),
                 is_regular: !matches!(mode, LINK | SUBMODULE),
                 is_link: mode == LINK,
             };
-            entries.extend(new.map(entry));
+            edits.push((path.clone(), new.map(entry)));
         })?;
-        // Only names that are not UTF-8 can be out of order, or equal.
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        entries.dedup_by(|a, b| a.path == b.path);
-        Ok(entries)
+        Ok(edits)
     }
 
     /// What differs between two commits. `None` is the empty tree.

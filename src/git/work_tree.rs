@@ -4,13 +4,12 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
 use git2::{ObjectType, Oid, Repository};
 
-use super::{Blob, Entry, Id, MAX_FILE_SIZE, Repo};
+use super::{Blob, Edit, Entry, Id, MAX_FILE_SIZE, Repo};
 
 pub struct WorkTree {
     pub directory: PathBuf,
@@ -52,8 +51,8 @@ impl Repo {
         Ok(found)
     }
 
-    /// The paths that differ from the work tree's head, untracked ones included. `None` is a deletion.
-    pub fn uncommitted(&self, tree: &WorkTree) -> Result<Vec<(Arc<str>, Option<Entry>)>> {
+    /// The paths that differ from the work tree's head, untracked ones included.
+    pub fn uncommitted(&self, tree: &WorkTree) -> Result<Vec<Edit>> {
         let mut status = command(&tree.directory);
         status.env("GIT_NO_LAZY_FETCH", "1").args(["--no-optional-locks", "-c", "core.fsmonitor=false"]);
         // Clean filters are programs, and some write to the repository.

@@ -5,12 +5,13 @@ mod record;
 use std::{collections::BinaryHeap, sync::Arc};
 
 use anyhow::Result;
+use quick_cache::sync::Cache;
 use rayon::prelude::*;
 pub use record::{Edit, EditKind, PathKey, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    cache::{Key, Memo, Store},
+    cache::{Key, Store},
     diagnostic::Diagnostic,
     git::{Id, Repo},
 };
@@ -36,7 +37,7 @@ pub struct Past {
 }
 
 impl History {
-    pub fn read(repo: &Repo, store: &Store, memo: &Memo<Record>, base: Option<Id>) -> Result<Self> {
+    pub fn read(repo: &Repo, store: &Store, memo: &Cache<Id, Arc<Record>>, base: Option<Id>) -> Result<Self> {
         // What an incomplete clone says of a commit is not true of it elsewhere.
         let unshared = Store::default();
         let store = if repo.is_complete() { store } else { &unshared };
@@ -51,10 +52,10 @@ impl History {
                 for id in next.drain(..).filter(|&id| seen.insert(id)) {
                     let remembered = || {
                         let record: Arc<Record> = stored(key(id))?.decode()?;
-                        memo.insert(key(id), record.clone());
+                        memo.insert(id, record.clone());
                         Some(record)
                     };
-                    let (record, is_new) = match memo.get(key(id)).or_else(remembered) {
+                    let (record, is_new) = match memo.get(&id).or_else(remembered) {
                         Some(record) => (record, false),
                         None => (Arc::new(Record::outline(repo.commit(id)?)), true),
                     };
@@ -73,7 +74,7 @@ impl History {
 
         let fresh = found.par_iter_mut().filter(|(_, _, is_new)| *is_new).filter_map(|(id, record, _)| {
             Arc::make_mut(record).read_diff(repo, *id);
-            memo.insert(key(*id), record.clone());
+            memo.insert(*id, record.clone());
             store.encode(key(*id), record).filter(|_| record.is_whole)
         });
         store.put(&fresh.collect::<Vec<_>>());

@@ -39,16 +39,20 @@ pub struct App {
 
 impl App {
     pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Arc<Self>> {
-        let files = Files::load(workspace, snapshot, layout)?;
+        Ok(Arc::new(Self::new(Files::load(workspace, snapshot, layout)?, layout)))
+    }
+
+    pub fn new(files: Files, layout: &Layout) -> Self {
         let mut inflector = Inflector::default();
         files
             .ruby()
             .filter(|(id, _)| files[*id].path.contains("inflections"))
             .for_each(|(_, ruby)| inflector.learn(ruby));
-        let (constants, routes) =
-            rayon::join(|| Constants::index(&files), || draw(&files, layout, &inflector));
+        let constants = Constants::index(&files);
+        let (steps, routes) =
+            rayon::join(|| StepDefinitions::index(&files, &constants), || draw(&files, layout, &inflector));
         let mut app = Self {
-            steps: StepDefinitions::index(&files, &constants),
+            steps,
             layout: layout.clone(),
             constants,
             inflector,
@@ -61,7 +65,7 @@ impl App {
             files,
         };
         app.index();
-        Ok(Arc::new(app))
+        app
     }
 
     fn index(&mut self) {
@@ -248,6 +252,12 @@ pub struct Showing {
     /// The application's files that have it, in their own words or through a locale key.
     pub files: Vec<FileId>,
     pub locales: Vec<FileId>,
+}
+
+impl Showing {
+    pub fn groups(&self) -> [&[FileId]; 2] {
+        [&self.files, &self.locales]
+    }
 }
 
 pub struct Dependency<'a> {

@@ -10,7 +10,7 @@ use anyhow::Result;
 use crate::{
     facts::{
         Facts, Kind,
-        ruby::{Body, Ruby},
+        ruby::{Body, Role, Ruby},
     },
     git::Entry,
     layout::{self, Area, Layout},
@@ -28,7 +28,7 @@ pub struct BodyId {
 }
 
 /// Ordered by path, without those that the user ignores.
-pub struct Files(Vec<File>);
+pub struct Files(pub(crate) Vec<File>);
 
 pub struct File {
     pub path: Arc<str>,
@@ -39,6 +39,17 @@ pub struct File {
 }
 
 impl File {
+    /// A file that is known only by its path.
+    pub fn unread(path: Arc<str>, layout: &Layout) -> Self {
+        static UNREAD: LazyLock<Arc<Facts>> = LazyLock::new(Arc::default);
+        Self {
+            area: layout.area(&path),
+            is_application: layout.is_application(&path),
+            facts: UNREAD.clone(),
+            path,
+        }
+    }
+
     /// An application file that is no test, as those of an engine under `lib/` are.
     pub fn is_product(&self) -> bool {
         self.is_application && !self.area.is_test_code()
@@ -58,16 +69,10 @@ impl FileId {
 
 impl Files {
     pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Self> {
-        static UNREAD: LazyLock<Arc<Facts>> = LazyLock::new(Arc::default);
         let entries: Vec<_> =
             snapshot.entries().iter().filter(|entry| !layout.is_ignored(&entry.path)).collect();
-        let file = |entry: &&Entry| File {
-            path: entry.path.clone(),
-            area: layout.area(&entry.path),
-            is_application: layout.is_application(&entry.path),
-            facts: UNREAD.clone(),
-        };
-        let mut files: Vec<_> = entries.iter().map(file).collect();
+        let mut files: Vec<_> =
+            entries.iter().map(|entry| File::unread(entry.path.clone(), layout)).collect();
         let language = default_language(workspace, snapshot, layout)?;
         let read = files.iter().zip(&entries).enumerate().filter(|(_, (_, entry))| entry.is_regular);
         let (indexes, blobs): (Vec<_>, Vec<_>) = read
@@ -112,6 +117,16 @@ impl Files {
     pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {
         self.ruby().flat_map(|(file, ruby)| {
             ruby.bodies.iter().enumerate().map(move |(index, body)| (BodyId { file, index }, body))
+        })
+    }
+
+    /// The method, step definition or hook that starts on a line.
+    pub fn declared_at(&self, path: &str, line: u32) -> Option<BodyId> {
+        let file = self.find(path)?;
+        let mut bodies = self[file].facts.ruby()?.bodies.iter();
+        Some(BodyId {
+            file,
+            index: bodies.position(|it| *it.lines.start() == line && it.role != Role::Scope)?,
         })
     }
 

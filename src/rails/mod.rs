@@ -10,6 +10,8 @@ mod steps;
 
 pub use app::{App, KeyUse, Showing, view_name};
 pub use constants::ConstantId;
+#[cfg(any(test, feature = "fuzzing"))]
+pub use files::Files;
 pub use files::{BodyId, File, FileId};
 pub use step_report::StepReport;
 pub use steps::Match;

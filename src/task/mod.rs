@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 use itertools::Itertools;
-pub use range::{Range, Tip};
+pub use range::Range;
 pub use resolve::Resolver;
 use serde::{Deserialize, Serialize};
 pub use tests_changed::files_with_changed_scenarios;

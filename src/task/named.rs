@@ -13,7 +13,7 @@ use crate::{
         gherkin::{self, Feature, TagExpression},
     },
     layout::Area,
-    snapshot::Snapshot,
+    snapshot::Tip,
     text::nearest,
 };
 
@@ -40,13 +40,9 @@ impl Resolver<'_> {
             return Ok(present);
         }
         let workspace = self.workspace;
-        let (snapshot, base) = match &self.base {
-            Some(base) => {
-                let base = Some(workspace.repo.resolve(base).context("--base")?);
-                (Snapshot::of_commit(&workspace.repo, base)?, base)
-            }
-            None => workspace.current()?,
-        };
+        let tip = workspace.at(self.base.as_deref());
+        let Tip { snapshot, commit: base, .. } =
+            if self.base.is_some() { tip.context("--base")? } else { tip? };
         let layout = workspace.layout(&snapshot)?;
         let is_feature = |path: &str| layout.area(path) == Area::Feature && !layout.is_ignored(path);
         let entries = snapshot.entries().iter().filter(|entry| entry.is_regular && is_feature(&entry.path));

@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Changes, Known, Range, Task, Tip, named::Present, tests_changed::features_of};
+use super::{Changes, Known, Range, Task, named::Present, tests_changed::features_of};
 use crate::{
     diagnostic::Diagnostic,
     git::{Id, WorkTree},
     layout::is_feature,
-    snapshot::Snapshot,
+    snapshot::Tip,
     workspace::Workspace,
 };
 
@@ -80,8 +80,7 @@ impl<'a> Resolver<'a> {
             base =
                 Some(if self.workspace.repo.merge_base(own, &[theirs])? == Some(own) { theirs } else { own });
         }
-        let tip = Tip { commit: tree.head, snapshot: Snapshot::of_work_tree(&self.workspace.repo, tree)? };
-        Ok(Task { name, ..self.range(Range { base, tip })? })
+        Ok(Task { name, ..self.range(base, Tip::of_work_tree(&self.workspace.repo, tree)?)? })
     }
 
     pub fn branch(&self, name: &str, tip: Id) -> Result<Task> {
@@ -89,14 +88,12 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn between(&self, base: Id, tip: Id) -> Result<Task> {
-        self.range(Range { base: Some(base), tip: Tip::of_commit(&self.workspace.repo, tip)? })
+        self.range(Some(base), Tip::of_commit(&self.workspace.repo, tip)?)
     }
 
     /// What is left of `task` after the commit `fork`.
     pub fn since(&self, task: &Task, fork: Id) -> Result<Task> {
-        task.range
-            .as_ref()
-            .map_or(Ok(task.clone()), |range| self.range(Range { base: Some(fork), tip: range.tip.clone() }))
+        task.range.as_ref().map_or(Ok(task.clone()), |range| self.range(Some(fork), range.tip.clone()))
     }
 
     /// The commit into which tasks will be merged.
@@ -137,21 +134,17 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn range(&self, range: Range) -> Result<Task> {
+    fn range(&self, base: Option<Id>, tip: Tip) -> Result<Task> {
         let workspace = self.workspace;
-        let base = Snapshot::of_commit(&workspace.repo, range.base)?;
-        let tip = &range.tip.snapshot;
-        let net = base.changes_to(tip);
+        let (before, after) = (tip.files_of(&workspace.repo, base)?, tip.snapshot.clone());
+        let net = before.changes_to(&after);
         let overlay = |is_seen: &dyn Fn(&str) -> bool| {
-            base.edited(
-                net.iter()
-                    .filter(|it| is_seen(&it.path))
-                    .map(|it| (it.path.clone(), tip.get(&it.path).cloned())),
-            )
+            let seen = net.iter().filter(|it| is_seen(&it.path));
+            before.edited(seen.map(|it| (it.path.clone(), after.get(&it.path).cloned())).collect())
         };
         // The layout comes from visible files too, or it would tell of the work that is hidden.
         let layout = match self.known {
-            Known::Code => workspace.layout(tip)?,
+            Known::Code => workspace.layout(&after)?,
             Known::Tests | Known::Scenarios => workspace.layout(&overlay(&is_feature))?,
         };
         let is_seen = |path: &str| match self.known {
@@ -161,15 +154,15 @@ impl<'a> Resolver<'a> {
         };
         let is_test = |path: &str| is_seen(path) && layout.is_cucumber(path) && !layout.is_ignored(path);
 
-        let mut diffs = range.diffs(&workspace.repo, &base, self.changes)?;
-        let mut changed = range.paths(&diffs, self.changes);
-        changed.retain(|path| is_seen(path) && !layout.is_ignored(path));
+        let (range, mut diffs) = Range::read(&workspace.repo, base, tip, &net, self.changes)?;
+        let changed =
+            range.observed.iter().filter(|path| is_seen(path) && !layout.is_ignored(path)).cloned().collect();
         diffs.iter_mut().for_each(|diff| diff.retain(|change| is_test(&change.path)));
         let net_tests: Vec<_> = net.iter().filter(|change| is_test(&change.path)).cloned().collect();
 
         let mut task = Task {
             snapshot: overlay(&is_seen),
-            base: range.base,
+            base,
             changed,
             known: self.known,
             changes: self.changes,

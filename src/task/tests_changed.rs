@@ -172,6 +172,9 @@ impl Task {
     /// Takes the step definitions, hooks and helpers whose code `diff` adds or changes.
     pub(super) fn find_definitions(&mut self, workspace: &Workspace, diff: &[Change]) -> Result<()> {
         let ruby = || diff.iter().filter(|change| change.path.ends_with(".rb"));
+        // One batch, so that every core parses.
+        let blobs = ruby().flat_map(|change| [change.old, change.new]).flatten();
+        workspace.facts(&blobs.map(|id| (id, Kind::TestRuby)).collect_vec())?;
         let mut sides = Vec::new();
         for side in [|change: &Change| change.old, |change: &Change| change.new] {
             let files: Vec<_> = ruby().filter_map(|change| Some((&change.path, side(change)?))).collect();

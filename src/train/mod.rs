@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use itertools::Itertools;
 use pairs::Predicted;
+use rayon::prelude::*;
 use samples::{Group, Job, Sample};
 pub use samples::{Set, StudySprint};
 
@@ -17,7 +18,7 @@ use crate::{
     conflicts::chance_of_stopping,
     corpus::{Corpus, project_name},
     evaluate::{
-        Predictor, Scored, merges,
+        Predictor, Report, Scored, merges,
         sprints::{Judged, Rule},
     },
     interface::{Cut, select},
@@ -91,8 +92,28 @@ impl Project {
     }
 }
 
+/// The model that ships, and each project's scores by a model that never saw it. `done` is called for each model.
+pub fn train(projects: &[Project], done: impl Fn() + Sync) -> Result<(Model, HeldOut)> {
+    // The first fold leaves nothing out.
+    let folds = [None].into_iter().chain(projects.iter().map(|it| Some(&it.name))).collect_vec();
+    let fit = |left_out: Option<&String>| {
+        fit_files(&projects.iter().filter(|it| Some(&it.name) != left_out).collect_vec()).inspect(|_| done())
+    };
+    let mut models: Vec<_> = folds.into_par_iter().with_max_len(1).map(fit).collect::<Result<_>>()?;
+    let rehearsals: Vec<_> = projects
+        .par_iter()
+        .zip(&models[1..])
+        .map(|(project, model)| Rehearsal::new(project, model))
+        .collect();
+    models.par_iter_mut().for_each(|model| model.pairs = fit_pairs(model, &rehearsals));
+
+    let mut held_out = HeldOut::default();
+    projects.iter().zip(&models[1..]).for_each(|(project, model)| held_out.add(project, model));
+    Ok((models.swap_remove(0), held_out))
+}
+
 /// The model of files from the mined tasks of `projects`. It has no model of pairs yet.
-pub fn fit_files(projects: &[&Project]) -> Result<Model> {
+fn fit_files(projects: &[&Project]) -> Result<Model> {
     let model = files::fit(&lessons(projects), None, false)?;
     let trained_on = projects
         .iter()
@@ -106,13 +127,13 @@ fn lessons<'a>(projects: &[&'a Project]) -> Vec<Vec<&'a Sample>> {
 }
 
 /// A project's sprints as a model that never saw it predicts them, which is all that pairs will have to go by in use.
-pub struct Rehearsal<'a> {
+struct Rehearsal<'a> {
     project: &'a Project,
     sprints: Vec<Predicted<'a>>,
 }
 
 impl<'a> Rehearsal<'a> {
-    pub fn new(project: &'a Project, held_out: &Model) -> Self {
+    fn new(project: &'a Project, held_out: &Model) -> Self {
         Self {
             project,
             sprints: project
@@ -124,7 +145,7 @@ impl<'a> Rehearsal<'a> {
 }
 
 /// The model of pairs, from the projects that the model of files was trained on.
-pub fn fit_pairs(model: &Model, rehearsals: &[Rehearsal<'_>]) -> Pairs {
+fn fit_pairs(model: &Model, rehearsals: &[Rehearsal<'_>]) -> Pairs {
     let own =
         rehearsals.iter().filter(|it| model.trained_on.iter().any(|project| project.name == it.project.name));
     let sprints = own.clone().flat_map(|it| &it.sprints).collect_vec();
@@ -134,11 +155,21 @@ pub fn fit_pairs(model: &Model, rehearsals: &[Rehearsal<'_>]) -> Pairs {
     }
 }
 
-/// The study's tasks of `scored`, predicted by a quicker model from `seen` that lacks the signals of one topic.
-pub fn ablate(seen: &[&Project], scored: &[&Project], without: Option<Topic>) -> Result<Vec<Scored>> {
-    let model = files::fit(&lessons(seen), without, true)?;
-    let samples = scored.iter().flat_map(|it| it.groups(|set| set == Set::Study)).flatten();
-    Ok(samples.map(|sample| score(sample, &files::predict(&model, sample), Scope::App)).collect())
+/// Mean F2 on the study's tasks with every signal, and then without each topic. It takes two folds and
+/// quicker models, since each topic and fold needs its own.
+pub fn ablate(projects: &[Project]) -> Result<Vec<(Option<Topic>, f64)>> {
+    let [even, odd] = [0, 1].map(|half| projects.iter().skip(half).step_by(2).collect_vec());
+    let f2 = |without: Option<Topic>| {
+        let mut scored = Vec::new();
+        for (seen, unseen) in [(&even, &odd), (&odd, &even)] {
+            let model = files::fit(&lessons(seen), without, true)?;
+            let samples = unseen.iter().flat_map(|it| it.groups(|set| set == Set::Study)).flatten();
+            scored.extend(samples.map(|sample| score(sample, &files::predict(&model, sample), Scope::App)));
+        }
+        Ok((without, Report::new(&scored, |_| false).summary[0].f2.mean))
+    };
+    let topics = Signal::ALL.iter().map(|it| it.topic()).dedup().filter(|&it| it != Topic::Prior);
+    [None].into_iter().chain(topics.map(Some)).collect_vec().into_par_iter().map(f2).collect()
 }
 
 fn predict<'a>(model: &Model, group: &'a Group) -> Predicted<'a> {
@@ -162,7 +193,7 @@ fn score(sample: &Sample, probabilities: &[f32], scope: Scope) -> Scored {
 
 impl HeldOut {
     /// Scores `project` by a `model` that did not learn from it.
-    pub fn add(&mut self, project: &Project, model: &Model) {
+    fn add(&mut self, project: &Project, model: &Model) {
         assert!(
             model.trained_on.iter().all(|it| it.name != project.name),
             "a held-out score comes from a model that never saw the project"

@@ -36,7 +36,6 @@ pub struct Predicted<'a> {
 }
 
 impl Predicted<'_> {
-    /// Each pair's places, and the two profiles.
     pub fn profiles(&self, scope: Scope) -> Vec<Profile> {
         let profile = |(sample, probabilities): (&Sample, &Vec<f32>)| {
             let files = sample

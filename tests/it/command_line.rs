@@ -2,6 +2,8 @@
 
 use std::{io, process::Stdio, thread, time::Duration};
 
+use serde_json::json;
+
 use crate::project::Project;
 
 #[test]
@@ -76,6 +78,27 @@ fn a_run_that_is_stopped_damages_nothing() {
     assert_eq!(project.json(&arguments), expected);
     assert_eq!(project.git("status --porcelain --ignored"), "");
     project.git("merge -q --no-edit T1");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_stops_a_clone_and_leaves_no_half_of_it() {
+    use std::{io::Read, net::TcpListener, os::unix::process::CommandExt};
+
+    let (project, silent) = (Project::new(""), TcpListener::bind("127.0.0.1:0").unwrap());
+    let task = json!({ "repository": format!("git://{}/shop", silent.local_addr().unwrap()), "id": 1, "base": "a", "tip": "b" });
+    project.write(&format!("//- corpus.json\n{}", json!({ "tasks": [task] })));
+    let mut command = project.command(&["evaluate", "corpus.json", "--repos=clones", "--clone"]);
+    let mut child = command.process_group(0).stderr(Stdio::null()).spawn().unwrap();
+    let (mut connection, _) = silent.accept().unwrap();
+    assert!(project.path.join("clones/shop.git").exists());
+
+    // SAFETY: this only sends a signal, as a terminal does, to the group that the child leads.
+    unsafe { libc::killpg(child.id().cast_signed(), libc::SIGINT) };
+    assert!(!child.wait().unwrap().success());
+    // The connection closes when git has ended.
+    connection.read_to_end(&mut Vec::new()).unwrap();
+    assert!(!project.path.join("clones/shop.git").exists());
 }
 
 #[cfg(unix)]

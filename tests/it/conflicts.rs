@@ -89,6 +89,46 @@ fn a_stacked_task_does_not_conflict_with_the_one_below() {
 }
 
 #[test]
+fn a_stacked_task_waits_unless_the_backlog_says_otherwise() {
+    let project = Project::demo();
+    project.git("switch -q -c above T1");
+    project.commit("//- app/models/report.rb\nclass Report; end");
+    let first_round = |below: &str| {
+        project.write(&format!(
+            "//- b.yml\ntasks: [{{name: above, task: above}}, {{name: T3, task: T3}}, {{name: T1, task: T1, after: {below}}}]"
+        ));
+        project.json(&["plan", "--backlog=b.yml", "--workers=3"])["rounds"][0]["tasks"].take()
+    };
+    assert_eq!(first_round("T3"), json!(["T3"]));
+    assert_eq!(first_round("above"), json!(["above", "T3"]));
+}
+
+#[test]
+fn a_known_file_may_be_in_any_letter_case_or_in_a_named_folder() {
+    let project = Project::demo();
+    for files in ["gemfile", "App/Models/", r"app\models\Student.rb"] {
+        project.write(&format!(
+            "//- b.yml\ntasks:\n- {{name: a, task: T3, files: ['{files}']}}\n- {{name: b, text: logs, files: [Gemfile, app/models/student.rb]}}"
+        ));
+        assert_eq!(
+            project.json(&["conflicts", "--backlog=b.yml"])["pairs"][0]["probability"],
+            1.0,
+            "{files}"
+        );
+    }
+}
+
+#[test]
+fn a_clash_with_the_main_branch_is_not_blamed_on_a_later_branch() {
+    let project = Project::demo();
+    project.git("merge -q --no-edit T4");
+    project.branch("later", "//- app/models/notice.rb deleted");
+    let answer = project.json(&["conflicts", "--task", "T5", "later"]);
+    assert_eq!(paths(&answer["tasks"][0]["conflicts_with_main"]), ["app/models/student.rb"]);
+    assert_eq!(answer["pairs"][0]["merge"], "clean");
+}
+
+#[test]
 fn branches_leave_out_twins_and_merged_and_stale_ones() {
     let project = Project::demo();
     project.git("update-ref refs/remotes/origin/T1 T1");

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::tables::{chance, file, name, stacking};
 use crate::{
-    cli::{options::percent, output},
+    cli::{output, phrases::percent},
     conflicts::{Assessment, Pair, Verdict},
     graph::{self, Graph},
 };

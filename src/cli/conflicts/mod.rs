@@ -11,8 +11,9 @@ use clap::{ArgGroup, Args, ValueEnum};
 
 use super::{
     Outcome,
-    options::{Global, MethodOptions, TaskOptions, count},
+    options::{Global, MethodOptions, TaskOptions},
     output::{self, Format},
+    phrases::count,
 };
 use crate::{
     conflicts::{Assessment, Inputs, Merge, Pair, Verdict},

@@ -4,14 +4,15 @@ use itertools::Itertools;
 
 use crate::{
     cli::{
-        options::{count, percent},
         output::{self, Format, Table},
+        phrases::{count, percent},
     },
     conflicts::{Assessment, Merge, Pair, SharedFile, Verdict},
 };
 
 /// So that 50 tasks still fit a screen.
 const MOST_ROWS: usize = 20;
+const MOST_NAMES: usize = 12;
 
 pub fn report(assessment: &Assessment, format: Format) -> String {
     let Assessment { items, pairs, .. } = assessment;
@@ -52,27 +53,24 @@ pub fn report(assessment: &Assessment, format: Format) -> String {
             &format!("\n{} more risky pairs are in --format html, csv and json.\n", shown.len() - MOST_ROWS);
     }
 
-    let blind = items
-        .iter()
-        .zip(&assessment.forecasts)
-        .filter(|(_, forecast)| !forecast.is_analysed)
-        .map(|(item, _)| &item.name)
-        .join(", ");
-    if !blind.is_empty() {
-        text += &format!(
-            "\n{}",
-            output::line(
-                format,
-                &format!("Nothing could be predicted for these, so their risk is unknown: {blind}")
-            )
-        );
-    }
-    let is_safe = |&task: &usize| pairs.iter().all(|it| it.other(task).is_none() || !it.is_worth_a_word());
-    let safe = (0..items.len()).filter(is_safe).map(|task| &items[task].name).join(", ");
-    if !safe.is_empty() && !shown.is_empty() && items.len() > 2 {
-        text += &format!("\n{}", output::line(format, &format!("Safe beside every other task: {safe}")));
+    let blind = (0..items.len()).filter(|&task| !assessment.forecasts[task].is_analysed);
+    text +=
+        &list("Nothing could be predicted for these, so their risk is unknown", assessment, blind, format);
+    if !shown.is_empty() && items.len() > 2 {
+        let risky =
+            pairs.iter().filter(|it| it.is_worth_a_word()).flat_map(|it| [it.left, it.right]).counts();
+        let safe = (0..items.len()).filter(|task| !risky.contains_key(task));
+        text += &list("Safe beside every other task", assessment, safe, format);
     }
     [text, against_main(assessment, format), start_now(assessment, format)].concat()
+}
+
+/// A paragraph that names `tasks`, if there are any.
+fn list(title: &str, assessment: &Assessment, tasks: impl Iterator<Item = usize>, format: Format) -> String {
+    match some(MOST_NAMES, tasks.map(|task| assessment.items[task].name.clone())) {
+        names if names.is_empty() => names,
+        names => format!("\n{}", output::line(format, &format!("{title}: {names}"))),
+    }
 }
 
 fn against_main(assessment: &Assessment, format: Format) -> String {
@@ -80,7 +78,7 @@ fn against_main(assessment: &Assessment, format: Format) -> String {
     let stuck =
         assessment.items.iter().zip(&assessment.against_main).filter(|it| !it.1.is_empty()).collect_vec();
     for (item, conflicts) in &stuck {
-        table.row([&item.name, &some(conflicts.iter().map(|it| place(&it.path, &it.lines)))]);
+        table.row([&item.name, &some(1, conflicts.iter().map(|it| place(&it.path, &it.lines)))]);
     }
     if stuck.is_empty() { String::new() } else { format!("\n{}", table.render(format)) }
 }
@@ -138,7 +136,7 @@ fn files(assessment: &Assessment, pair: &Pair) -> String {
     let worst = pair.files.iter().filter(|it| {
         pair.is_worth_a_word() && (pair.merge != Some(Merge::Conflict) || it.merge == pair.merge)
     });
-    stacking(assessment, pair).unwrap_or_else(|| some(worst.map(file)))
+    stacking(assessment, pair).unwrap_or_else(|| some(1, worst.map(file)))
 }
 
 pub fn stacking(assessment: &Assessment, pair: &Pair) -> Option<String> {
@@ -155,16 +153,18 @@ pub fn file(file: &SharedFile) -> String {
 }
 
 fn place(path: &str, lines: &[[usize; 2]]) -> String {
-    let ranges = lines
-        .iter()
-        .map(|[first, last]| if first == last { first.to_string() } else { format!("{first}-{last}") })
-        .join(",");
+    const MOST_RANGES: usize = 3;
+    let range = |[first, last]: &[usize; 2]| {
+        if first == last { first.to_string() } else { format!("{first}-{last}") }
+    };
+    let more = (lines.len() > MOST_RANGES).then(|| "…".to_owned());
+    let ranges = lines.iter().take(MOST_RANGES).map(range).chain(more).join(",");
     if lines.is_empty() { path.to_owned() } else { format!("{path}:{ranges}") }
 }
 
 /// The first of a list, and how many more there are.
-fn some(mut all: impl Iterator<Item = String>) -> String {
-    let first = all.next().unwrap_or_default();
+fn some(most: usize, mut all: impl Iterator<Item = String>) -> String {
+    let first = all.by_ref().take(most).join(", ");
     match all.count() {
         0 => first,
         more => format!("{first} and {more} more"),

@@ -1,0 +1,172 @@
+//! The risk of one pair of tasks.
+
+use std::sync::Arc;
+
+use itertools::{EitherOrBoth, Itertools};
+use serde::Serialize;
+
+use super::{Forecast, forecast::Chance};
+use crate::{
+    git::Conflict,
+    interface::{Method, rounded},
+    layout::Area,
+    model::Model,
+};
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Conflict,
+    Likely,
+    Unknown,
+    Unlikely,
+}
+
+pub struct Pair {
+    /// Places among the items.
+    pub left: usize,
+    pub right: usize,
+    /// That both change some file in scope. `None` if that is unknown.
+    pub probability: Option<f64>,
+    /// That git will stop when the two are merged.
+    pub stop_probability: Option<f64>,
+    pub verdict: Verdict,
+    /// What merging their code as it stands gives, where that is known.
+    pub merge: Option<Merge>,
+    /// Worst first.
+    pub files: Vec<SharedFile>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Merge {
+    Clean,
+    Conflict,
+    /// The right task is built on the left one.
+    RightOnLeft,
+    LeftOnRight,
+}
+
+#[derive(Serialize)]
+pub struct SharedFile {
+    pub path: Arc<str>,
+    /// That both change it.
+    pub probability: f64,
+    /// `conflict` or `clean`, for a file that both have changed already.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge: Option<Merge>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<[usize; 2]>,
+    /// The left task's, then the right one's.
+    pub reasons: [String; 2],
+    /// Whether both are known to change it.
+    #[serde(skip)]
+    is_certain: bool,
+}
+
+impl Pair {
+    pub fn predicted([left, right]: [usize; 2], a: &Forecast, b: &Forecast, method: Method) -> Self {
+        let both = a
+            .chances
+            .iter()
+            .merge_join_by(&b.chances, |a, b| a.key.cmp(&b.key))
+            .filter_map(EitherOrBoth::both);
+        let joint = |(a, b): &(&Chance, &Chance)| a.probability * b.probability;
+        let is_certain = |(a, b): &(&Chance, &Chance)| a.is_certain && b.is_certain;
+        let shared = both
+            .sorted_by(|x, y| joint(y).total_cmp(&joint(x)).then_with(|| x.0.path.cmp(&y.0.path)))
+            .collect_vec();
+        let pairs = &Model::shipped().pairs;
+        let judged = match (&a.profile, &b.profile) {
+            _ if shared.iter().any(is_certain) => Some((1.0, true)),
+            _ if !a.is_analysed || !b.is_analysed => None,
+            (Some(a), Some(b)) => Some(a.overlap(b, pairs)),
+            _ => Some((f32::from(!shared.is_empty()), !shared.is_empty())),
+        };
+        // What was not read may be just where the two meet.
+        let judged = judged.filter(|&(_, is_likely)| is_likely || !a.is_partial && !b.is_partial);
+        let verdict = match judged {
+            None => Verdict::Unknown,
+            Some((_, true)) => Verdict::Likely,
+            Some((_, false)) => Verdict::Unlikely,
+        };
+        let stop = chance_of_stopping(&pairs.stop, shared.iter().map(|it| (it.0.area as usize, joint(it))));
+        let most = if verdict == Verdict::Likely { 8 } else { 3 };
+        let is_shown = |&(place, it): &(usize, &(&Chance, &Chance))| {
+            joint(it) == 1.0 || place < most && joint(it) >= 0.05 || place < 3 && verdict == Verdict::Likely
+        };
+        let file = |it: &(&Chance, &Chance)| SharedFile {
+            path: it.0.path.clone(),
+            probability: rounded(joint(it)),
+            merge: None,
+            lines: Vec::new(),
+            reasons: [a.reason(it.0).to_owned(), b.reason(it.1).to_owned()],
+            is_certain: is_certain(it),
+        };
+        Self {
+            left,
+            right,
+            probability: judged.map(|it| rounded(it.0)),
+            stop_probability: judged.filter(|_| method == Method::Ranked).map(|it| rounded(it.0 * stop)),
+            verdict,
+            merge: None,
+            files: shared.iter().enumerate().filter(is_shown).map(|(_, it)| file(it)).collect(),
+        }
+    }
+
+    /// One task holds all of the other's commits. If the lower one has done nothing since, nothing can clash.
+    pub(super) fn stack(&mut self, is_left_below: bool, is_one_idle: bool) {
+        self.merge = Some(if is_left_below { Merge::RightOnLeft } else { Merge::LeftOnRight });
+        if is_one_idle {
+            (self.verdict, self.probability, self.stop_probability, self.files) =
+                (Verdict::Unlikely, Some(0.0), Some(0.0), Vec::new());
+        }
+    }
+
+    /// Takes in what merging the two in memory gave.
+    pub(super) fn settle(&mut self, conflicts: Vec<Conflict>) {
+        self.files.iter_mut().filter(|file| file.is_certain).for_each(|file| file.merge = Some(Merge::Clean));
+        self.merge = Some(if conflicts.is_empty() { Merge::Clean } else { Merge::Conflict });
+        if !conflicts.is_empty() {
+            (self.verdict, self.probability, self.stop_probability) =
+                (Verdict::Conflict, Some(1.0), Some(1.0));
+            self.files.retain(|file| conflicts.iter().all(|it| it.path != file.path));
+            let file = |it: Conflict| SharedFile {
+                path: it.path,
+                probability: 1.0,
+                merge: Some(Merge::Conflict),
+                lines: it.lines,
+                reasons: [Forecast::CERTAIN; 2].map(str::to_owned),
+                is_certain: true,
+            };
+            self.files.splice(..0, conflicts.into_iter().map(file));
+        }
+    }
+
+    /// False only where an overlap is less likely than not, and below the threshold too.
+    pub fn is_worth_a_word(&self) -> bool {
+        self.verdict != Verdict::Unlikely || self.risk() >= 0.5
+    }
+
+    pub fn other(&self, own: usize) -> Option<usize> {
+        [(self.left, self.right), (self.right, self.left)].into_iter().find(|it| it.0 == own).map(|it| it.1)
+    }
+
+    /// What running the two at once costs. An unknown pair is no safer than a toss of a coin.
+    pub fn risk(&self) -> f32 {
+        self.probability.map_or(0.5, |it| it as f32)
+    }
+}
+
+/// The chance that git stops, given that both tasks change some file. Each of `files` has its area and
+/// the chance that both change it.
+pub fn chance_of_stopping(by_area: &[f32], files: impl Iterator<Item = (usize, f32)>) -> f32 {
+    let rate = |area: usize| by_area.get(area).copied().unwrap_or(0.0);
+    // A faint file that neither task foresees keeps this defined where they have none in common.
+    let files = files.chain([(Area::Model as usize, 0.02)]);
+    let (none_shared, none_stops) = files.fold((1.0, 1.0), |(shared, stops), (area, both)| {
+        (shared * (1.0 - both), stops * (1.0 - both * rate(area)))
+    });
+    (1.0 - none_stops) / (1.0 - none_shared)
+}
