@@ -4,9 +4,13 @@
 //! application. TestI, TestIDep and the ranked signals are different walks over the same edges.
 
 mod calls;
+mod chain;
 mod evaluate;
 mod expand;
+mod gaps;
+mod methods;
 mod pages;
+mod test_calls;
 mod value;
 mod walk;
 
@@ -15,9 +19,10 @@ use std::{
     sync::{Arc, RwLock},
 };
 
+pub use chain::Hop;
 use rustc_hash::FxHashMap;
 pub use value::Value;
-pub use walk::{Hop, TaskGraph};
+pub use walk::TaskGraph;
 
 use crate::{
     facts::Name,

@@ -1,27 +1,23 @@
-//! The part of the code graph that one task reaches, and the chains that explain it.
+//! The part of the code graph that one task reaches.
 
 use std::sync::Arc;
 
 use petgraph::{graph::EdgeReference, visit::EdgeRef};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
-use super::{Code, Edge, INLINING, Lack, MAX_WORK, Node, Via};
+use super::{Code, Edge, INLINING, MAX_WORK, Node, Via};
 use crate::{
-    diagnostic::Diagnostic,
     facts::{gherkin::TagExpression, ruby::Role},
     graph::{Graph, NodeId, Paths},
-    layout::{self, Area},
-    rails::{BodyId, FileId, routes::UNKNOWN},
-    task::{INCOMPLETE, Task},
-    words,
+    rails::{BodyId, FileId},
+    task::Task,
 };
 
 /// Code that calls itself with ever new arguments is read without them after this many, or at once
 /// if it is costly to read.
 const MAX_VARIANTS: usize = 500;
 
-const MAX_NODES: usize = 200_000;
+pub const MAX_NODES: usize = 200_000;
 
 pub struct TaskGraph<'a> {
     pub code: &'a Code,
@@ -30,14 +26,6 @@ pub struct TaskGraph<'a> {
     is_expanded: Vec<bool>,
     /// With how many different arguments each body was reached.
     variants: FxHashMap<BodyId, usize>,
-}
-
-/// One link of the chain from a scenario to a file.
-#[derive(Clone, Debug, Serialize)]
-pub struct Hop {
-    pub path: Arc<str>,
-    pub line: u32,
-    pub text: String,
 }
 
 impl<'a> TaskGraph<'a> {
@@ -78,20 +66,11 @@ impl<'a> TaskGraph<'a> {
     /// Starts at the step definitions and helpers that the task changed.
     pub fn start_at_definitions(&mut self, task: &Task) -> Vec<NodeId> {
         let files = &self.code.app.files;
-        let body = |path: &str, line| {
-            let file = files.find(path)?;
-            let index = files[file]
-                .facts
-                .ruby()?
-                .bodies
-                .iter()
-                .position(|it| *it.lines.start() == line && it.role != Role::Scope)?;
-            Some(Node::Code(BodyId { file, index }, Vec::new()))
+        let start = |(path, line): &(Arc<str>, u32)| {
+            let body = Node::Code(files.declared_at(path, *line)?, Vec::new());
+            Some(self.start(path, *line, Via::Definition, &body))
         };
-        task.definitions
-            .iter()
-            .filter_map(|(path, line)| Some(self.start(path, *line, Via::Definition, &body(path, *line)?)))
-            .collect()
+        task.definitions.iter().filter_map(start).collect()
     }
 
     /// Starts at the hooks that run around the task's scenarios.
@@ -154,7 +133,7 @@ impl<'a> TaskGraph<'a> {
         }
     }
 
-    fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         self.graph.node_count() > MAX_NODES
     }
 
@@ -162,160 +141,6 @@ impl<'a> TaskGraph<'a> {
     pub fn files<'p>(&'p self, paths: &'p Paths) -> impl Iterator<Item = (FileId, NodeId, u32)> + 'p {
         paths.reached().filter_map(|(id, cost)| {
             if let Node::File(file) = self.graph[id] { Some((file, id, cost)) } else { None }
-        })
-    }
-
-    /// Why the walks may have missed files.
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let full =
-            format!("the walk stopped after {MAX_NODES} places, so files may be missing; split the task");
-        let app = &self.code.app;
-        let faulty = app.files.iter().filter(|(_, file)| {
-            !file.facts.problems.is_empty() || file.area == Area::Routes && app.routes.is_cut_short()
-        });
-        let needed = faulty.filter(|&(id, _)| self.may_need(id)).map(|(_, file)| {
-            let message = "the task's tests may need what could not be read here, so files may be missing";
-            let line = file.facts.problems.first().map(|it| it.line);
-            Diagnostic { line, ..Diagnostic::new(INCOMPLETE, message).in_file(&*file.path) }
-        });
-        needed.chain(self.is_full().then(|| Diagnostic::new(INCOMPLETE, full))).collect()
-    }
-
-    /// Whether a walk may have gone further, had this file been read without a fault.
-    fn may_need(&self, id: FileId) -> bool {
-        let app = &self.code.app;
-        let (file, nodes) = (&app.files[id], self.graph.node_weights());
-        let lacks =
-            |lack| self.graph.node_weights().any(|it| matches!(it, Node::Missing(own, _) if *own == lack));
-        let is_unread = file.facts.why_unread().is_some();
-        match file.area {
-            Area::Feature => false,
-            Area::Steps => is_unread || lacks(Lack::Step) || self.find(&Node::File(id)).is_some(),
-            Area::TestSupport => is_unread || lacks(Lack::Factory),
-            Area::Routes => true,
-            Area::Locale => is_unread && lacks(Lack::Label),
-            // A submodule or a link in Cucumber's folder.
-            Area::Other => lacks(Lack::Step),
-            Area::View if !is_unread => false,
-            // The parser trips on some valid Ruby, but it mostly keeps the class and the code around the fault.
-            _ if file
-                .facts
-                .ruby()
-                .is_some_and(|ruby| ruby.scopes.iter().skip(1).any(|it| it.has_content)) =>
-            {
-                false
-            }
-            Area::Controller if lacks(Lack::Controller) => true,
-            // What the file would have declared can only be told from its name.
-            _ => {
-                let name = words::phrase(layout::file_name(layout::stem(&file.path)));
-                let mut reached = nodes.filter_map(|node| node.file(app));
-                reached.any(|it| it == id || app.files[it].facts.words.has_all(&name))
-            }
-        }
-    }
-
-    /// How `paths` get to `node`. Every hop has a place, so a hop that has none keeps the one before.
-    pub fn chain(&self, paths: &Paths, node: NodeId) -> Vec<Hop> {
-        let app = &self.code.app;
-        let mut hops: Vec<Hop> = Vec::new();
-        for id in paths.edges_to(node).unwrap_or_default() {
-            let (from, to) = self.graph.edge_endpoints(id).expect("the edge is in this graph");
-            let (edge, from, to) = (&self.graph[id], &self.graph[from], &self.graph[to]);
-            let place = match (from, from.file(app), to) {
-                (Node::Start { path, line }, ..) => Some((path.clone(), *line)),
-                (_, Some(file), _) => Some((app.files[file].path.clone(), edge.line)),
-                (_, None, Node::Code(body, _)) => {
-                    Some((app.files[body.file].path.clone(), *app.files.body(*body).lines.start()))
-                }
-                _ => hops.last().map(|hop| (hop.path.clone(), hop.line)),
-            };
-            hops.extend(place.map(|(path, line)| Hop {
-                path,
-                line,
-                text: self.describe(from, edge, to).replace(UNKNOWN, "…"),
-            }));
-        }
-        hops
-    }
-
-    fn describe(&self, from: &Node, edge: &Edge, to: &Node) -> String {
-        let name = self.name(to);
-        match (edge.kind, from) {
-            (Via::Step, Node::Start { .. }) => name,
-            (Via::Step, _) => format!("runs the step {name}"),
-            (Via::Definition, Node::Start { .. }) => "the task changes this test code".to_owned(),
-            (Via::Definition, _) => "defines that step".to_owned(),
-            (Via::Hook, _) => "a hook runs around this scenario".to_owned(),
-            (Via::Call, _) => format!("calls {name}"),
-            (Via::Guess, Node::Method(..)) => format!("may mean {name}"),
-            (Via::Guess, _) => format!("calls {name} on an object of unknown class"),
-            (Via::Constant, _) => format!("uses {name}"),
-            (Via::Variable, _) => format!("has a variable named after {name}"),
-            (Via::Factory, _) => format!("builds {name}"),
-            (Via::Visit, _) => format!("visits {name}"),
-            (Via::Link | Via::Path, _) => format!("links to {name}"),
-            (Via::Form, _) => format!("has a form for {name}"),
-            (Via::Redirect, _) => format!("redirects to {name}"),
-            (Via::Press, Node::Label(label)) => format!("\"{label}\" leads to {name}"),
-            (Via::Press, _) => format!("presses {name}"),
-            (Via::Controller, _) => format!("routes {} to {name}", self.name(from)),
-            (Via::Filter, _) => format!("runs the filter {name}"),
-            (Via::Render | Via::Layout, Node::Action(_)) => format!("{} renders {name}", self.name(from)),
-            (Via::Render | Via::Layout, _) => format!("renders {name}"),
-            (Via::Association, _) => format!("has an association with {name}"),
-            (Via::Inherit, _) => format!("inherits from {name}"),
-            (Via::Translation, _) => format!("has text from {name}"),
-            (Via::Route, _) => format!("holds the route of {}", self.name(from)),
-            (Via::File, Node::Label(label)) => format!("\"{label}\" is in {name}"),
-            (Via::File, _) => format!("declares {}", self.name(from)),
-            (Via::Lack, _) => format!("needs {name}"),
-        }
-    }
-
-    pub fn name(&self, node: &Node) -> String {
-        let app = &self.code.app;
-        match node {
-            Node::Start { path, .. } => path.to_string(),
-            Node::Step(text) => text.to_string(),
-            Node::Label(text) => format!("\"{text}\""),
-            Node::Method(name, _) => name.to_string(),
-            Node::Class(class) => app.constants.full_name(*class),
-            Node::Action(action) => format!("{}#{}", action.controller, action.name),
-            Node::File(file) => app.files[*file].path.to_string(),
-            Node::Code(body, _) => match &app.files.body(*body).role {
-                Role::Method { name, .. } => format!("{}#{name}", app.constants.full_name(app.owner(*body)))
-                    .trim_start_matches('#')
-                    .to_owned(),
-                Role::Factory { names, .. } => {
-                    format!("the factory {}", names.first().map_or("", |name| name))
-                }
-                Role::Scope => crate::rails::view_name(&app.files[body.file].path)
-                    .unwrap_or(&app.files[body.file].path)
-                    .to_owned(),
-                _ => "this test code".to_owned(),
-            },
-            Node::Missing(lack, name) => {
-                let kind = format!("{lack:?}").to_lowercase();
-                if matches!(lack, Lack::Step | Lack::Label) {
-                    format!("the missing {kind} \"{name}\"")
-                } else {
-                    format!("the missing {kind} {name}")
-                }
-            }
-        }
-    }
-}
-
-impl Hop {
-    /// A chain in a few words: the last place that did something.
-    pub fn summary(chain: &[Self]) -> String {
-        let telling = chain
-            .iter()
-            .rev()
-            .find(|hop| !hop.text.starts_with("declares ") && !hop.text.starts_with("may mean "));
-        telling.map_or_else(String::new, |hop| {
-            format!("{}:{} {}", layout::file_name(&hop.path), hop.line, hop.text)
         })
     }
 }

@@ -65,6 +65,7 @@ impl<'a> Interface<'a> {
                     path: app.files[file].path.clone(),
                     line: dependency.line,
                     text: format!("depends on {}", dependency.name),
+                    is_telling: true,
                 };
                 members.entry(dependency.file).or_insert_with(|| Member::Dependency(node, hop()));
             }
