@@ -100,8 +100,11 @@ impl<'a> Reasons<'a> {
                 Some(format!("its text has the task's {}", self.words_in(&self.app.files[file].facts.words)?))
             }
             Topic::Quotes => {
-                let holders = evidence.quotes.iter().filter(|(_, files)| files.contains(&file));
-                let (part, text) = &evidence.query.quotes[holders.min_by_key(|(_, files)| files.len())?.0];
+                let quotes = evidence.query.quotes.iter().zip(&evidence.quotes);
+                let holders =
+                    quotes.flat_map(|(quote, showing)| showing.groups().map(|files| (quote, files)));
+                let ((part, text), _) =
+                    holders.filter(|it| it.1.contains(&file)).min_by_key(|it| it.1.len())?;
                 Some(format!(
                     "has the text \"{text}\", which the tests {}",
                     if matches!(part, Part::Dropped) { "drop" } else { "use" }
@@ -122,7 +125,7 @@ impl<'a> Reasons<'a> {
                 self.say(Topic::Feature, place, file)
             }
             Topic::Similar => {
-                let similar = self.similar.get_or_init(|| past.similar(&evidence.query));
+                let similar = self.similar.get_or_init(|| past.similar(&evidence.precedents));
                 let own = similar.iter().filter(|work| work.has(file)).collect_vec();
                 let example = own.first()?.id.short();
                 Some(match own.len() {

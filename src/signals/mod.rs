@@ -7,7 +7,9 @@ mod neighbours;
 mod new_files;
 mod pages;
 mod past;
+mod query;
 mod reach;
+mod search;
 mod signal;
 mod survey;
 mod text;
@@ -16,15 +18,17 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 pub use neighbours::Links;
-pub use past::{Past, Work};
+pub use past::{Past, Precedents, Work};
+pub use query::{Part, Query};
 pub use reach::Reach;
+use rustc_hash::FxBuildHasher;
 pub use signal::{Row, Signal, Topic};
 pub use survey::Survey;
-pub use text::{Part, Query};
+use text::Texts;
 
 use crate::{
     code::Code,
-    rails::FileId,
+    rails::{FileId, Showing},
     task::{Changes, Known, Task},
 };
 
@@ -41,8 +45,9 @@ pub struct Evidence<'a> {
     pub query: Query,
     /// The files of each page that lacks a text which a new step expects, with that text.
     pub lacking: Vec<(FileId, String)>,
-    /// The files that have each of the query's quoted texts.
-    pub quotes: Vec<(usize, Vec<FileId>)>,
+    /// Where the application has each of the query's quotes.
+    pub quotes: Vec<Arc<Showing>>,
+    pub precedents: Precedents,
 }
 
 #[derive(Clone)]
@@ -58,17 +63,20 @@ pub struct Candidate {
 impl<'a> Evidence<'a> {
     pub fn gather(code: &'a Code, survey: &Survey, past: &Past, task: &Task) -> Self {
         let files = &code.app.files;
-        let query = Query::of(task, &code.app);
-        let mut reach = Reach::walk(code, survey, task);
+        let search = || {
+            let query = Query::of(task, &code.app);
+            (Texts::search(&query, code), past.search(&query), query)
+        };
+        let (mut reach, (texts, precedents, query)) = rayon::join(|| Reach::walk(code, survey, task), search);
         let (new, new_rows) = new_files::propose(task, &reach);
         let mut rows = [&survey.rows[..], &new_rows].concat();
         let mut shared = describe(task);
 
         reach.fill(&mut rows);
         let lacking = pages::fill(&mut reach.graph, task, &mut rows);
-        query.fill(&code.app, survey, &new, &mut rows);
-        let quotes = query.find_quotes(code, &mut rows);
-        past.fill(&code.app, task, &query, &reach, &mut rows, &mut shared);
+        texts.fill(&query, &mut rows);
+        text::fill_paths(&query, &code.app, survey, &new, &mut rows);
+        past.fill(&code.app, task, &precedents, &reach, &mut rows, &mut shared);
         for file in task.scenarios.iter().filter_map(|scenario| files.find(&scenario.path)) {
             rows[file.index()][Signal::IsOwnFeature] = 1.0;
         }
@@ -92,7 +100,8 @@ impl<'a> Evidence<'a> {
             rows,
             reach,
             query,
-            quotes,
+            quotes: texts.quotes,
+            precedents,
             lacking,
         }
     }
@@ -156,21 +165,18 @@ fn choose(files: impl Iterator<Item = FileId>, rows: &[Row], survey: &Survey) ->
     let family = scored
         .iter()
         .map(|&(id, score)| (survey.kin[id.index()].family, score))
-        .into_grouping_map()
+        .into_grouping_map_with_hasher(FxBuildHasher)
         .max_by(|_, a, b| a.total_cmp(b));
     let is_usual = |id: FileId| survey.is_usual[id.index()];
     let total = |&(id, score): &(FileId, f32)| {
         score + 0.3 * family[&survey.kin[id.index()].family] + if is_usual(id) { 10.0 } else { 0.0 }
     };
-    let ranked =
-        scored.iter().map(|it| (it.0, total(it))).sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(id, _)| id);
-    let (application, other): (Vec<_>, Vec<_>) = ranked.partition(|id| rows[id.index()][IsApplication] > 0.0);
-    application
-        .into_iter()
-        .take(MOST_APPLICATION)
-        .chain(other.into_iter().take(MOST_OTHER))
-        .sorted()
-        .collect()
+    let best = |is_application: bool, most: usize| {
+        let peers = scored.iter().filter(|(id, _)| (rows[id.index()][IsApplication] > 0.0) == is_application);
+        let ranked = peers.map(|it| (it.0, total(it)));
+        ranked.k_smallest_relaxed_by(most, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))).map(|(id, _)| id)
+    };
+    best(true, MOST_APPLICATION).chain(best(false, MOST_OTHER)).sorted().collect()
 }
 
 /// Raw scores differ between tasks and projects far more than ranks and shares of the best do.

@@ -66,6 +66,12 @@ impl Links {
         links
     }
 
+    /// Each past task's weight, and the candidates that it changed.
+    fn tasks(&self) -> impl Iterator<Item = (f32, &[u16])> {
+        let mut rest = &self.together[..];
+        self.tasks.iter().map_while(move |&(weight, count)| Some((weight, rest.split_off(..count.into())?)))
+    }
+
     /// Sets the signals of [`super::Topic::Neighbours`] from the first pass's probabilities.
     pub fn fill(&self, rows: &mut [Row], first: &[f32]) {
         let total: f32 = rows.iter().zip(first).map(|(row, first)| first * row[Signal::IsApplication]).sum();
@@ -104,10 +110,7 @@ impl Links {
             rows[from as usize][Signal::UsesLikely] += first[to as usize] / (users[&to] as f32).sqrt();
         }
 
-        let mut rest = &self.together[..];
-        for &(weight, count) in &self.tasks {
-            let members;
-            (members, rest) = rest.split_at(count.into());
+        for (weight, members) in self.tasks() {
             let members = members.iter().map(|&place| place as usize);
             // Squares let the few likely files speak, and not the many unlikely ones.
             let pull = |place: usize| first[place].powi(2) / (self.weights[place] + 0.5);
@@ -124,14 +127,10 @@ impl Links {
     pub fn strongest(&self, place: usize, first: &[f32]) -> Option<(usize, &'static str)> {
         let (own, index) = (self.kin[place], place as u16);
         let mut shared = vec![0.0; first.len()];
-        let mut rest = &self.together[..];
-        for &(weight, count) in &self.tasks {
-            let members;
-            (members, rest) = rest.split_at(count.into());
-            members
-                .iter()
-                .filter(|_| members.contains(&index))
-                .for_each(|&other| shared[other as usize] += weight);
+        for (weight, members) in self.tasks() {
+            if members.contains(&index) {
+                members.iter().for_each(|&other| shared[other as usize] += weight);
+            }
         }
         let relation = |other: usize| {
             let (kin, pair) = (self.kin[other], other as u16);

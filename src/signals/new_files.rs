@@ -170,40 +170,42 @@ impl Proposals<'_> {
     }
 }
 
+/// The #[rustfmt::skip]
+const FOREIGN: [&str; 30] = [
+    "ActionMailer",
+    "ActiveRecord",
+    "ActiveSupport",
+    "Array",
+    "CGI",
+    "CSV",
+    "Capybara",
+    "Cucumber",
+    "Date",
+    "DateTime",
+    "Dir",
+    "Factory",
+    "FactoryBot",
+    "FactoryGirl",
+    "Faker",
+    "File",
+    "Hash",
+    "I18n",
+    "JSON",
+    "Nokogiri",
+    "Object",
+    "Rails",
+    "Regexp",
+    "SecureRandom",
+    "Sidekiq",
+    "String",
+    "Time",
+    "Timecop",
+    "Timeout",
+    "URI",
+];
+
 /// Whether a constant that the repository lacks is plainly Ruby's or a test library's.
 fn is_foreign(name: &str) -> bool {
-    const KNOWN: [&str; 30] = [
-        "ActionMailer",
-        "ActiveRecord",
-        "ActiveSupport",
-        "Array",
-        "CGI",
-        "CSV",
-        "Capybara",
-        "Cucumber",
-        "Date",
-        "DateTime",
-        "Dir",
-        "Factory",
-        "FactoryBot",
-        "FactoryGirl",
-        "Faker",
-        "File",
-        "Hash",
-        "I18n",
-        "JSON",
-        "Nokogiri",
-        "Object",
-        "Rails",
-        "Regexp",
-        "SecureRandom",
-        "Sidekiq",
-        "String",
-        "Time",
-        "Timecop",
-        "Timeout",
-        "URI",
-    ];
     let head = name.trim_start_matches(':').split("::").next().unwrap_or(name);
-    KNOWN.contains(&head) || head.ends_with("Error") || !head.contains(char::is_lowercase)
+    FOREIGN.contains(&head) || head.ends_with("Error") || !head.contains(char::is_lowercase)
 }

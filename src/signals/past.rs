@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{
-    Query, Reach, Row, Signal,
-    text::{Part, Search},
-};
+use super::{Part, Query, Reach, Row, Signal, search::Search};
 use crate::{
+    git::Id,
     history::{self, EditKind, History, PathKey, Record},
     layout::{self, Area},
     rails::{App, FileId},
@@ -41,14 +39,20 @@ pub struct Work {
     /// Less for work that is older, and that changed many files.
     pub weight: f32,
     pub has_tests: bool,
-    pub id: crate::git::Id,
+    pub id: Id,
     /// How many commits ago.
     age: f32,
     records: Vec<Arc<Record>>,
 }
 
+/// How like a task's words each past commit's are.
+pub struct Precedents {
+    gherkin: Search,
+    messages: Search,
+}
+
 impl Work {
-    fn new(app: &App, id: crate::git::Id, files: Vec<FileId>, age: f32, records: Vec<Arc<Record>>) -> Self {
+    fn new(app: &App, id: Id, files: Vec<FileId>, age: f32, records: Vec<Arc<Record>>) -> Self {
         let weight = fade(age, 1500.0) / (files.len() as f32 / 8.0).max(1.0).sqrt();
         let has_tests = files.iter().any(|&file| matches!(app.files[file].area, Area::Feature | Area::Steps));
         Self { files, weight, has_tests, id, age, records }
@@ -134,7 +138,7 @@ impl Past {
             .files
             .iter()
             .map(|(id, file)| (layout::folder(&file.path), self.rows[id.index()][Signal::Recent]))
-            .into_grouping_map()
+            .into_grouping_map_with_hasher(FxBuildHasher)
             .sum();
         app.files.iter().for_each(|(id, file)| {
             self.rows[id.index()][Signal::FolderRecent] = folders[layout::folder(&file.path)]
@@ -146,7 +150,7 @@ impl Past {
         &self,
         app: &App,
         task: &Task,
-        query: &Query,
+        Precedents { gherkin, messages }: &Precedents,
         reach: &Reach<'_>,
         rows: &mut [Row],
         shared: &mut Row,
@@ -190,12 +194,11 @@ impl Past {
         let similar = others.sorted_by(|a, b| b.1.total_cmp(&a.1)).take(5).collect_vec();
         vote(rows, Signal::SimilarFeatures, with(&self.tasks, &similar).into_iter());
 
-        let [gherkin, messages] = self.search(query);
         let mut voters = Vec::new();
         for (signal, search, parts) in [
-            (Signal::SimilarGherkin, &gherkin, &[Part::New, Part::All, Part::Dropped][..]),
-            (Signal::SimilarMessage, &messages, &[Part::New, Part::Title]),
-            (Signal::SimilarCode, &messages, &[Part::Code]),
+            (Signal::SimilarGherkin, gherkin, &[Part::New, Part::All, Part::Dropped][..]),
+            (Signal::SimilarMessage, messages, &[Part::New, Part::Title]),
+            (Signal::SimilarCode, messages, &[Part::Code]),
         ] {
             let best = self.best(search, parts);
             let top = best.first().map_or(0.0, |it| it.1);
@@ -264,19 +267,20 @@ impl Past {
     }
 
     /// The past tasks whose words are most like the query's, best first.
-    pub fn similar(&self, query: &Query) -> Vec<&Work> {
-        let [gherkin, messages] = self.search(query);
+    pub fn similar(&self, Precedents { gherkin, messages }: &Precedents) -> Vec<&Work> {
         let both = self
-            .best(&gherkin, &[Part::New, Part::All])
+            .best(gherkin, &[Part::New, Part::All])
             .into_iter()
-            .interleave(self.best(&messages, &[Part::New, Part::Title, Part::Code]));
+            .interleave(self.best(messages, &[Part::New, Part::Title, Part::Code]));
         both.map(|(work, _)| work).unique_by(|work| work.id).take(MOST_SIMILAR).collect()
     }
 
-    /// Scores the added Gherkin and the message of each commit.
-    fn search(&self, query: &Query) -> [Search; 2] {
+    pub fn search(&self, query: &Query) -> Precedents {
         let records = || self.tasks.iter().flat_map(|work| &work.records);
-        [query.search(records().map(|it| &it.gherkin)), query.search(records().map(|it| &it.message))]
+        Precedents {
+            gherkin: query.search(records().map(|it| &it.gherkin)),
+            messages: query.search(records().map(|it| &it.message)),
+        }
     }
 
     fn best(&self, search: &Search, parts: &[Part]) -> Vec<(&Work, f32)> {
