@@ -11,6 +11,9 @@ mod conflicts;
 mod corpus;
 mod diagnostic;
 mod evaluate;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod history;
 mod interface;
 mod layout;

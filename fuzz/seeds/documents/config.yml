@@ -1,0 +1,5 @@
+app: web
+features: [features]
+main_branch: main
+ignore: [vendor/, "*.{js,css}"]
+ignore_conflicts: db/schema.rb

@@ -1,0 +1,6 @@
+en:
+  :a: &a
+    b: %{count} notices
+  c:
+    <<: *a
+    d: ["x\q", y]
