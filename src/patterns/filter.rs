@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::syntax::{Token, Tokens};
 
@@ -105,35 +105,38 @@ fn fold(character: char) -> char {
 }
 
 /// Finds the few filters that may admit a text, so that a step is not tried against every definition.
+#[derive(Default)]
 pub(super) struct Index {
-    /// The longest literal of each filter that has one.
-    literals: AhoCorasick,
-    with_literal: Vec<usize>,
-    without_literal: Vec<usize>,
+    /// Each filter under the rarest run of bytes in its literals.
+    by_run: FxHashMap<Run, Vec<usize>>,
+    /// The filters whose literals are all too short.
+    rest: Vec<usize>,
 }
 
+type Run = [u8; 4];
+
 impl Index {
-    pub fn new<'a>(filters: impl Iterator<Item = &'a Filter>) -> Self {
-        let longest = filters.map(|it| it.literals.split(END).max_by_key(|it| it.len()).unwrap_or_default());
-        let longest = longest.collect_vec();
-        let (without_literal, with_literal): (Vec<_>, Vec<_>) =
-            (0..longest.len()).partition(|&place| longest[place].is_empty());
-        // The kind that is quickest to build, since one prediction matches few steps.
-        let literals = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .prefilter(false)
-            .dense_depth(1)
-            .build(with_literal.iter().map(|&place| longest[place]))
-            .expect("the literals take less than 2 GiB");
-        Self { literals, with_literal, without_literal }
+    pub fn new<'a>(filters: impl Iterator<Item = &'a Filter> + Clone) -> Self {
+        let counts = filters.clone().flat_map(|it| runs(&it.literals)).counts_with_hasher(FxBuildHasher);
+        let mut index = Self::default();
+        for (place, filter) in filters.enumerate() {
+            match runs(&filter.literals).min_by_key(|run| counts[run]) {
+                Some(run) => index.by_run.entry(*run).or_default().push(place),
+                None => index.rest.push(place),
+            }
+        }
+        index
     }
 
     /// The places of the filters that may admit `subject`, in order.
     pub fn candidates(&self, subject: &Subject) -> impl Iterator<Item = usize> {
-        let found =
-            self.literals.find_overlapping_iter(&subject.folded).map(|it| self.with_literal[it.pattern()]);
-        found.unique().sorted_unstable().merge(self.without_literal.iter().copied())
+        let found = runs(&subject.folded).unique().filter_map(|run| self.by_run.get(run)).flatten();
+        found.sorted_unstable().merge(&self.rest).copied()
     }
+}
+
+fn runs(text: &str) -> impl Iterator<Item = &Run> {
+    text.as_bytes().array_windows().filter(|run| !run.contains(&(END as u8)))
 }
 
 #[cfg(test)]
@@ -143,9 +146,9 @@ mod tests {
 
     #[test]
     fn admits_every_text_that_matches() {
-        let pieces = r"a,a,b,ab,k,É,é, ,\ ,#,^,$,|,.,?,*,+,{0},{2},{,},(,),(,),(?:,(?i),(?x),(?x:,(?-x:,(?#a),(?=,(?<!,(a|b),[ab],[^(],[]|],\n,\.,\x61,\u0061,\141,\1,\b,\A,\z,\Z,\s,\K,\p{L}";
+        let pieces = r"a,a,b,ab,abab,k,É,é, ,\ ,#,^,$,|,.,?,*,+,{0},{2},{,},(,),(,),(?:,(?i),(?x),(?x:,(?-x:,(?#a),(?=,(?<!,(a|b),[ab],[^(],[]|],\n,\.,\x61,\u0061,\141,\1,\b,\A,\z,\Z,\s,\K,\p{L}";
         let pieces: Vec<_> = pieces.split(',').chain(["\n", "{0,1}", "{,1}"]).collect();
-        let letters = ["a", "a", "b", "ab", "A", "\u{212a}", "é", "É", " ", "\n", ".", "#"];
+        let letters = ["a", "a", "b", "ab", "aBab", "A", "\u{212a}", "é", "É", " ", "\n", ".", "#"];
         let mut random = fastrand::Rng::with_seed(1);
         let mut join = |from: &[&str], most: usize| -> String {
             (0..random.usize(..=most)).map(|_| from[random.usize(..from.len())]).collect()
