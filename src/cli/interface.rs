@@ -11,7 +11,7 @@ use super::{
     phrases::{count, percent},
 };
 use crate::{
-    interface::{Cut, Explanation, Ground, Prediction, Request},
+    interface::{Cut, Explanation, Ground, Method, Prediction, Request},
     task::Task,
 };
 
@@ -60,7 +60,10 @@ fn probability(typed: &str) -> Result<f64> {
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     global.format.require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let (workspace, format) = (global.workspace()?, global.format);
-    let resolver = arguments.reading.resolver(workspace);
+    let cut = Cut { top: arguments.top.map(usize::from), min_probability: arguments.min_probability };
+    let mut request = Request { cut, ..arguments.method.request() };
+    let mut resolver = arguments.reading.resolver(workspace);
+    resolver.reads_ahead = request.method == Method::Ranked;
     let mut task = match (&arguments.task, &arguments.text) {
         (Some(typed), _) => resolver.task(typed)?,
         (None, Some(text)) => resolver.ticket("The ticket", text)?,
@@ -69,8 +72,6 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     if let Some(text) = &arguments.text {
         task.describe(text)?;
     }
-    let cut = Cut { top: arguments.top.map(usize::from), min_probability: arguments.min_probability };
-    let mut request = Request { cut, ..arguments.method.request() };
     // Freeing it would take a tenth of a warm run.
     let ground = Box::leak(Box::new(Ground::load(workspace, &task, request.method)?));
     if let Some(typed) = &arguments.why {

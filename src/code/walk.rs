@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use petgraph::{graph::EdgeReference, visit::EdgeRef};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Code, Edge, INLINING, MAX_WORK, Node, Via};
@@ -112,25 +113,39 @@ impl<'a> TaskGraph<'a> {
                 return paths;
             }
             // Going on from each new node saves searching again for every level.
-            while let Some((id, so_far)) = frontier.pop().filter(|_| !self.is_full()) {
-                if std::mem::replace(&mut self.is_expanded[id.index()], true) {
-                    continue;
-                }
-                let expansion = self.code.expansion(&self.graph[id], INLINING);
-                if let (Node::Code(body, _), true) = (&self.graph[id], expansion.work > MAX_WORK) {
-                    self.variants.insert(*body, MAX_VARIANTS);
-                }
-                for (edge, target) in &expansion.edges {
-                    let target = self.id(target);
-                    self.graph.add_edge(id, target, edge.clone());
-                }
-                let next = self
-                    .graph
-                    .edges(id)
-                    .filter_map(|edge| Some((edge.target(), so_far + cost(&self.graph, edge)?)));
-                frontier.extend(next.filter(|&(_, total)| total <= limit));
+            while !frontier.is_empty() {
+                frontier = self.expand(frontier, &cost);
+                frontier.retain(|&(_, total)| total <= limit);
             }
         }
+    }
+
+    /// Adds the edges that leave each of `nodes`, and gives where they lead, with what it costs to get there.
+    fn expand(
+        &mut self,
+        mut nodes: Vec<(NodeId, u32)>,
+        cost: impl Fn(&Graph<Node, Edge>, EdgeReference<'_, Edge>) -> Option<u32>,
+    ) -> Vec<(NodeId, u32)> {
+        nodes.sort_by_key(|&(_, so_far)| so_far);
+        nodes.retain(|(id, _)| !std::mem::replace(&mut self.is_expanded[id.index()], true));
+        let expansion = |&(id, _): &(NodeId, u32)| self.code.expansion(&self.graph[id], INLINING);
+        let expansions: Vec<_> = nodes.par_iter().with_min_len(4).map(expansion).collect();
+        let mut next = Vec::new();
+        for ((id, so_far), expansion) in nodes.into_iter().zip(expansions) {
+            if self.is_full() {
+                return Vec::new();
+            }
+            if let (Node::Code(body, _), true) = (&self.graph[id], expansion.work > MAX_WORK) {
+                self.variants.insert(*body, MAX_VARIANTS);
+            }
+            for (edge, target) in &expansion.edges {
+                let target = self.id(target);
+                self.graph.add_edge(id, target, edge.clone());
+            }
+            let edges = self.graph.edges(id);
+            next.extend(edges.filter_map(|edge| Some((edge.target(), so_far + cost(&self.graph, edge)?))));
+        }
+        next
     }
 
     pub(super) fn is_full(&self) -> bool {

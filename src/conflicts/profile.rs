@@ -111,7 +111,7 @@ impl Wording {
                 })
                 .collect(),
             new_steps: evidence.rows.first().map_or(0.0, |row| row[Signal::NewSteps]),
-            overlap_rates: ground.overlap_rates,
+            overlap_rates: ground.past.overlap_rates,
         }
     }
 }

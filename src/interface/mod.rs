@@ -93,8 +93,6 @@ pub struct Ground {
     pub code: Code,
     pub survey: Survey,
     pub past: Past,
-    /// How often recent tasks overlapped, for each scope.
-    pub overlap_rates: [f32; 2],
     history_diagnostics: Vec<Diagnostic>,
 }
 
@@ -102,36 +100,14 @@ impl Ground {
     /// What `method` needs. The ground of `ranked` serves every method.
     pub fn load(workspace: &Workspace, task: &Task, method: Method) -> Result<Self> {
         let is_ranked = method == Method::Ranked;
-        let code = || {
-            let code = Code::new(App::load(workspace, &task.snapshot, &task.layout)?);
-            anyhow::Ok((if is_ranked { Survey::of(&code) } else { Survey::default() }, code))
-        };
-        let (code, history) =
-            rayon::join(
-                code,
-                || if is_ranked { workspace.history(task.base) } else { Ok(History::default()) },
-            );
-        let ((survey, code), history) = (code?, history?);
-        let mut ground = Self {
-            survey,
-            code,
-            past: Past::default(),
-            overlap_rates: [0.0; 2],
-            history_diagnostics: Vec::new(),
-        };
-        ground.remember(history);
-        Ok(ground)
-    }
-
-    /// Replaces what the ground knows of the past.
-    pub fn remember(&mut self, history: History) {
-        let app = &self.code.app;
-        self.past = Past::of(app, &history);
-        self.overlap_rates = [
-            self.past.overlap_rate(app, |_| true),
-            self.past.overlap_rate(app, |file| app.files[file].is_application),
-        ];
-        self.history_diagnostics = history.diagnostics;
+        let (app, history) = rayon::join(
+            || App::load(workspace, &task.snapshot, &task.layout),
+            || if is_ranked { workspace.history(task.base) } else { Ok(History::default()) },
+        );
+        let (code, history) = (Code::new(app?), history?);
+        let survey = || if is_ranked { Survey::of(&code) } else { Survey::default() };
+        let (survey, past) = rayon::join(survey, || Past::of(&code.app, &history));
+        Ok(Self { code, survey, past, history_diagnostics: history.diagnostics })
     }
 
     pub fn evidence(&self, task: &Task) -> Evidence<'_> {

@@ -30,6 +30,8 @@ pub struct Past {
     /// For each file, the weight of the tasks that changed it.
     pub weights: Vec<f32>,
     shared: Row,
+    /// How often recent tasks overlapped, for each scope.
+    pub overlap_rates: [f32; 2],
 }
 
 /// A commit, or several that arrived together.
@@ -143,6 +145,8 @@ impl Past {
         app.files.iter().for_each(|(id, file)| {
             self.rows[id.index()][Signal::FolderRecent] = folders[layout::folder(&file.path)]
         });
+        self.overlap_rates =
+            [self.overlap_rate(app, |_| true), self.overlap_rate(app, |file| app.files[file].is_application)];
         self.shared[Signal::HistoryLength] = self.commits.len().min(500) as f32;
     }
 
@@ -224,7 +228,7 @@ impl Past {
     }
 
     /// How often two tasks with scenarios and code, close together in the recent past, changed a same file that `counts`.
-    pub fn overlap_rate(&self, app: &App, counts: impl Fn(FileId) -> bool) -> f32 {
+    fn overlap_rate(&self, app: &App, counts: impl Fn(FileId) -> bool) -> f32 {
         const USUAL: (f32, f32) = (0.25, 20.0);
         let is_task = |work: &&Work| {
             work.files.iter().any(|&it| app.files[it].area == Area::Feature)

@@ -19,12 +19,14 @@ pub struct Resolver<'a> {
     pub base: Option<String>,
     pub known: Known,
     pub changes: Changes,
+    /// Whether to read the history before a task's base while its tests are compared, which takes one core.
+    pub reads_ahead: bool,
     pub(super) present: OnceLock<Present>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(workspace: &'a Workspace, base: Option<String>, known: Known, changes: Changes) -> Self {
-        Self { workspace, base, known, changes, present: OnceLock::new() }
+        Self { workspace, base, known, changes, reads_ahead: false, present: OnceLock::new() }
     }
 
     /// Any form of TASK.
@@ -80,7 +82,7 @@ impl<'a> Resolver<'a> {
             base =
                 Some(if self.workspace.repo.merge_base(own, &[theirs])? == Some(own) { theirs } else { own });
         }
-        Ok(Task { name, ..self.range(base, Tip::of_work_tree(&self.workspace.repo, tree)?)? })
+        Ok(Task { name, ..self.range(base, || Tip::of_work_tree(&self.workspace.repo, tree))? })
     }
 
     pub fn branch(&self, name: &str, tip: Id) -> Result<Task> {
@@ -88,12 +90,12 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn between(&self, base: Id, tip: Id) -> Result<Task> {
-        self.range(Some(base), Tip::of_commit(&self.workspace.repo, tip)?)
+        self.range(Some(base), || Tip::of_commit(&self.workspace.repo, tip))
     }
 
     /// What is left of `task` after the commit `fork`.
     pub fn since(&self, task: &Task, fork: Id) -> Result<Task> {
-        task.range.as_ref().map_or(Ok(task.clone()), |range| self.range(Some(fork), range.tip.clone()))
+        task.range.as_ref().map_or(Ok(task.clone()), |range| self.compare(Some(fork), range.tip.clone()))
     }
 
     /// The commit into which tasks will be merged.
@@ -134,7 +136,13 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn range(&self, base: Option<Id>, tip: Tip) -> Result<Task> {
+    fn range(&self, base: Option<Id>, tip: impl FnOnce() -> Result<Tip> + Send) -> Result<Task> {
+        // A fault in history is reported by whoever needs it.
+        let history = || self.reads_ahead.then(|| self.workspace.history(base));
+        rayon::join(|| self.compare(base, tip()?), history).0
+    }
+
+    fn compare(&self, base: Option<Id>, tip: Tip) -> Result<Task> {
         let workspace = self.workspace;
         let (before, after) = (tip.files_of(&workspace.repo, base)?, tip.snapshot.clone());
         let net = before.changes_to(&after);

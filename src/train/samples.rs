@@ -18,7 +18,7 @@ use crate::{
     history::History,
     interface::{Ground, Method, Request},
     mine,
-    signals::{Candidate, Links, Row},
+    signals::{Candidate, Links, Past, Row},
     task::{Changes, Known, Resolver, Scope, Task},
     text,
     workspace::Workspace,
@@ -224,7 +224,7 @@ impl Job<'_> {
                 task.name.clone_from(&past.id);
                 let mut ground = Ground::load(workspace, &task, Method::Ranked)?;
                 if *view == View::NoHistory {
-                    ground.remember(History::default());
+                    ground.past = Past::of(&ground.code.app, &History::default());
                 }
                 return Ok(vec![Sample::new(*set, &ground, &task, &observed, repository)]);
             }
