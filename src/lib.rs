@@ -17,6 +17,7 @@ pub mod fuzzing;
 mod history;
 mod interface;
 mod layout;
+mod markup;
 mod mine;
 mod model;
 mod signals;
