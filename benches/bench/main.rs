@@ -1,8 +1,9 @@
 //! Times every command and output format through the real binary, with peak memory, and prints Markdown.
 //!
 //! `cargo bench --bench bench -- [REPOS] [PART...]`, where REPOS holds `whitehall.git` and `otwarchive.git`, and the
-//! parts are `real`, `studies`, `generated` and `gui` (all of them by default).
+//! parts are `real`, `studies`, `generated`, `gui` and `browser` (all of them by default).
 
+mod browser;
 mod generate;
 mod gui_models;
 mod measure;
@@ -13,7 +14,7 @@ use itertools::Itertools;
 use measure::{Bench, Cache};
 use serde_json::json;
 
-const PARTS: [&str; 4] = ["real", "studies", "generated", "gui"];
+const PARTS: [&str; 5] = ["real", "studies", "generated", "gui", "browser"];
 
 fn main() {
     let (parts, folders): (Vec<_>, Vec<_>) =
@@ -49,6 +50,9 @@ fn main() {
     }
     if wants("gui") {
         gui(scratch);
+    }
+    if wants("browser") {
+        browser::rows(scratch);
     }
 }
 

@@ -42,6 +42,12 @@ impl DriverOptions {
     }
 }
 
+/// Reads the address of a site for the browser to open.
+pub fn site(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"));
+    url.ok_or("expected an address like http://localhost:3000")
+}
+
 fn server(text: &str) -> Result<Url, &'static str> {
     match Url::parse(text) {
         Ok(url) if url.scheme() == "http" => Ok(url),

@@ -1,7 +1,9 @@
 //! The command layer: arguments in, text out. Nothing else prints.
 
 #[cfg(feature = "gui")]
-pub mod driver;
+mod destination;
+#[cfg(feature = "gui")]
+mod driver;
 
 mod conflicts;
 mod demo;

@@ -10,6 +10,7 @@ use super::{
     locator::{Dialect, Locator},
     run::Lookup,
 };
+use crate::webdriver::quote::{css_name, css_string, xpath_string};
 
 /// A longer text is content, and will change again.
 const LONGEST_TEXT: usize = 60;
@@ -267,36 +268,6 @@ impl Naming<'_> {
         let steps =
             self.new.steps().skip(skipped).map(|(tag, at)| format!("{}[{at}]", xpath_name(self.new, tag)));
         [start].into_iter().chain(steps).join("/")
-    }
-}
-
-fn css_name(name: &str) -> String {
-    let escape = |(at, it): (usize, char)| match it {
-        '0'..='9' if at == 0 || (at == 1 && name.starts_with('-')) => format!("\\{:x} ", it as u32),
-        _ if it.is_control() => format!("\\{:x} ", it as u32),
-        _ if it.is_ascii_alphanumeric() || it == '_' || (it == '-' && name != "-") || !it.is_ascii() => {
-            it.into()
-        }
-        _ => format!("\\{it}"),
-    };
-    name.char_indices().map(escape).collect()
-}
-
-fn css_string(text: &str) -> String {
-    let escape = |it: char| match it {
-        '\'' | '\\' => format!("\\{it}"),
-        _ if it.is_control() => format!("\\{:x} ", it as u32),
-        _ => it.into(),
-    };
-    format!("'{}'", text.chars().map(escape).collect::<String>())
-}
-
-/// XPath 1.0 has no escapes.
-fn xpath_string(text: &str) -> String {
-    match (text.contains('\''), text.contains('"')) {
-        (false, _) => format!("'{text}'"),
-        (true, false) => format!("\"{text}\""),
-        (true, true) => format!("concat('{}')", text.replace('\'', "', \"'\", '")),
     }
 }
 

@@ -50,6 +50,13 @@ pub struct Test {
     pub name: String,
 }
 
+impl Test {
+    /// `PATH:LINE`, which is also how Cucumber is told to run it.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.path, self.line)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     Passed,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{
     feature::{Destination, Feature},
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     diagnostic::Diagnostic,
-    graph::{self, Dominators, EdgeId, Graph, NodeId, Paths},
+    graph::{Dominators, EdgeId, Graph, NodeId, Paths},
     text,
 };
 
@@ -70,8 +70,8 @@ impl Augmented {
             return Err(model.error(None, format!("a model may have {limit}; split it")));
         }
         let (mut graph, start) = connect(&model)?;
-        set_effects(&model, &mut graph, start);
         let paths = Paths::search(&graph, [start], |_| Some(1));
+        set_effects(&model, &mut graph, start, &paths);
         let mut app = Self { model, graph, start, diagnostics: Vec::new(), paths };
         app.diagnostics = app.unreachable().chain(app.ambiguous()).collect();
         app.add_golden_edges()?;
@@ -85,12 +85,12 @@ impl Augmented {
                 openers[self.target(edge).index()].push((self.source(edge), edge));
             }
         }
-        for state in self.paths.reached().map(|(state, _)| state).collect_vec() {
+        for state in self.reachable().collect_vec() {
             let exempt = &self.model.states[state.index()].exempt;
             let features =
                 self.model.features.iter().enumerate().filter(|(_, it)| !exempt.contains(&it.name));
             let (loops, backs): (Vec<_>, Vec<_>) =
-                features.partition(|it| it.1.destination == Destination::Same);
+                features.partition(|(_, it)| it.destination == Destination::Same);
             for &(parent, opener) in openers[state.index()].iter().sorted().dedup_by(|a, b| a.0 == b.0) {
                 for &(feature, _) in &backs {
                     let edge = self.graph.add_edge(state, parent, Edge::Back { feature, opener });
@@ -119,11 +119,13 @@ impl Augmented {
         })
     }
 
+    /// Actions that share their state, and their name or inputs, with one that leads elsewhere.
     fn ambiguous(&self) -> impl Iterator<Item = Diagnostic> {
         let mut seen = FxHashMap::default();
         self.model.actions.iter().filter_map(move |action| {
             let inputs = action.inputs().map(|(locator, text)| format!("{locator} {text:?}")).join(" ");
-            let keys = [(true, action.name.clone()), (false, inputs)].into_iter().filter(|key| !key.1.is_empty());
+            let keys = [("name", action.name.clone()), ("inputs", inputs)];
+            let keys = keys.into_iter().filter(|(_, text)| !text.is_empty());
             let twins = keys.map(|key| *seen.entry((&action.from, key)).or_insert(action)).collect_vec();
             let twin = twins.into_iter().find(|twin| twin.target() != action.target())?;
             let alias = if twin.name == action.name { String::new() } else { format!(", as {},", twin.name) };
@@ -168,6 +170,10 @@ impl Augmented {
 
     pub fn is_golden(&self, edge: EdgeId) -> bool {
         self.action(edge).is_none()
+    }
+
+    pub fn is_back(&self, edge: EdgeId) -> bool {
+        matches!(self.graph[edge], Edge::Back { .. })
     }
 
     pub fn golden_edges(&self) -> impl ExactSizeIterator<Item = EdgeId> + use<> {
@@ -215,24 +221,6 @@ impl Augmented {
         let first = backs.partition_point(|&edge| self.target(edge) < parent);
         &backs[first..backs.partition_point(|&edge| self.target(edge) <= parent)]
     }
-
-    pub fn to_dot(&self) -> String {
-        let node = |state: NodeId| {
-            let mut attributes = vec![("label", self.state(state).name.clone())];
-            attributes.extend((state == self.start).then(|| ("peripheries", "2".into())));
-            attributes.extend(self.depth(state).is_none().then(|| ("style", "dotted".into())));
-            attributes
-        };
-        graph::to_dot(&self.graph, true, node, |edge| {
-            let edge = petgraph::visit::EdgeRef::id(&edge);
-            let mut attributes = vec![("label", self.label(edge).to_owned())];
-            if self.is_golden(edge) {
-                attributes.extend([("color", "goldenrod".into()), ("fontcolor", "darkgoldenrod".into())]);
-                attributes.push(("style", "dashed".into()));
-            }
-            attributes
-        })
-    }
 }
 
 /// The graph of the model's actions, and its start.
@@ -256,16 +244,14 @@ fn connect(model: &Model) -> Result<(Graph<Exits, Edge>, NodeId)> {
 
 /// An action to a screen that every test has passed through on its way here is a return, such as
 /// "Done". Apps differ in what Back does next, so no test relies on it.
-fn set_effects(model: &Model, graph: &mut Graph<Exits, Edge>, start: NodeId) {
+fn set_effects(model: &Model, graph: &mut Graph<Exits, Edge>, start: NodeId, paths: &Paths) {
     let mut screens = Graph::<(), ()>::new();
     let mut ids = FxHashMap::default();
     let names = model.states.iter().map(|state| state.screen.as_ref().unwrap_or(&state.name));
     let screen = names.map(|name| *ids.entry(name).or_insert_with(|| screens.add_node(()))).collect_vec();
     let ends = graph.raw_edges().iter().map(|it| (screen[it.source().index()], screen[it.target().index()]));
     let ends = ends.collect_vec();
-    let reachable: FxHashSet<_> =
-        Paths::search(graph, [start], |_| Some(1)).reached().map(|it| it.0).collect();
-    let usable = graph.raw_edges().iter().zip(&ends).filter(|(edge, _)| reachable.contains(&edge.source()));
+    let usable = graph.raw_edges().iter().zip(&ends).filter(|(edge, _)| paths.cost(edge.source()).is_some());
     screens.extend_with_edges(usable.map(|(_, &ends)| ends));
     let dominators = Dominators::new(&screens, screen[start.index()]);
     for ((edge, action), (from, to)) in graph.edge_weights_mut().zip(&model.actions).zip(ends) {

@@ -64,6 +64,14 @@ pub enum Oracle {
     Overlap,
 }
 
+impl Feature {
+    /// In any letter case, and with `_` or a space for `-`.
+    pub fn is_called(&self, name: &str) -> bool {
+        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+        plain(&self.name) == plain(name)
+    }
+}
+
 /// The built-in features and then `own`, which replace built-in ones of the same name.
 pub fn library(own: impl IntoIterator<Item = Feature>) -> Vec<Feature> {
     let mut features: Vec<Feature> = text::from_yaml(include_str!("features.yml"), "features.yml")
@@ -77,10 +85,8 @@ pub fn library(own: impl IntoIterator<Item = Feature>) -> Vec<Feature> {
     features
 }
 
-/// Finds a feature by a name in any letter case, with `_` or a space for `-`.
 pub fn position(features: &[Feature], name: &str) -> Result<usize> {
-    let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
-    match features.iter().position(|it| plain(&it.name) == plain(name)) {
+    match features.iter().position(|feature| feature.is_called(name)) {
         Some(index) => Ok(index),
         None => bail!(
             "no feature is called `{name}`; choose from {}",

@@ -39,17 +39,6 @@ impl Strategy {
     }
 }
 
-impl Locator {
-    /// The value as an XPath string, in a language that has no escapes.
-    pub fn xpath_literal(&self) -> String {
-        if self.value.contains('\'') {
-            format!("concat('{}')", self.value.replace('\'', "', \"'\", '"))
-        } else {
-            format!("'{}'", self.value)
-        }
-    }
-}
-
 impl TryFrom<String> for Locator {
     type Error = String;
 
@@ -75,16 +64,5 @@ impl fmt::Display for Locator {
 impl From<Locator> for String {
     fn from(locator: Locator) -> Self {
         locator.to_string()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn quotes_stay_text() {
-        let locator = Locator::try_from(r#"Text = it's "a=b""#.to_owned()).unwrap();
-        assert_eq!(locator.xpath_literal(), r#"concat('it', "'", 's "a=b"')"#);
     }
 }

@@ -6,13 +6,16 @@
 //!                                     └────► gherkin
 //! ```
 
+pub(crate) mod dot;
+pub(crate) mod gherkin;
+mod locator;
+pub(crate) mod report;
+pub(crate) mod run;
+pub(crate) mod walk;
+
+// Property tests generate suites without the command.
 pub mod augmented;
 pub mod feature;
 pub mod generate;
-pub mod gherkin;
-pub mod locator;
 pub mod model;
-pub mod report;
-pub mod run;
 pub mod suite;
-pub mod walk;

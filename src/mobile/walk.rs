@@ -1,5 +1,7 @@
 //! A test in the making: where it is, and what is on the back stack.
 
+use rustc_hash::FxHashSet;
+
 use super::augmented::{Augmented, Edge, Effect};
 use crate::graph::{EdgeId, NodeId};
 
@@ -38,7 +40,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn can_take(&self, edge: EdgeId) -> bool {
-        let is_back = matches!(self.app.graph[edge], Edge::Back { .. });
+        let is_back = self.app.is_back(edge);
         self.app.source(edge) == self.state() && (!is_back || self.previous() == Some(self.app.target(edge)))
     }
 
@@ -65,12 +67,22 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// The positions in `test` of the actions that a later Back undoes.
+pub fn undone_actions(app: &Augmented, test: &[EdgeId]) -> FxHashSet<usize> {
+    round_trips(app, test).into_iter().map(|(opener, _)| opener).collect()
+}
+
+/// Where `test` ends with a Back, the position of the action that it undoes.
+pub fn undone_last(app: &Augmented, test: &[EdgeId]) -> Option<usize> {
+    round_trips(app, test).pop().filter(|&(_, back)| back + 1 == test.len()).map(|(opener, _)| opener)
+}
+
 /// The positions in `test` of each action that a later Back undoes, with that of the Back.
-pub fn round_trips(app: &Augmented, test: &[EdgeId]) -> Vec<(usize, usize)> {
+fn round_trips(app: &Augmented, test: &[EdgeId]) -> Vec<(usize, usize)> {
     let mut walk = Walk::new(app);
     let mut trips = Vec::new();
     for (position, &edge) in test.iter().enumerate() {
-        if matches!(app.graph[edge], Edge::Back { .. }) {
+        if app.is_back(edge) {
             trips.extend(walk.opener().map(|opener| (opener, position)));
         }
         walk.take(edge);

@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Driver, Error, Result};
+use super::{Driver, Error, Result, quote};
 
 /// How to find elements.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,12 +24,7 @@ pub enum By {
 impl By {
     /// Elements of a web page whose attribute `name` is exactly `value`.
     pub fn attribute(name: &str, value: &str) -> Self {
-        let escape = |it: char| match it {
-            '"' | '\\' => format!("\\{it}"),
-            _ if it.is_control() => format!("\\{:x} ", it as u32),
-            _ => it.to_string(),
-        };
-        Self::Css(format!("[{name}=\"{}\"]", value.chars().map(escape).collect::<String>()))
+        Self::Css(format!("[{name}={}]", quote::css_string(value)))
     }
 
     fn body(&self) -> Value {
@@ -64,10 +59,6 @@ impl Driver {
     /// Loads a page. One that cannot be reached is an [`Error::Refused`].
     pub fn goto(&self, url: &str) -> Result<()> {
         self.post("url", json!({"url": url})).map(drop)
-    }
-
-    pub fn url(&self) -> Result<String> {
-        parse(self.get("url")?)
     }
 
     pub fn back(&self) -> Result<()> {
@@ -138,20 +129,12 @@ impl Driver {
 
     /// The visible part of the screen, as PNG.
     pub fn screenshot(&self) -> Result<Vec<u8>> {
-        picture(self.get("screenshot")?)
-    }
-
-    /// One element, as PNG.
-    pub fn element_screenshot(&self, element: &Element) -> Result<Vec<u8>> {
-        picture(self.get(&element.path("screenshot"))?)
+        let encoded: String = parse(self.get("screenshot")?)?;
+        // Some Appium drivers wrap their lines.
+        BASE64_STANDARD.decode(encoded.replace(['\r', '\n'], "")).map_err(Error::unreadable)
     }
 }
 
 fn parse<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_json::from_value(value).map_err(Error::unreadable)
-}
-
-fn picture(value: Value) -> Result<Vec<u8>> {
-    // Some Appium drivers wrap their lines.
-    BASE64_STANDARD.decode(parse::<String>(value)?.replace(['\r', '\n'], "")).map_err(Error::unreadable)
 }

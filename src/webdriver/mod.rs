@@ -8,6 +8,7 @@ mod browser;
 mod commands;
 mod error;
 mod process;
+pub(crate) mod quote;
 mod session;
 mod transport;
 

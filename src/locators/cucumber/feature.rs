@@ -4,7 +4,10 @@ use std::{ops::Range, rc::Rc};
 
 use itertools::Itertools;
 
-use crate::locators::source::{File, Quoting, SHARED, Source, unescape};
+use crate::locators::{
+    quoting::{Quoting, unescape},
+    source::{File, SHARED, Source},
+};
 
 /// The one place where the step, its table or its example row says `locator`.
 pub fn find(file: &Rc<File>, lines: &[u32], locator: &str, takes_any_text: bool) -> Option<Source> {

@@ -5,7 +5,10 @@ use std::ops::Range;
 use itertools::Itertools;
 use tree_sitter::{Node, Tree};
 
-use crate::locators::source::{File, Quoting, unescape};
+use crate::locators::{
+    quoting::{Quoting, unescape},
+    source::File,
+};
 
 /// What a test may do with an element that `find` gave it.
 const GESTURES: [&str; 13] = [

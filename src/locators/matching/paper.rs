@@ -4,7 +4,12 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
+use super::ranking::{Candidate, Ranking, Verdict};
 use crate::locators::{element::Element, picture};
+
+/// The paper never declines. Its score must reach this, and lead by this much, to be accepted here.
+const LEAST: f64 = 0.5;
+const LEAD: f64 = 0.01;
 
 /// The largest x, y, height and width among a page's elements, by which differences are divided.
 #[derive(Clone, Copy)]
@@ -22,6 +27,25 @@ pub struct Similarity {
     pub property: &'static str,
     pub weight: f64,
     pub value: f64,
+}
+
+/// Ranks the `allowed` elements by their [`scores`].
+pub fn rank(scores: &[f64], elements: &[Element], allowed: impl Fn(usize) -> bool) -> Ranking {
+    let candidate = |index| Candidate { index, score: scores[index] };
+    let mut candidates: Vec<_> = (0..scores.len()).filter(|it| allowed(*it)).map(candidate).collect();
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let verdict = match &candidates[..] {
+        [best, rest @ ..] if best.score >= LEAST => {
+            let next = rest.iter().find(|it| !elements[it.index].is_nested_with(&elements[best.index]));
+            if next.is_some_and(|it| best.score - it.score < LEAD) {
+                Verdict::Close
+            } else {
+                Verdict::Accepted
+            }
+        }
+        _ => Verdict::Gone,
+    };
+    Ranking { candidates, verdict }
 }
 
 /// The score of each of a page's elements as the successor of `old`.

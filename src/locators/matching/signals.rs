@@ -162,8 +162,8 @@ pub fn is_recognizable(old: &Profile, new: &Profile) -> bool {
         || same(&a.src, &b.src)
         || old.text_trigrams.overlap(&new.text_trigrams) >= UNRELATED
         // `save-button` and `delete-button` are half alike, so against the text an id must keep its words.
- || old.id_words.nests_with(&new.id_words)
- || (!other_text && id >= 0.4)
+        || old.id_words.nests_with(&new.id_words)
+        || (!other_text && id >= 0.4)
         || (!other_text && (nameless || old.class_words.overlap(&new.class_words) >= 0.5))
         || (!other_text && picture::same_drawing(&a.thumbnail, &b.thumbnail))
 }

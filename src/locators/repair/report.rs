@@ -4,17 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use itertools::Itertools;
-use minijinja::{Environment, context};
 use serde::Serialize;
 
-use super::{Candidate, Finding, Problem, Run, Status};
+use super::{
+    attempts::Run,
+    decide::Decision,
+    finding::{Finding, Status},
+};
 use crate::{
     diagnostic::Diagnostic,
     locators::{
         edit::{self, Edit},
+        locator::Locator,
         recording::{Renaming, Store},
         run::{self, Ending, Test},
-        source,
+        source::{self, Place},
     },
 };
 
@@ -34,33 +38,14 @@ pub struct TestResult {
     pub failure: Option<String>,
 }
 
-/// The path and offset of a locator's characters.
-type Place = (String, usize);
-
-fn place(finding: &Finding) -> Option<Place> {
-    Some((finding.path.clone(), finding.source.span.as_ref().ok()?.range.start))
-}
-
 impl Report {
     pub(super) fn new(runs: impl Iterator<Item = (Test, Run)>, diagnostics: Vec<Diagnostic>) -> Self {
         let (mut tests, mut findings, mut sound) = (Vec::new(), Vec::new(), BTreeSet::new());
-        // What each place would have to say, for each test that needs it changed.
-        let mut wishes = BTreeMap::<Place, BTreeSet<String>>::new();
         for (test, run) in runs {
-            for (_, decision) in run.decisions {
-                let mut finding = decision.finding;
-                match &run.ending {
-                    _ if decision.choice.is_none() => {}
-                    Ending::Passed => {}
-                    Ending::Unknown => finding.demote(Status::Proposed, "from a capture, so not tried"),
-                    Ending::Failed(_) if run.is_stuck => {
-                        finding.demote(Status::Proposed, "the test stops at a later locator")
-                    }
-                    Ending::Failed(_) => finding
-                        .demote(Status::Suggested, "the test still fails with it, which may be a real bug"),
-                }
-                if let (Some(place), Some(new), true) = (place(&finding), &finding.new, finding.has_edit()) {
-                    wishes.entry(place).or_default().insert(new.written());
+            let doubt = doubt(&run);
+            for (_, Decision { mut finding, choice, .. }) in run.decisions {
+                if let Some((status, reason)) = doubt.filter(|_| choice.is_some()) {
+                    finding.demote(status, reason);
                 }
                 findings.push(finding);
             }
@@ -72,19 +57,12 @@ impl Report {
             };
             tests.push(TestResult { test, passed, failure });
         }
-        for finding in findings.iter_mut().filter(|it| it.has_edit()) {
-            let Some(place) = place(finding) else { continue };
-            if sound.contains(&place) {
-                finding.demote(Status::Suggested, "the same locator still works in another step");
-            } else if wishes[&place].len() > 1 {
-                finding.demote(Status::Suggested, "another step needs a different locator in the same place");
-            }
-        }
+        withhold_disputed_edits(&mut findings, &sound);
         // A step that many tests share is told once, by the test that got most out of it.
         findings.sort_by_key(|it| (it.path.clone(), it.line, it.status));
         let findings = findings
             .into_iter()
-            .unique_by(|it| (it.path.clone(), it.line, place(it), it.old.clone(), it.new.clone()));
+            .unique_by(|it| (it.path.clone(), it.line, it.source.place(), it.old.clone(), it.new.clone()));
         Self {
             tests,
             findings: findings.collect(),
@@ -133,26 +111,34 @@ impl Report {
         let renamings = self.findings.iter().filter(|it| it.has_edit()).filter_map(renaming).collect_vec();
         store.follow(&renamings, &digests.collect())
     }
+}
 
-    /// One page with its pictures inside. It leaves out why tests failed, as that may quote typed values.
-    pub fn html(&self) -> Result<String> {
-        let candidate = |it: &Candidate| {
-            let Candidate { element, xpath, score, agreed, picture } = it.clone();
-            context! { element, xpath, picture, score => format!("{score:.2}"), agreed => agreed.join(", ") }
-        };
-        let finding = |it: &Finding| {
-            let Finding { path, line, test, reason, element, picture, .. } = it.clone();
-            context! {
-                path, line, test, reason, element, picture,
-                status => it.status.name(),
-                is_wrong => it.problem == Problem::WrongElement,
-                old => it.old.to_string(),
-                new => it.new.as_ref().map(ToString::to_string),
-                candidates => it.candidates.iter().map(candidate).collect_vec(),
-            }
-        };
-        let worst_first = self.findings.iter().sorted_by_key(|it| std::cmp::Reverse(it.status));
-        let context = context! { findings => worst_first.map(finding).collect_vec() };
-        Ok(Environment::new().render_named_str("report.html", include_str!("report.html"), context)?)
+/// The most that a repair can be called after this run, and why, unless the run proved it.
+fn doubt(run: &Run) -> Option<(Status, &'static str)> {
+    match run.ending {
+        Ending::Passed => None,
+        Ending::Unknown => Some((Status::Proposed, "from a capture, so not tried")),
+        Ending::Failed(_) if run.is_stuck => Some((Status::Proposed, "the test stops at a later locator")),
+        Ending::Failed(_) => {
+            Some((Status::Suggested, "the test still fails with it, which may be a real bug"))
+        }
+    }
+}
+
+/// An edit stands only if every step that uses its characters wants it.
+fn withhold_disputed_edits(findings: &mut [Finding], sound: &BTreeSet<Place>) {
+    let mut wishes = BTreeMap::<Place, BTreeSet<String>>::new();
+    for finding in findings.iter().filter(|finding| finding.has_edit()) {
+        if let Some(place) = finding.source.place() {
+            wishes.entry(place).or_default().extend(finding.new.as_ref().map(Locator::written));
+        }
+    }
+    for finding in findings.iter_mut().filter(|finding| finding.has_edit()) {
+        let Some(place) = finding.source.place() else { continue };
+        if sound.contains(&place) {
+            finding.demote(Status::Suggested, "the same locator still works in another step");
+        } else if wishes[&place].len() > 1 {
+            finding.demote(Status::Suggested, "another step needs a different locator in the same place");
+        }
     }
 }

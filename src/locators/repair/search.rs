@@ -3,7 +3,7 @@
 
 use crate::locators::{
     element::Element,
-    matching::{self, Comparison, Method, Model, Ranking, Scene, Verdict, paper},
+    matching::{Comparison, Method, Model, Ranking, Scene, Verdict, paper},
     recording::Use,
     run::Lookup,
 };
@@ -35,7 +35,7 @@ impl<'a> Search<'a> {
         };
         let mut ranking = match self.method {
             Method::Default => self.comparison.weigh_by_identity(model).rank(0, is_left),
-            Method::Paper => matching::rank_as_paper(&paper::scores(old, elements), elements, is_left),
+            Method::Paper => paper::rank(&paper::scores(old, elements), elements, is_left),
         };
         match (ranking.accepted(), ranking.candidates.get(1)) {
             (Some(best), _) if self.is_stranger(best) || self.is_just_another_row(best) => {

@@ -2,18 +2,17 @@
 
 use std::{
     collections::HashMap,
-    sync::LazyLock,
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, anyhow, bail, ensure};
-use regex::{Captures, Regex};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::{
-    SideRunner,
     command::{self, Action, Gesture, Manner, Reading},
-    project::{Command, Script},
+    element::{self, Failure, by},
+    project::{Command, Project, Script},
+    variables::{Variables, plain},
 };
 use crate::{
     locators::{
@@ -21,7 +20,7 @@ use crate::{
         page::{self, Page},
         run::{Ending, Lookup, Observer, Purpose, Subject},
     },
-    webdriver::{self, By, Driver, Element},
+    webdriver::{self, Driver, Element, Settings, Url},
 };
 
 const POLL: Duration = Duration::from_millis(100);
@@ -29,42 +28,35 @@ const POLL: Duration = Duration::from_millis(100);
 /// No pause or wait is longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
-static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{(\w+)\}").expect("the pattern is valid"));
-
-/// The test's own failure, where any other error ends the whole run.
-#[derive(Debug)]
-struct Failure(String);
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Failure {}
-
-fn is_refusal(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<webdriver::Error>().is_some_and(|it| !it.is_fatal())
+pub struct Options {
+    pub driver: Settings,
+    /// In place of the project's own.
+    pub url: Option<Url>,
+    /// How long an element may take to appear.
+    pub wait: Duration,
 }
 
 pub struct Player<'a> {
-    runner: &'a SideRunner,
+    project: &'a Project,
+    options: &'a Options,
     driver: &'a Driver,
     observer: &'a mut dyn Observer,
+    /// The values to hide from recordings and pictures.
     typed: &'a mut Vec<String>,
-    variables: HashMap<String, Value>,
+    variables: Variables,
     occurrences: HashMap<Locator, usize>,
 }
 
 impl<'a> Player<'a> {
     pub fn new(
-        runner: &'a SideRunner,
+        project: &'a Project,
+        options: &'a Options,
         driver: &'a Driver,
         observer: &'a mut dyn Observer,
         typed: &'a mut Vec<String>,
     ) -> Self {
-        Self { runner, driver, observer, typed, variables: HashMap::new(), occurrences: HashMap::new() }
+        let (variables, occurrences) = Default::default();
+        Self { project, options, driver, observer, typed, variables, occurrences }
     }
 
     pub fn play(&mut self, script: &Script) -> Result<Ending> {
@@ -72,7 +64,7 @@ impl<'a> Player<'a> {
         for command in &script.commands {
             let Err(error) = self.perform(command) else { continue };
             let line = command.source.line;
-            if !error.is::<Failure>() && !is_refusal(&error) {
+            if !fails_only_the_test(&error) {
                 return Err(error.context(format!("{}:{line}", command.source.file.path)));
             }
             if ending == Ending::Passed {
@@ -86,8 +78,8 @@ impl<'a> Player<'a> {
     }
 
     fn perform(&mut self, command: &Command) -> Result<()> {
-        let (target, value) = (self.expand(&command.target), self.expand(&command.value));
-        let (driver, wait) = (self.driver, self.runner.options.wait);
+        let (target, value) = (self.variables.expand(&command.target), self.variables.expand(&command.value));
+        let (driver, wait) = (self.driver, self.options.wait);
         match command.action.unwrap_or(Action::Nothing) {
             Action::Nothing => {}
             Action::Open => self.open(&target)?,
@@ -95,39 +87,20 @@ impl<'a> Player<'a> {
                 driver.pause(milliseconds(&target).or(milliseconds(&value)).unwrap_or_default())?
             }
             Action::SetWindowSize => {
-                let size = target
-                    .split_once('x')
-                    .and_then(|(a, b)| Some((a.parse::<u32>().ok()?, b.parse::<u32>().ok()?)));
-                let (width, height) =
-                    size.ok_or_else(|| anyhow!("\"{target}\" is no size; write it as 1280x800"))?;
+                let (width, height) = size(&target)
+                    .with_context(|| format!("\"{target}\" is no size; write it as 1280x800"))?;
                 driver.post("window/rect", json!({"width": width, "height": height}))?;
             }
-            Action::SelectFrame => {
-                let (path, id) = match (target.as_str(), target.strip_prefix("index=")) {
-                    ("relative=top", _) => ("frame", Value::Null),
-                    ("relative=parent", _) => ("frame/parent", Value::Null),
-                    (_, Some(index)) => ("frame", json!(index.parse::<u16>()?)),
-                    _ => ("frame", json!(self.locate(command, Purpose::Act, wait)?)),
-                };
-                driver.post(path, json!({"id": id}))?;
-            }
-            Action::Store => _ = self.variables.insert(value, target.into()),
+            Action::SelectFrame => self.select_frame(command, &target)?,
+            Action::Store => self.variables.set(value, target),
             Action::StoreTitle => {
-                self.variables.insert(if value.is_empty() { target } else { value }, driver.get("title")?);
+                self.variables.set(if value.is_empty() { target } else { value }, driver.get("title")?);
             }
             Action::StoreFrom(reading) => {
-                let element = self.locate(command, Purpose::Check, wait)?;
-                self.variables.insert(value, self.read(reading, &element)?.into());
+                let locator = self.locate(command, Purpose::Check, wait)?;
+                self.variables.set(value, element::read(driver, reading, &self.find(&locator, command)?)?);
             }
-            Action::Script => {
-                let script = VARIABLE.replace_all(&command.target, |it: &Captures| {
-                    match self.variables.contains_key(&it[1]) {
-                        true => format!("arguments[0][\"{}\"]", &it[1]),
-                        false => it[0].into(),
-                    }
-                });
-                self.variables.insert(value, driver.execute(&script, &[json!(self.variables)])?);
-            }
+            Action::Script => self.variables.set(value, self.variables.execute(driver, &command.target)?),
             Action::AnswerDialog { accept } => {
                 _ = driver.post(if accept { "alert/accept" } else { "alert/dismiss" }, json!({}))?
             }
@@ -138,32 +111,29 @@ impl<'a> Player<'a> {
             }
             action @ Action::Use(gesture) => {
                 if action.types() {
-                    let pieces =
-                        value.split(command::is_key).filter(|it| !self.typed.iter().any(|known| known == it));
-                    self.typed.extend(pieces.map(String::from).collect::<Vec<_>>());
+                    self.hide(&value);
                 }
-                let element = self.locate(command, gesture.purpose(), wait)?;
-                self.gesture(gesture, &element, &value)?;
+                let locator = self.locate(command, gesture.purpose(), wait)?;
+                // What is to be clicked may be covered or disabled for a moment.
+                self.poll(if gesture == Gesture::Click { wait } else { Duration::ZERO }, || {
+                    element::perform(driver, gesture, &self.find(&locator, command)?, &value).map(|()| true)
+                })?;
             }
             Action::Expect { reading, is_so, manner } => self.expect(command, reading, is_so, manner)?,
         }
         Ok(())
     }
 
-    fn expand(&self, text: &str) -> String {
-        let expansion = |found: &Captures| match (
-            self.variables.get(&found[1]),
-            found[1].strip_prefix("KEY_").and_then(command::key),
-        ) {
-            (Some(value), _) => plain(value),
-            (None, Some(key)) => key.into(),
-            (None, None) => found[0].into(),
-        };
-        VARIABLE.replace_all(text, expansion).into_owned()
+    fn hide(&mut self, typed: &str) {
+        for piece in typed.split(command::is_key) {
+            if !self.typed.iter().any(|known| known == piece) {
+                self.typed.push(piece.into());
+            }
+        }
     }
 
     fn open(&self, target: &str) -> Result<()> {
-        let mut address = self.runner.address(target)?;
+        let mut address = self.project.address(target, self.options.url.as_ref())?;
         let loaded = self.driver.goto(address.as_str());
         // Chromium shows its own page for some addresses that it cannot load, and reports no error.
         let protocol = loaded.and_then(|()| self.driver.execute::<String>("return location.protocol", &[]));
@@ -178,9 +148,27 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// Finds the command's element, or the one that the observer puts in its place.
-    fn locate(&mut self, command: &Command, purpose: Purpose, wait: Duration) -> Result<Element> {
-        let (driver, locator) = (self.driver, Locator::selenium(&self.expand(&command.target)));
+    fn select_frame(&mut self, command: &Command, target: &str) -> Result<()> {
+        let (path, id) = match (target, target.strip_prefix("index=")) {
+            ("relative=top", _) => ("frame", Value::Null),
+            ("relative=parent", _) => ("frame/parent", Value::Null),
+            (_, Some(index)) => {
+                let advice = || format!("\"{target}\" is no frame; write it as index=0");
+                ("frame", json!(index.parse::<u16>().ok().with_context(advice)?))
+            }
+            _ => {
+                let locator = self.locate(command, Purpose::Act, self.options.wait)?;
+                ("frame", json!(self.find(&locator, command)?))
+            }
+        };
+        self.driver.post(path, json!({"id": id}))?;
+        Ok(())
+    }
+
+    /// Waits for the command's element, and gives its locator or the one that the observer puts in
+    /// its place. It is no element, as the page may be drawn again at any time.
+    fn locate(&mut self, command: &Command, purpose: Purpose, wait: Duration) -> Result<Locator> {
+        let (driver, locator) = (self.driver, Locator::selenium(&self.variables.expand(&command.target)));
         let strategy = by(&locator)?;
         let (mut matched, mut page) = (None, Page::default());
         // A page that is still loading may replace the element between finding and reading it.
@@ -202,11 +190,12 @@ impl<'a> Player<'a> {
         let mut camera = |subject| {
             page::photograph(driver, matched.as_ref().filter(|_| subject == Subject::Match), self.typed)
         };
-        let element = match self.observer.lookup(&lookup, &mut camera)? {
-            Some(new) => driver.find(&by(&new)?)?,
-            None => matched,
-        };
-        element.ok_or_else(|| Failure(format!("nothing matches {}", command.target)).into())
+        let new = self.observer.lookup(&lookup, &mut camera)?;
+        new.or(matched.map(|_| lookup.locator)).ok_or_else(|| no_match(command))
+    }
+
+    fn find(&self, locator: &Locator, command: &Command) -> Result<Element> {
+        self.driver.find(&by(locator)?)?.ok_or_else(|| no_match(command))
     }
 
     /// Tries until `attempt` gives true or the time is up, and gives the last result.
@@ -216,82 +205,20 @@ impl<'a> Player<'a> {
             let is_late = start.elapsed() >= wait;
             match attempt() {
                 Ok(false) if !is_late => {}
-                Err(error) if !is_late && is_refusal(&error) => {}
+                Err(error) if !is_late && fails_only_the_test(&error) => {}
                 result => return result,
             }
             self.driver.pause(POLL)?;
         }
     }
 
-    fn gesture(&self, gesture: Gesture, element: &Element, value: &str) -> Result<()> {
-        let driver = self.driver;
-        let script = |body: &str| driver.execute::<Value>(body, &[json!(element), json!(value)]);
-        let (down, up) =
-            (json!({"type": "pointerDown", "button": 0}), json!({"type": "pointerUp", "button": 0}));
-        let pointer = |steps: &[&Value]| {
-            script("arguments[0].scrollIntoView({block: 'nearest', behavior: 'instant'})")?;
-            let arrive = json!({"type": "pointerMove", "origin": element, "x": 0, "y": 0});
-            let steps = [&[&arrive], steps].concat();
-            driver
-                .post("actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]}))
-                .map(drop)
-        };
-        match gesture {
-            // It may be covered or disabled for a moment.
-            Gesture::Click => {
-                _ = self.poll(self.runner.options.wait, || Ok(driver.click(element).map(|()| true)?))?
-            }
-            Gesture::DoubleClick => pointer(&[&down, &up, &down, &up])?,
-            Gesture::MouseOver => pointer(&[])?,
-            Gesture::MouseOut => {
-                pointer(&[&json!({"type": "pointerMove", "origin": "viewport", "x": 0, "y": 0})])?
-            }
-            Gesture::MouseDown => pointer(&[&down])?,
-            Gesture::MouseUp => pointer(&[&up])?,
-            Gesture::Type => driver.clear(element).and_then(|()| driver.send_keys(element, value))?,
-            Gesture::SendKeys => driver.send_keys(element, value)?,
-            Gesture::EditContent => _ = script("arguments[0].innerHTML = arguments[1]")?,
-            Gesture::Submit => _ = script("arguments[0].closest('form').requestSubmit()")?,
-            Gesture::Check(wanted) => {
-                if driver.get(&element.path("selected"))? != wanted {
-                    driver.click(element)?;
-                }
-            }
-            Gesture::Select => {
-                let prefixed =
-                    value.split_once('=').filter(|(by, _)| ["label", "value", "id", "index"].contains(by));
-                let (by, wanted) = prefixed.unwrap_or(("label", value));
-                let find =
-                    "return [...arguments[0].options].find(it => String(it[arguments[1]]) === arguments[2])";
-                let option: Option<Element> =
-                    driver.execute(find, &[json!(element), json!(by), json!(wanted)])?;
-                driver.click(&option.ok_or_else(|| Failure(format!("there is no option {value}")))?)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn read(&self, reading: Reading, element: &Element) -> Result<String> {
-        let script =
-            |body| self.driver.execute(&format!("const it = arguments[0]; return {body}"), &[json!(element)]);
-        Ok(plain(&match reading {
-            Reading::Value => script("it.value")?,
-            Reading::SelectedLabel => script("it.selectedOptions[0]?.label")?,
-            Reading::Checked => script("Boolean(it.checked)")?,
-            Reading::Editable => script("!it.disabled && !it.readOnly")?,
-            Reading::Visible => self.driver.get(&element.path("displayed"))?,
-            Reading::Present => true.into(),
-            _ => self.driver.text(element)?.into(),
-        }))
-    }
-
     fn expect(&mut self, command: &Command, reading: Reading, is_so: bool, manner: Manner) -> Result<()> {
         let (driver, target, value) =
-            (self.driver, self.expand(&command.target), self.expand(&command.value));
+            (self.driver, self.variables.expand(&command.target), self.variables.expand(&command.value));
         let is_state =
             matches!(reading, Reading::Checked | Reading::Editable | Reading::Present | Reading::Visible);
         let stated = milliseconds(&value).filter(|_| is_state && manner == Manner::WaitFor);
-        let wait = stated.unwrap_or(self.runner.options.wait);
+        let wait = stated.unwrap_or(self.options.wait);
         let expected = match reading {
             Reading::Title | Reading::Dialog => target.clone(),
             _ if is_state => "true".into(),
@@ -301,18 +228,18 @@ impl<'a> Player<'a> {
         let expects_absence = !is_so && matches!(reading, Reading::Present | Reading::Visible);
         let has_element =
             !expects_absence && !matches!(reading, Reading::Title | Reading::Dialog | Reading::Variable);
-        let element = has_element.then(|| self.locate(command, Purpose::Check, wait)).transpose()?;
+        let locator = has_element.then(|| self.locate(command, Purpose::Check, wait)).transpose()?;
         let mut actual = String::new();
         // A click may return before its page or dialog has come.
         let waits = manner == Manner::WaitFor || matches!(reading, Reading::Title | Reading::Dialog);
         let holds = self.poll(if waits { wait } else { Duration::ZERO }, || {
-            actual = match (reading, &element) {
-                (_, Some(element)) => self.read(reading, element)?,
+            actual = match (reading, &locator) {
+                (_, Some(locator)) => element::read(driver, reading, &self.find(locator, command)?)?,
                 (Reading::Title, _) => plain(&driver.get("title")?),
                 (Reading::Dialog, _) => plain(&driver.get("alert/text")?),
-                (Reading::Variable, _) => self.variables.get(&target).map_or("undefined".into(), plain),
+                (Reading::Variable, _) => self.variables.text(&target).unwrap_or("undefined".into()),
                 _ => match driver.find(&by(&Locator::selenium(&target))?)? {
-                    Some(element) => self.read(reading, &element)?,
+                    Some(found) => element::read(driver, reading, &found)?,
                     None => "false".into(),
                 },
             };
@@ -324,24 +251,18 @@ impl<'a> Player<'a> {
     }
 }
 
-fn by(locator: &Locator) -> Result<By> {
-    let text = locator.text.clone();
-    Ok(match locator.kind.as_str() {
-        "id" => By::Id(text),
-        "name" => By::Name(text),
-        "css" => By::Css(text),
-        "link" | "linkText" => By::LinkText(text),
-        "partialLinkText" => By::PartialLinkText(text),
-        "xpath" => By::XPath(text),
-        "" if text.starts_with(['/', '(']) => By::XPath(text),
-        _ => bail!(
-            "\"{locator}\" is no locator; start it with id=, name=, css=, xpath=, linkText= or partialLinkText="
-        ),
-    })
+/// Any other error ends the whole run.
+fn fails_only_the_test(error: &anyhow::Error) -> bool {
+    error.is::<Failure>() || error.downcast_ref::<webdriver::Error>().is_some_and(|error| !error.is_fatal())
 }
 
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+fn no_match(command: &Command) -> anyhow::Error {
+    Failure(format!("nothing matches {}", command.target)).into()
+}
+
+fn size(text: &str) -> Option<(u32, u32)> {
+    let (width, height) = text.split_once('x')?;
+    width.parse().ok().zip(height.parse().ok())
 }
 
 fn milliseconds(text: &str) -> Option<Duration> {

@@ -10,10 +10,12 @@ use serde::Deserialize;
 use super::command::Action;
 use crate::{
     locators::{
+        quoting::Quoting,
         run::Test,
-        source::{COMPUTED, File, Quoting, Source},
+        source::{COMPUTED, File, Source},
     },
     text,
+    webdriver::Url,
 };
 
 /// How deep `run` commands may nest.
@@ -24,7 +26,7 @@ const MOST_COMMANDS: usize = 1_000_000;
 
 pub struct Project {
     pub file: Rc<File>,
-    pub url: String,
+    url: String,
     pub scripts: Vec<Script>,
 }
 
@@ -120,6 +122,20 @@ impl Project {
         let scripts = scripts.map(|(_, script)| script).filter(|it| !it.commands.is_empty()).collect_vec();
         ensure!(!scripts.is_empty(), "{} has no test with a command in it", file.path);
         Ok(Self { file, url: document.url, scripts })
+    }
+
+    /// Where `open` goes. With another `site`, an address inside the project's own moves there too.
+    pub fn address(&self, target: &str, site: Option<&Url>) -> Result<Url> {
+        let own = self.url.trim();
+        let inside = target
+            .strip_prefix(own.trim_end_matches('/'))
+            .filter(|it| it.is_empty() || it.starts_with(['/', '?', '#']));
+        let target = inside.filter(|_| site.is_some()).unwrap_or(target);
+        let base = site.cloned().map_or_else(|| Url::parse(own), Ok);
+        let address = Url::parse(target).or_else(|_| base?.join(target));
+        address.map_err(|_| {
+            anyhow!("the project's `url` gives no address for \"{target}\"; name the site with --url")
+        })
     }
 }
 

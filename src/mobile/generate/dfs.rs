@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::{Options, Tests};
+use super::{Options, draft::Draft};
 use crate::{
     graph::NodeId,
     mobile::{
@@ -19,7 +19,7 @@ pub(super) fn traverse(app: &Augmented, options: &Options) -> Result<Vec<Test>> 
     };
     let mut seen = vec![false; app.graph.node_count()];
     seen[app.start.index()] = true;
-    let (mut tests, mut path, mut open) = (Tests::default(), Vec::new(), vec![exits(app.start)]);
+    let (mut draft, mut path, mut open) = (Draft::default(), Vec::new(), vec![exits(app.start)]);
     while let Some(edges) = open.last_mut() {
         let Some(edge) = edges.next() else {
             open.pop();
@@ -37,10 +37,10 @@ pub(super) fn traverse(app: &Augmented, options: &Options) -> Result<Vec<Test>> 
         // The search's path may be too long, or have the wrong screen on the back stack.
         let mut walk = Walk::new(app);
         if path.len() < options.room() && path.iter().chain([&edge]).all(|&step| walk.try_take(step)) {
-            tests.push(walk.finish())?;
+            draft.push(walk.finish())?;
         } else if app.shortest_length(edge) <= options.room() {
-            tests.push(app.shortest_test(edge))?;
+            draft.push(app.shortest_test(edge))?;
         }
     }
-    Ok(tests.tests)
+    Ok(draft.tests)
 }

@@ -95,7 +95,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_back(&self, job: usize) -> bool {
-        matches!(self.app.graph[self.jobs[job][0]], Edge::Back { .. })
+        self.app.is_back(self.jobs[job][0])
     }
 
     fn ends(&self, job: usize) -> (NodeId, NodeId) {

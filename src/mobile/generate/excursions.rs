@@ -10,10 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Cost, Options};
 use crate::{
     graph::{self, EdgeId, Graph, NodeId},
-    mobile::{
-        augmented::{Augmented, Edge},
-        walk::Test,
-    },
+    mobile::{augmented::Augmented, walk::Test},
 };
 
 pub(super) struct Excursions<'a> {
@@ -33,7 +30,7 @@ impl<'a> Excursions<'a> {
         let mut returns = vec![Vec::new(); size];
         let mut opens = Graph::<(), ()>::new();
         (0..size).for_each(|_| _ = opens.add_node(()));
-        for edge in app.golden_edges().filter(|&edge| matches!(app.graph[edge], Edge::Back { .. })) {
+        for edge in app.golden_edges().filter(|&edge| app.is_back(edge)) {
             returns[app.target(edge).index()].push(edge);
             opens.add_edge(app.target(edge), app.source(edge), ());
         }

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 
-use super::{Options, Tests};
+use super::{Options, draft::Draft};
 use crate::{
     graph::{EdgeId, NodeId},
     mobile::{
@@ -17,7 +17,7 @@ use crate::{
 pub(super) fn traverse(app: &Augmented, options: &Options) -> Result<Vec<Test>> {
     let pending = app.graph.node_weights().map(|exits| [&*exits.actions, &exits.loops, &exits.backs]);
     let mut cover = Cover { app, taken: vec![false; app.graph.edge_count()], pending: pending.collect() };
-    let (mut tests, mut walk) = (Tests::default(), Walk::new(app));
+    let (mut draft, mut walk) = (Draft::default(), Walk::new(app));
     for state in app.reachable() {
         while let Some(first) = [ACTIONS, LOOPS, BACKS].into_iter().find_map(|kind| cover.first(state, kind))
         {
@@ -35,10 +35,10 @@ pub(super) fn traverse(app: &Augmented, options: &Options) -> Result<Vec<Test>> 
                 cover.taken[edge.index()] = true;
                 walk.take(edge);
             }
-            tests.push(walk.finish())?;
+            draft.push(walk.finish())?;
         }
     }
-    let mut tests = tests.tests;
+    let mut tests = draft.tests;
     if options.truncate {
         tests.retain_mut(|test| {
             test.truncate(test.iter().rposition(|&edge| app.is_golden(edge)).map_or(0, |last| last + 1));

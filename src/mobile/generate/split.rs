@@ -6,12 +6,12 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::{Options, Tests};
+use super::{Options, draft::Draft};
 use crate::{
     graph::{EdgeId, NodeId},
     mobile::{
         augmented::{Augmented, Edge, Effect},
-        walk::{Test, Walk, round_trips},
+        walk::{Test, Walk, undone_actions},
     },
 };
 
@@ -19,16 +19,15 @@ use crate::{
 const SEARCH_LIMIT: usize = 500;
 
 pub(super) fn split(app: &Augmented, tour: &[Test], options: &Options) -> Result<Vec<Test>> {
-    let (mut tests, mut walk) = (Tests::default(), Walk::new(app));
+    let (mut draft, mut walk) = (Draft::default(), Walk::new(app));
     for planned in tour {
         // How many of the actions up to the next golden edge are undone by a later Back.
         let mut open = 0_usize;
-        let mut is_opener = vec![false; planned.len()];
-        round_trips(app, planned).into_iter().for_each(|(opener, _)| is_opener[opener] = true);
+        let undone = undone_actions(app, planned);
         let mut position = 0;
         for leg in planned.split_inclusive(|&edge| app.is_golden(edge)) {
             let Some(&goal) = leg.last().filter(|&&edge| app.is_golden(edge)) else { break };
-            open += is_opener[position..position + leg.len()].iter().filter(|&&it| it).count();
+            open += (position..position + leg.len()).filter(|step| undone.contains(step)).count();
             position += leg.len();
             let room = options.room() - walk.steps().len();
             let fresh =
@@ -44,14 +43,14 @@ pub(super) fn split(app: &Augmented, tour: &[Test], options: &Options) -> Result
                 short_cut(app, &walk, goal, affordable)
             };
             if route.is_none() {
-                tests.push(walk.finish())?;
+                draft.push(walk.finish())?;
             }
             route.unwrap_or_else(|| app.shortest_test(goal)).into_iter().for_each(|edge| walk.take(edge));
-            open -= usize::from(matches!(app.graph[goal], Edge::Back { .. }));
+            open -= usize::from(app.is_back(goal));
         }
-        tests.push(walk.finish())?;
+        draft.push(walk.finish())?;
     }
-    Ok(tests.tests)
+    Ok(draft.tests)
 }
 
 /// Whether `leg`, some actions and then a golden edge, can be taken next.
@@ -62,7 +61,7 @@ fn can_follow(app: &Augmented, walk: &Walk, leg: &[EdgeId]) -> bool {
         _ => previous,
     });
     let goal = leg[leg.len() - 1];
-    let is_back = matches!(app.graph[goal], Edge::Back { .. });
+    let is_back = app.is_back(goal);
     app.source(leg[0]) == walk.state() && (!is_back || previous == Some(app.target(goal)))
 }
 

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
 use super::{
-    Cost, MOST_STEPS, Prices,
+    Cost, Prices,
+    draft::MOST_STEPS,
     excursions::{Detour, Excursions},
 };
 use crate::{

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{
     augmented::{Augmented, Edge},
     feature::{Feature, Gesture, Oracle},
-    walk::{Test, round_trips},
+    walk::{Test, undone_actions},
 };
 
 /// Marks the files that it is safe to write again.
@@ -26,7 +26,7 @@ pub fn files(app: &Augmented, tests: &[Test]) -> [(&'static str, String); 2] {
 fn steps(app: &Augmented, test: &Test) -> String {
     let mut steps = vec![("Given", "the app is started".to_owned())];
     steps.extend(app.model.ignore.iter().map(|it| ("Given", format!("{} is ignored", quote(it)))));
-    let undone: rustc_hash::FxHashSet<_> = round_trips(app, test).into_iter().map(|trip| trip.0).collect();
+    let undone = undone_actions(app, test);
     let remember = || ("When", "I remember the screen".to_owned());
     for (position, &edge) in test.iter().enumerate() {
         steps.push(("#", one_line(&format!("{} on {}", app.label(edge), app.state(app.source(edge)).name))));

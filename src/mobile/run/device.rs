@@ -5,18 +5,22 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Target, Timing, mask::Mask, oracle::Comparison, view::View};
+use super::{
+    mask::Mask,
+    oracle::Comparison,
+    target::{NOT_AS_MODELLED, Target, not_as_modelled},
+    view::View,
+};
 use crate::{
     mobile::{
         feature::{Gesture, Oracle},
         locator::Locator,
     },
-    webdriver::{Element, Error, Result},
+    webdriver::{Element, Result},
 };
 
 /// Pages often hold a hidden twin of a control, for another size of screen.
 const MOST_MATCHES: usize = 5;
-const NOT_AS_MODELLED: &str = "not as modelled";
 /// Errors after which nothing was done to the element, so that it is safe to try again.
 const NOT_YET: [&str; 5] = [
     NOT_AS_MODELLED,
@@ -26,8 +30,14 @@ const NOT_YET: [&str; 5] = [
     "stale element reference",
 ];
 
-pub(super) fn not_as_modelled(message: String) -> Error {
-    Error::Refused { code: NOT_AS_MODELLED.into(), message }
+#[derive(Clone, Copy)]
+pub struct Timing {
+    /// A screen has settled when it stays the same for this long.
+    pub settle: Duration,
+    /// How long to look at an idle screen, to learn what changes by itself.
+    pub watch: Duration,
+    /// The longest wait for an element, or for a screen to settle.
+    pub wait: Duration,
 }
 
 pub(super) struct Device<'a> {

@@ -5,14 +5,14 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::{
-    Outcome, Pictures, Status,
+    outcome::{Outcome, Pictures, Status},
     player::{Failure, Player, Verdict},
 };
 use crate::{
     graph::EdgeId,
     mobile::{
         augmented::Augmented,
-        walk::{Test, Walk, round_trips},
+        walk::{Test, Walk, undone_last},
     },
     webdriver::Result,
 };
@@ -91,8 +91,7 @@ fn happens_anyway(
     let Failure::Breached { before, after, .. } = failure else { return Ok(false) };
     let (app, last) = (player.app, steps.len() - 1);
     let (edge, state) = (steps[last], app.target(steps[last]));
-    let first_view =
-        round_trips(app, steps).into_iter().find(|trip| trip.1 == last).map_or(last, |trip| trip.0);
+    let first_view = undone_last(app, steps).unwrap_or(last);
     if player.lead_up_to(&steps[..=first_view])?.is_some() {
         return Ok(false);
     }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    picture::Rect,
+    rect::Rect,
     view::{Shown, View},
 };
 use crate::webdriver::Result;

@@ -1,26 +1,24 @@
 //! A native app through Appium's UiAutomator2 or XCUITest driver.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Target,
-    picture::{Picture, Rect},
-    unsupported,
-    view::{Shown, View},
+    native_view,
+    picture::Picture,
+    rect::Rect,
+    target::{Target, unsupported},
+    view::View,
 };
 use crate::{
     mobile::{
         feature::Gesture,
         locator::{Locator, Strategy},
     },
-    webdriver::{By, Driver, Element, Error, Result, Settings},
+    webdriver::{By, Driver, Element, Error, Result, Settings, quote},
 };
 
 const KEYCODE_MENU: u32 = 82;
-/// The share of the screen's height that the status bar, with its clock, can take.
-const STATUS_BAR: f64 = 0.065;
 /// The capabilities of the WebDriver standard that Appium takes without its prefix.
 const STANDARD: [&str; 3] = ["platformName", "browserName", "browserVersion"];
 
@@ -117,11 +115,15 @@ impl Native {
     /// Drags between two shares of the height, and stops before lifting, so that nothing is flung.
     fn drag(&self, from: f64, to: f64) -> Result<Value> {
         let Rect { width, height, .. } = self.screen()?;
-        let go = |share: f64, duration: u32| json!({"type": "pointerMove", "x": (width / 2.0) as u32, "y": (height * share) as u32, "duration": duration});
+        let go = |share: f64, duration: u32| {
+            let (x, y) = ((width / 2.0) as u32, (height * share) as u32);
+            json!({"type": "pointerMove", "x": x, "y": y, "duration": duration})
+        };
         let button = |kind| json!({"type": kind, "button": 0});
         let rest = json!({"type": "pause", "duration": 300});
         let actions = [go(from, 0), button("pointerDown"), go(to, 600), rest, button("pointerUp")];
-        let finger = json!({"type": "pointer", "id": "finger", "parameters": {"pointerType": "touch"}, "actions": actions});
+        let touch = json!({"pointerType": "touch"});
+        let finger = json!({"type": "pointer", "id": "finger", "parameters": touch, "actions": actions});
         self.driver().post("actions", json!({"actions": [finger]}))
     }
 }
@@ -152,7 +154,9 @@ impl Target for Native {
             Strategy::Css => By::Css(value),
             Strategy::XPath => By::XPath(value),
             Strategy::Name | Strategy::Accessibility => By::Strategy("accessibility id", value),
-            Strategy::Text => By::XPath(format!("//*[@text = {0} or @label = {0}]", locator.xpath_literal())),
+            Strategy::Text => {
+                By::XPath(format!("//*[@text = {0} or @label = {0}]", quote::xpath_string(&value)))
+            }
         }
     }
 
@@ -191,7 +195,7 @@ impl Target for Native {
         let driver = self.driver();
         let ignored: Vec<_> = ignored.iter().map(|it| rect(driver.get(&it.path("rect"))?)).try_collect()?;
         let source = driver.source()?;
-        parse_view(&source, Picture::new(driver.screenshot()?)?, &ignored)
+        native_view::parse(&source, Picture::new(driver.screenshot()?)?, &ignored)
     }
 }
 
@@ -206,65 +210,4 @@ fn optional<T>(result: Result<T>) -> Result<Option<T>> {
 fn rect(value: Value) -> Result<Rect> {
     serde_json::from_value(value)
         .map_err(|error| Error::Lost(format!("the driver gave no rectangle: {error}")))
-}
-
-fn parse_view(source: &str, picture: Picture, ignored: &[Rect]) -> Result<View> {
-    let document = roxmltree::Document::parse(source).map_err(|error| {
-        Error::Lost(format!("the screen's source is not XML ({error}); for a web app, use --url"))
-    })?;
-    let screen = picture.bounds();
-    // iOS measures in points, and its application element is as wide as the screen.
-    let application = document.descendants().find(|node| node.has_tag_name("XCUIElementTypeApplication"));
-    let scale =
-        application.and_then(bounds).filter(|it| it.width > 0.0).map_or(1.0, |it| screen.width / it.width);
-    let mut blind = ignored.iter().map(|rect| rect.scaled(scale)).collect_vec();
-    let (mut paths, mut counts) = (FxHashMap::<_, String>::default(), FxHashMap::default());
-    let mut elements = Vec::new();
-    for node in document.descendants().filter(roxmltree::Node::is_element) {
-        let (tag, parent) = (node.tag_name().name(), node.parent().map(|parent| parent.id()));
-        let count = counts.entry((parent, tag)).and_modify(|count| *count += 1).or_insert(1);
-        let path = format!("{}/{tag}{count}", parent.and_then(|id| paths.get(&id)).map_or("", |path| path));
-        paths.insert(node.id(), path.clone());
-
-        let is = |name, value| node.attribute(name) == Some(value);
-        let attributes = |names: &'static [&str]| {
-            names.iter().filter_map(|&name| node.attribute(name)).filter(|it| !it.is_empty())
-        };
-        let states = [
-            ("checked", "true", "(checked)"),
-            ("selected", "true", "(selected)"),
-            ("enabled", "false", "(disabled)"),
-        ];
-        let states = states.into_iter().filter(|state| is(state.0, state.1)).map(|state| state.2);
-        let content = attributes(&["text", "content-desc", "label", "value"]).dedup().chain(states).join(" ");
-        let rect = bounds(node).map(|rect| rect.scaled(scale));
-        let is_ignored = |rect: Rect| ignored.iter().any(|it| it.scaled(scale).contains(rect.centre()));
-        if (content.is_empty() && node.first_element_child().is_some()) || rect.is_some_and(is_ignored) {
-            continue;
-        }
-        blind.extend(rect.filter(|_| is("focused", "true") && tag.ends_with("EditText")));
-        let is_hidden = is("displayed", "false") || is("visible", "false");
-        elements.push(Shown {
-            path,
-            name: attributes(&["resource-id", "name", "id"]).next().unwrap_or(tag).to_owned(),
-            tag: tag.to_owned(),
-            content,
-            rect: rect.unwrap_or_default(),
-            on_screen: !is_hidden && rect.is_none_or(|rect| rect.intersection(&screen).is_some()),
-            ..Shown::default()
-        });
-    }
-    blind.push(Rect { height: screen.height * STATUS_BAR, ..screen });
-    Ok(View { elements, picture, blind, scroll: 0.0, is_busy: false })
-}
-
-/// Android's `bounds="[left,top][right,bottom]"`, or iOS's four attributes.
-fn bounds(node: roxmltree::Node) -> Option<Rect> {
-    if let Some(bounds) = node.attribute("bounds") {
-        let (x, y, right, bottom) =
-            bounds.split(['[', ']', ',']).filter_map(|it| it.parse::<f64>().ok()).collect_tuple()?;
-        return Some(Rect { x, y, width: right - x, height: bottom - y });
-    }
-    let number = |name| node.attribute(name)?.parse().ok();
-    Some(Rect { x: number("x")?, y: number("y")?, width: number("width")?, height: number("height")? })
 }

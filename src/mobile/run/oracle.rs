@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     mask::Mask,
-    picture::Rect,
+    rect::Rect,
     view::{Shown, View},
 };
 use crate::{mobile::feature::Oracle, webdriver::Result};

@@ -5,10 +5,10 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Target, Timing, UNSUPPORTED,
-    device::{Device, Sighting, not_as_modelled},
+    device::{Device, Sighting, Timing},
     mask::Mask,
     oracle::{Breach, Comparison},
+    target::{Target, UNSUPPORTED, not_as_modelled},
     view::View,
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     mobile::{
         augmented::{Augmented, Edge, Effect},
         feature::{Feature, Oracle},
-        walk::{Walk, round_trips},
+        walk::{Walk, undone_last},
     },
     webdriver::{Error, Result},
 };
@@ -62,7 +62,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn is_ready_for(&self, edge: EdgeId) -> bool {
-        let is_back = matches!(self.app.graph[edge], Edge::Back { .. });
+        let is_back = self.app.is_back(edge);
         let has_view = || self.walk.opener().is_some_and(|opener| self.left.contains_key(&opener));
         self.in_step && self.walk.can_take(edge) && (!is_back || has_view())
     }
@@ -88,7 +88,7 @@ impl<'a> Player<'a> {
     pub fn lead_up_to(&mut self, steps: &[EdgeId]) -> Result<Option<EdgeId>> {
         self.restart()?;
         let last = steps.len() - 1;
-        let opener = round_trips(self.app, steps).into_iter().find(|trip| trip.1 == last).map(|trip| trip.0);
+        let opener = undone_last(self.app, steps);
         for (position, &edge) in steps[..last].iter().enumerate() {
             let done = match self.app.feature(edge) {
                 Some(feature) => self.rehearse(feature),
@@ -177,7 +177,7 @@ impl<'a> Player<'a> {
             return Ok(Verdict::Skipped(reason.clone()));
         }
         let state = self.app.target(edge);
-        let (untouched, before) = if matches!(self.app.graph[edge], Edge::Back { .. }) {
+        let (untouched, before) = if self.app.is_back(edge) {
             self.device.perform(&feature.setup)?;
             let left = self.walk.opener().and_then(|opener| self.left.remove(&opener));
             (None, left.expect("the view was remembered"))
@@ -215,7 +215,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn compare<'v>(&'v self, edge: EdgeId, before: &'v View, after: &'v View) -> Comparison<'v> {
-        let travelled = matches!(self.app.graph[edge], Edge::Back { .. });
+        let travelled = self.app.is_back(edge);
         Comparison { before, after, mask: &self.masks[&self.app.target(edge)], travelled }
     }
 

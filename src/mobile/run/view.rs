@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::picture::{Picture, Rect};
+use super::{picture::Picture, rect::Rect};
 
 pub struct View {
     /// The elements with content, in document order.

@@ -4,10 +4,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Target,
-    device::not_as_modelled,
-    picture::{Picture, Rect},
-    unsupported,
+    picture::Picture,
+    rect::Rect,
+    target::{Target, not_as_modelled, unsupported},
     view::{Shown, View},
 };
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
         feature::Gesture,
         locator::{Locator, Strategy},
     },
-    webdriver::{By, Driver, Element, Error, Method, Result, Screen, Settings, Url},
+    webdriver::{By, Driver, Element, Error, Method, Result, Screen, Settings, Url, quote},
 };
 
 const ZOOM: f64 = 1.5;
@@ -92,7 +91,7 @@ impl Target for Web {
             Strategy::Name => By::Name(value),
             Strategy::Accessibility => By::attribute("aria-label", &value),
             Strategy::Text => {
-                let text = locator.xpath_literal();
+                let text = quote::xpath_string(&value);
                 let is_it = format!("normalize-space() = {text}");
                 By::XPath(format!("//body//*[{is_it} and not(*[{is_it}])] | //input[@value = {text}]"))
             }

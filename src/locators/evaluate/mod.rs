@@ -1,37 +1,19 @@
 //! Scores both methods on labelled pairs of old and new elements, and fits the default to them.
 
-use anyhow::{Result, anyhow, ensure};
+mod sites;
+
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{
-    element::Element,
-    matching::{self, Comparison, Model, Ranking, Scene, Verdict},
-};
+use sites::Site;
+pub use sites::parse;
 
-const MOST_CANDIDATES: usize = 100_000;
-const MOST_CASES: usize = 500;
-const MOST_COMPARISONS: usize = 10_000_000;
-const LONGEST_PROPERTY: usize = 10_000;
+use super::matching::{self, Comparison, Model, Ranking, Scene, Verdict};
 
 /// The threshold is the strictest that accepts this share of the pairs that it is fitted on.
 const ACCEPTED_SHARE: f64 = 0.92;
-
-/// One line of the file: a new page, and old elements with their successors in it.
-#[derive(Deserialize)]
-pub struct Site {
-    site: String,
-    candidates: Vec<Element>,
-    cases: Vec<Pair>,
-}
-
-#[derive(Deserialize)]
-struct Pair {
-    old: Element,
-    /// Absent where the successor is not known, or there is none.
-    answer: Option<usize>,
-}
 
 #[derive(Serialize)]
 pub struct Evaluation {
@@ -63,52 +45,6 @@ pub struct Summary {
     pub declined_when_gone: usize,
 }
 
-/// Reads one site a line. `name` is the place to show in an error.
-pub fn parse(text: &str, name: &str) -> Result<Vec<Site>> {
-    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    let site = |(line, number): (&str, u32)| {
-        let site = serde_json::from_str(line).map_err(|error| {
-            anyhow!("{error}; each line must be one JSON object with `site`, `candidates` and `cases`")
-        });
-        site.and_then(Site::checked).map_err(|error| anyhow!("{name}:{number}: {error}"))
-    };
-    let sites: Vec<_> = lines.map(site).try_collect()?;
-    ensure!(sites.iter().any(|it| !it.cases.is_empty()), "{name} has no cases; give each site its `cases`");
-    let comparisons: usize = sites.iter().map(|it| it.cases.len() * it.candidates.len()).sum();
-    ensure!(
-        comparisons <= MOST_COMPARISONS,
-        "{name}: cases times candidates is over the limit of {MOST_COMPARISONS}; split the file"
-    );
-    Ok(sites)
-}
-
-impl Site {
-    fn checked(mut self) -> Result<Self> {
-        let count = self.candidates.len();
-        ensure!(count <= MOST_CANDIDATES, "{count} candidates are over the limit of {MOST_CANDIDATES}");
-        ensure!(
-            self.cases.len() <= MOST_CASES,
-            "more than {MOST_CASES} cases; split the site into several lines"
-        );
-        if let Some(answer) = self.cases.iter().filter_map(|it| it.answer).find(|it| *it >= count) {
-            return Err(anyhow!("the answer {answer} is none of the {count} candidates, which count from 0"));
-        }
-        for it in self.candidates.iter_mut().chain(self.cases.iter_mut().map(|it| &mut it.old)) {
-            ensure!(!it.tag.is_empty(), "an element has no `tag`");
-            it.tag.make_ascii_lowercase();
-            let texts =
-                [&it.xpath, &it.text, &it.neighbor_text, &it.href, &it.class, &it.id, &it.name, &it.alt];
-            let fits = texts.iter().all(|text| text.len() <= LONGEST_PROPERTY);
-            ensure!(fits, "a property is longer than {LONGEST_PROPERTY} bytes; cut it short");
-        }
-        Ok(self)
-    }
-
-    fn answers(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.cases.iter().enumerate().filter_map(|(case, it)| Some((case, it.answer?)))
-    }
-}
-
 /// With `fit`, also scores the default leaving one site out at a time, and gives the model that is
 /// fitted to every site.
 pub fn evaluate(sites: &[Site], fit: bool) -> Result<(Evaluation, Option<Model>)> {
@@ -118,7 +54,7 @@ pub fn evaluate(sites: &[Site], fit: bool) -> Result<(Evaluation, Option<Model>)
         let elements = &page.site.candidates;
         let scores =
             page.site.cases.iter().map(|it| matching::paper::scores(&it.old, elements)).collect_vec();
-        page.score(|case, allowed| matching::rank_as_paper(&scores[case], elements, allowed))
+        page.score(|case, allowed| matching::paper::rank(&scores[case], elements, allowed))
     };
     let default = |page: &Page, model: &Model| {
         let odds = page.comparison.weigh(model);
