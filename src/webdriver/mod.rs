@@ -11,6 +11,7 @@ mod process;
 pub(crate) mod quote;
 mod session;
 mod transport;
+mod waiter;
 
 pub use browser::{Screen, Settings};
 pub use commands::{By, Element};

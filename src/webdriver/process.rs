@@ -1,4 +1,4 @@
-//! Starts chromedriver so that neither it nor its browser can outlive this process.
+//! Starts chromedriver so that neither it, its browser nor their files can outlive this process.
 
 use std::{
     fs::{self, File},
@@ -40,7 +40,7 @@ impl Chromedriver {
         // It listens on loopback alone unless told otherwise, and picks a free port itself.
         command.arg("--port=0").env("TMPDIR", scratch.path());
         command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
-        let group = Group::around(&mut command)?;
+        let group = Group::around(&mut command, scratch.path())?;
         Ok(Self { child: command.spawn()?, log, _group: group, _scratch: scratch })
     }
 
@@ -66,32 +66,39 @@ impl Drop for Chromedriver {
     }
 }
 
-/// A process group whose leader kills it when a pipe from this process closes. Unlike a signal
-/// handler, that also works when this process is killed outright.
-struct Group(Option<Child>);
+/// A process group whose leader kills it when a pipe from this process closes, and a sweeper that
+/// then removes its folder. Unlike a signal handler, they also work when this process is killed.
+struct Group(Vec<Child>);
 
 impl Group {
     #[cfg(unix)]
-    fn around(command: &mut Command) -> io::Result<Self> {
+    fn around(command: &mut Command, folder: &Path) -> io::Result<Self> {
         use std::os::unix::process::CommandExt;
-        let mut leader = Command::new("/bin/sh");
-        leader.args(["-c", "read -r _; kill -s KILL 0"]).process_group(0);
-        let leader = leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let shell = |script: &str| {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", script]).process_group(0).stdout(Stdio::null()).stderr(Stdio::null());
+            shell
+        };
+        let (leader_gone, leader_alive) = io::pipe()?;
+        let leader = shell("read -r _; kill -s KILL 0").stdin(Stdio::piped()).stdout(leader_alive).spawn()?;
+        // A browser that is still dying may write one more file.
+        let sweep = r#"read -r _; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }"#;
+        let sweeper = shell(sweep).arg(folder).stdin(leader_gone).spawn()?;
         command.process_group(leader.id().cast_signed());
-        Ok(Self(Some(leader)))
+        Ok(Self(vec![leader, sweeper]))
     }
 
     #[cfg(not(unix))]
-    fn around(_: &mut Command) -> io::Result<Self> {
-        Ok(Self(None))
+    fn around(_: &mut Command, _: &Path) -> io::Result<Self> {
+        Ok(Self(Vec::new()))
     }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
-        if let Some(leader) = &mut self.0 {
-            // Waiting closes the pipe first.
-            let _ = leader.wait();
+        for shell in &mut self.0 {
+            // Waiting closes the leader's pipe first.
+            let _ = shell.wait();
         }
     }
 }

@@ -1,13 +1,17 @@
 //! Opens and closes a session, and waits for its commands with a time limit.
 
-use std::{cell::RefCell, future::Future, pin::Pin, time::Duration};
+use std::{cell::RefCell, time::Duration};
 
 use reqwest::{Method, Url};
 use serde_json::{Map, Value, json};
 use thirtyfour::{Capabilities, RequestData, SessionId, WebDriver, common::command::FormatRequestData};
-use tokio::runtime::Runtime;
 
-use super::{Error, Result, Screen, Settings, browser, process::Chromedriver, transport::Transport};
+use super::{
+    Error, Result, Screen, Settings, browser,
+    process::Chromedriver,
+    transport::Transport,
+    waiter::{self, Waiter},
+};
 
 /// The longest wait for a session to close.
 const FAREWELL: Duration = Duration::from_secs(10);
@@ -20,8 +24,9 @@ pub struct Driver {
     timeout: Duration,
     /// Once the driver is lost, later commands fail at once and do not each wait out the limit.
     lost: RefCell<Option<Error>>,
-    waiter: Waiter,
     _process: Option<Chromedriver>,
+    /// Dropped last, so that no signal ends this process while it cleans up.
+    waiter: Waiter,
 }
 
 impl Driver {
@@ -106,6 +111,12 @@ impl Driver {
     pub fn pause(&self, duration: Duration) -> Result<()> {
         self.waiter.wait(std::future::pending::<()>(), duration).map(drop)
     }
+
+    /// Ends the session as dropping it does, and tells of a Ctrl-C that came since the last command.
+    pub fn close(self) -> Result<()> {
+        drop(self);
+        waiter::ensure_not_interrupted()
+    }
 }
 
 impl Drop for Driver {
@@ -113,7 +124,7 @@ impl Drop for Driver {
         let limit = if self.lost.get_mut().is_some() { Duration::from_secs(1) } else { FAREWELL };
         let quit = self.session.cmd(Raw { method: Method::DELETE, path: "", body: None });
         // A session that cannot be closed is dead already, or dies with its process.
-        let _ = self.waiter.runtime.block_on(async { tokio::time::timeout(limit, quit).await });
+        self.waiter.finish(quit, limit);
     }
 }
 
@@ -147,53 +158,4 @@ impl FormatRequestData for Raw<'_> {
             body: self.body.clone(),
         }
     }
-}
-
-type Interruption = Pin<Box<dyn Future<Output = ()>>>;
-
-/// Blocks on futures until they end, time runs out or a signal comes.
-struct Waiter {
-    /// `None` once it has come. It lives between waits, so that no signal is missed.
-    interruption: RefCell<Option<Interruption>>,
-    runtime: Runtime,
-}
-
-impl Waiter {
-    fn new() -> std::io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let interruption = runtime.block_on(async { interruption() })?;
-        Ok(Self { interruption: RefCell::new(Some(interruption)), runtime })
-    }
-
-    /// `None` when time ran out.
-    fn wait<T>(&self, work: impl Future<Output = T>, limit: Duration) -> Result<Option<T>> {
-        let mut interruption = self.interruption.take().ok_or(Error::Interrupted)?;
-        let result = self.runtime.block_on(async {
-            tokio::select! {
-                biased;
-                () = &mut interruption => Err(Error::Interrupted),
-                result = tokio::time::timeout(limit, work) => Ok(result.ok()),
-            }
-        })?;
-        self.interruption.replace(Some(interruption));
-        Ok(result)
-    }
-}
-
-#[cfg(unix)]
-fn interruption() -> std::io::Result<Interruption> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(Box::pin(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }))
-}
-
-#[cfg(windows)]
-fn interruption() -> std::io::Result<Interruption> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(Box::pin(async move { _ = interrupt.recv().await }))
 }

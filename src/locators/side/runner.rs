@@ -54,6 +54,7 @@ impl Runner for SideRunner {
             let driver = Driver::browser(&self.options.driver, SCREEN)?;
             let ending =
                 Player::new(&self.project, &self.options, &driver, observer, &mut typed).play(script)?;
+            driver.close()?;
             observer.end(ending)?;
         }
         Ok(())
