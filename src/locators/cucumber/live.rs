@@ -1,12 +1,8 @@
-//! Starts Cucumber, and answers `support.rb` at each finder.
+//! Runs scenarios in Cucumber, and answers `support.rb` at each finder.
 
 use std::{
-    fs,
-    hash::{BuildHasher, RandomState},
-    io::{BufRead, BufReader, ErrorKind, Write},
-    net::{TcpListener, TcpStream},
-    process::{Child, Command, Stdio},
-    thread,
+    io::{BufRead, BufReader, Write},
+    net::TcpStream,
     time::Duration,
 };
 
@@ -14,22 +10,19 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tempfile::NamedTempFile;
 
 use super::{
     message::{Message, Picture, Scenario},
     origin::Files,
+    process::Process,
 };
 use crate::{
     diagnostic::Diagnostic,
     locators::run::{Ending, Observer, Runner, Test},
-    text,
 };
 
-const POLL: Duration = Duration::from_millis(20);
-
-/// How long Cucumber gets to close its browser when we give up on it.
-const FAREWELL: Duration = Duration::from_secs(15);
+/// How long a caller gets to say who it is.
+const GREETING: Duration = Duration::from_secs(15);
 
 /// Failures that say nothing about the test: the site or the driver is not there.
 const OUTAGES: [(&str, &str); 8] = [
@@ -57,26 +50,32 @@ impl CucumberRunner {
     }
 
     /// One scenario. Gives false if the caller was not Cucumber.
-    fn converse(&mut self, mut line: Line, token: &str, observer: &mut dyn Observer) -> Result<bool> {
-        line.stream.get_ref().set_read_timeout(Some(FAREWELL))?;
-        let Some(scenario) = line.hear::<Scenario>().ok().filter(|it| it.token == token) else {
+    fn converse(
+        &mut self,
+        mut connection: Connection,
+        token: &str,
+        observer: &mut dyn Observer,
+    ) -> Result<bool> {
+        connection.stream.get_ref().set_read_timeout(Some(GREETING))?;
+        let Some(scenario) = connection.hear::<Scenario>().ok().filter(|it| it.token == token) else {
             return Ok(false);
         };
-        line.stream.get_ref().set_read_timeout(None)?;
+        connection.stream.get_ref().set_read_timeout(None)?;
         let test = scenario.test();
-        let place = format!("{}:{}", test.path, test.line);
+        let place = test.place();
         observer.begin(&test)?;
         let mut answer = json!({});
         loop {
-            let message =
-                line.ask(&answer).with_context(|| format!("{place}: Cucumber stopped in this scenario"))?;
+            let message = connection
+                .ask(&answer)
+                .with_context(|| format!("{place}: Cucumber stopped in this scenario"))?;
             answer = json!({});
             match message {
                 Message::Lookup(finder) => {
                     let Some(lookup) = finder.lookup(&mut self.files).context(place.clone())? else {
                         continue;
                     };
-                    let mut camera = |subject| match line.ask(&json!({"picture": subject}))? {
+                    let mut camera = |subject| match connection.ask(&json!({"picture": subject}))? {
                         Message::Picture(picture) => picture.as_ref().map(Picture::screenshot).transpose(),
                         _ => Err(anyhow!("the support file sent no picture")),
                     };
@@ -96,7 +95,7 @@ impl CucumberRunner {
                     {
                         bail!("{place}: {outage}: {failure}");
                     }
-                    line.say(&answer)?;
+                    connection.say(&answer)?;
                     observer.end(if passed { Ending::Passed } else { Ending::Failed(failure) })?;
                     return Ok(true);
                 }
@@ -107,49 +106,13 @@ impl CucumberRunner {
 
 impl Runner for CucumberRunner {
     fn run(&mut self, only: Option<&[Test]>, observer: &mut dyn Observer) -> Result<()> {
-        let scenarios =
-            only.map(|tests| tests.iter().map(|it| format!("{}:{}", it.path, it.line)).collect_vec());
-        let (program, arguments) = self.command.split_first().context("--cucumber names no program")?;
-        let log = NamedTempFile::new()?;
-        // The standard hasher is keyed from the system's randomness.
-        let token = RandomState::new().hash_one(()).to_string();
-        let listener = TcpListener::bind("127.0.0.1:0")?;
-        listener.set_nonblocking(true)?;
-
-        let mut command = Command::new(program);
-        command.args(arguments).args(scenarios.as_ref().unwrap_or(&self.features));
-        command.env("TAITI_LOCATORS", format!("{}:{token}", listener.local_addr()?.port()));
-        command.stdin(Stdio::null()).stdout(log.as_file().try_clone()?).stderr(log.as_file().try_clone()?);
-        let child = command
-            .spawn()
-            .with_context(|| format!("cannot start {program}; name your Cucumber with --cucumber"))?;
-        // The listener closes first, so that a run that we give up on ends at its next scenario.
-        let mut run = (listener, Process(child));
-
+        let scenarios = only.map(|tests| tests.iter().map(Test::place).collect_vec());
+        let mut process = Process::start(&self.command, scenarios.as_ref().unwrap_or(&self.features))?;
         let mut has_run = false;
-        let status = loop {
-            match run.0.accept() {
-                Ok((stream, _)) => has_run |= self.converse(Line::new(stream)?, &token, observer)?,
-                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error.into()),
-                Err(_) => match run.1.0.try_wait()? {
-                    Some(status) => break status,
-                    None => thread::sleep(POLL),
-                },
-            }
-        };
-        // Cucumber ends with 1 when a scenario fails, and with more when it could not do its work.
-        ensure!(
-            has_run && matches!(status.code(), Some(0 | 1)),
-            "Cucumber {} ({status}). It printed:\n{}",
-            if has_run { "stopped early" } else { "ran no scenario that loads taiti's support file" },
-            text::decode(&fs::read(log.path())?)
-                .trim()
-                .lines()
-                .map(|it| format!("  {it}"))
-                .tail(12)
-                .join("\n")
-        );
-        Ok(())
+        while let Some(stream) = process.accept()? {
+            has_run |= self.converse(Connection::new(stream)?, &process.token, observer)?;
+        }
+        process.finish(has_run)
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
@@ -158,11 +121,11 @@ impl Runner for CucumberRunner {
 }
 
 /// One JSON document a line, in turns.
-struct Line {
+struct Connection {
     stream: BufReader<TcpStream>,
 }
 
-impl Line {
+impl Connection {
     fn new(stream: TcpStream) -> Result<Self> {
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
@@ -182,22 +145,5 @@ impl Line {
     fn ask(&mut self, answer: &Value) -> Result<Message> {
         self.say(answer)?;
         self.hear()
-    }
-}
-
-/// Does not outlive the run.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        for _ in 0..FAREWELL.as_millis() / POLL.as_millis() {
-            match self.0.try_wait() {
-                Ok(None) => thread::sleep(POLL),
-                _ => return,
-            }
-        }
-        // It may have ended just now.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
     }
 }

@@ -5,6 +5,7 @@ mod feature;
 mod live;
 mod message;
 mod origin;
+mod process;
 mod ruby;
 mod support;
 

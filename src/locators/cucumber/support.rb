@@ -104,7 +104,7 @@ module TaitiLocators
   class Conversation
     def initialize(address, test)
       port, token = address.split(':')
-      @socket = TCPSocket.new('127.0.0.1', port.to_i)
+      @socket = while_taiti_runs { TCPSocket.new('127.0.0.1', port.to_i) }
       ask(token: token, **test)
     end
 
@@ -133,8 +133,19 @@ module TaitiLocators
     end
 
     def ask(message)
-      @socket.puts(JSON.generate(message))
-      JSON.parse((@socket.gets || abort('taiti has stopped')).force_encoding('UTF-8'))
+      answer = while_taiti_runs do
+        @socket.puts(JSON.generate(message))
+        @socket.readline
+      end
+      JSON.parse(answer.force_encoding('UTF-8'))
+    end
+
+    # Cucumber would take `abort` for one failed scenario, and go on to the rest with its browser open.
+    def while_taiti_runs
+      yield
+    rescue IOError, SystemCallError
+      Cucumber.wants_to_quit = true
+      abort('taiti has stopped')
     end
   end
 
