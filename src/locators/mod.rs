@@ -13,6 +13,8 @@ pub(crate) mod record;
 pub(crate) mod recording;
 pub(crate) mod repair;
 pub(crate) mod side;
+#[cfg(test)]
+mod tests;
 
 // A test spells locators, and the benchmark ranks a page, without the command.
 pub mod locator;

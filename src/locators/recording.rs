@@ -1,7 +1,7 @@
 //! Stores what each locator found while the tests passed, in one file for each test file.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -101,21 +101,25 @@ impl Store {
         if self.current.as_ref().is_none_or(|it| it.path != test.path) {
             self.current = read(&self.file(&test.path))?;
         }
-        let name = source::digest(&test.name);
-        let namesakes = self.current.iter().flat_map(|it| &it.tests).filter(|it| it.name == name);
-        Ok(namesakes.min_by_key(|it| it.line.abs_diff(test.line)).cloned())
+        let tests = self.current.as_ref().map_or(&[][..], |recording| &recording.tests);
+        Ok(nearest_namesake(tests, &source::digest(&test.name), test.line).map(|index| tests[index].clone()))
     }
 
     /// Replaces the recordings of these tests, and keeps those of the file's others.
     pub fn put(&mut self, test_file: &str, mut tests: Vec<RecordedTest>) -> Result<()> {
         let file = self.file(test_file);
-        let names: BTreeSet<_> = tests.iter().map(|it| it.name.clone()).collect();
         let earlier = match read(&file) {
             // Recording again is the cure for a damaged file, but must not undo a later release's.
             Err(error) if error.is::<serde_json::Error>() => None,
             other => other?,
         };
-        tests.extend(earlier.into_iter().flat_map(|it| it.tests).filter(|it| !names.contains(&it.name)));
+        let mut kept = earlier.map(|recording| recording.tests).unwrap_or_default();
+        for test in &tests {
+            if let Some(replaced) = nearest_namesake(&kept, &test.name, test.line) {
+                kept.remove(replaced);
+            }
+        }
+        tests.append(&mut kept);
         tests.sort_by_key(|it| it.line);
         write(&file, &Recording { schema: SCHEMA, path: test_file.into(), tests })
     }
@@ -158,6 +162,13 @@ impl Store {
         let name = test_file.rsplit('/').next().unwrap_or_default();
         self.folder.join(format!("{name}-{}.json", &source::digest(test_file)[..8]))
     }
+}
+
+/// An outline's examples share one name, and lines move as a file is edited.
+fn nearest_namesake(tests: &[RecordedTest], name: &str, line: u32) -> Option<usize> {
+    (0..tests.len())
+        .filter(|&index| tests[index].name == name)
+        .min_by_key(|&index| tests[index].line.abs_diff(line))
 }
 
 fn renumber(uses: &mut [Use]) {

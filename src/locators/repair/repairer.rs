@@ -64,9 +64,10 @@ impl Observer for Repairer<'_> {
     }
 
     fn lookup(&mut self, lookup: &Lookup, camera: &mut Camera) -> Result<Option<Locator>> {
-        let Some((test, Some(recorded), run)) = &mut self.current else { return Ok(None) };
+        let Some((test, recorded, run)) = &mut self.current else { return Ok(None) };
         let rejected = self.tests.get(test).map_or(&[][..], |attempts| attempts.rejected(lookup));
-        let decision = match recorded.find(lookup) {
+        // A test without a recording is not repaired, but no edit may break a locator that it needs.
+        let decision = match recorded.as_ref().and_then(|recorded| recorded.find(lookup)) {
             Some(recorded) => {
                 Case { method: self.method, test: &test.name, lookup, recorded, rejected }.decide(camera)?
             }

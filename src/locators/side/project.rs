@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, path::Path, rc::Rc};
 use anyhow::{Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use regex::Regex;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::command::Action;
@@ -88,8 +89,8 @@ impl Project {
         let document: Document = text::from_json(file.text.trim_start_matches('\u{feff}'), &file.path)
             .map_err(|error| anyhow!("{error}; expected a project as Selenium IDE saves it"))?;
         let bodies = commands(&file, &document.tests);
-        let mut unfolding =
-            Unfolding { tests: &document.tests, bodies: &bodies, called: BTreeSet::new(), count: 0 };
+        let (by_id, by_name) = (index(&document.tests, |it| &it.id), index(&document.tests, |it| &it.name));
+        let mut unfolding = Unfolding { by_name, bodies: &bodies, called: BTreeSet::new(), count: 0 };
         let mut scripts = Vec::new();
         let mut script = |name: &str, tests: &[usize]| {
             let mut commands = Vec::new();
@@ -99,11 +100,7 @@ impl Project {
         };
         let (mut alone, mut together) = (BTreeSet::new(), BTreeSet::new());
         for suite in &document.suites {
-            let tests = suite
-                .tests
-                .iter()
-                .filter_map(|id| document.tests.iter().position(|it| it.id == *id))
-                .collect_vec();
+            let tests = suite.tests.iter().filter_map(|id| by_id.get(&**id).copied()).collect_vec();
             if suite.persist_session && tests.len() > 1 {
                 scripts.push((None, script(&suite.name, &tests)?));
                 together.extend(tests);
@@ -139,6 +136,11 @@ impl Project {
     }
 }
 
+/// The position of the first test with each key.
+fn index(tests: &[WrittenTest], key: fn(&WrittenTest) -> &str) -> FxHashMap<&str, usize> {
+    tests.iter().enumerate().rev().map(|(position, test)| (key(test), position)).collect()
+}
+
 /// Each test's commands, without those that are blank or commented out.
 fn commands(file: &Rc<File>, tests: &[WrittenTest]) -> Vec<Vec<Rc<Command>>> {
     // serde_json does not say where a value stood, so the targets are found again by their order.
@@ -169,7 +171,7 @@ fn commands(file: &Rc<File>, tests: &[WrittenTest]) -> Vec<Vec<Rc<Command>>> {
 
 /// Writes out `run` commands.
 struct Unfolding<'a> {
-    tests: &'a [WrittenTest],
+    by_name: FxHashMap<&'a str, usize>,
     bodies: &'a [Vec<Rc<Command>>],
     called: BTreeSet<usize>,
     count: usize,
@@ -194,7 +196,7 @@ impl Unfolding<'_> {
                 "{}: `run` nests more than {DEEPEST} deep; does a test run itself?",
                 place()
             );
-            let Some(callee) = self.tests.iter().position(|it| it.name == command.target) else {
+            let Some(&callee) = self.by_name.get(&*command.target) else {
                 bail!("{}: there is no test \"{}\" to run", place(), command.target);
             };
             self.called.insert(callee);
