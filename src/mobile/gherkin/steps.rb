@@ -14,8 +14,7 @@ module TaitiMobile
   # The longest wait for an element or a screen, in seconds.
   PATIENCE = 5
 
-  # Waits until the block gives something true.
-  # @return [Object] what the block gave last
+  # Waits until the block gives something true, and returns what it gave last.
   def self.eventually
     deadline = Time.now + PATIENCE
     loop do
@@ -30,7 +29,6 @@ module TaitiMobile
   class Device
     STRATEGIES = { 'name' => :accessibility_id, 'accessibility' => :accessibility_id }.freeze
 
-    # @return [Appium::Core::Base::Driver]
     attr_reader :driver
 
     def initialize
@@ -42,11 +40,9 @@ module TaitiMobile
     end
 
     # With noReset, a new session leaves the app on whichever screen it was.
-    # @return [void]
     def relaunch = optional { mobile('terminateApp', **app) } && restart
 
-    # @param locator [String] such as "id=start"
-    # @return [Array<Appium::Core::Element>]
+    # The elements that a locator such as "id=start" finds.
     def all(locator)
       strategy, value = locator.split('=', 2)
       return driver.find_elements(STRATEGIES.fetch(strategy, strategy.to_sym), value) unless strategy == 'text'
@@ -55,34 +51,25 @@ module TaitiMobile
       driver.find_elements(:xpath, "//*[@text = #{text} or @label = #{text}]")
     end
 
-    # @param locator [String]
-    # @return [Appium::Core::Element]
     def find(locator)
       TaitiMobile.eventually { all(locator).find(&:displayed?) } || raise("nothing matches #{locator}")
     end
 
-    # @param locator [String]
-    # @param text [String]
-    # @return [void]
     def fill(locator, text)
       find(locator).tap(&:clear).send_keys(text)
       # Back would close an open keyboard, and not the screen.
       optional { mobile('hideKeyboard') }
     end
 
-    # @return [void]
     def rotate
       driver.rotation = driver.orientation.to_s.casecmp?('portrait') ? :landscape : :portrait
     end
 
-    # @return [void]
     def pause = app && mobile('backgroundApp', seconds: -1)
 
-    # @return [void]
     def resume = mobile('activateApp', **app)
 
     # Android's terminateApp would also throw away the state that the app saved.
-    # @return [void]
     def kill
       am_kill = -> { mobile('shell', command: 'am', args: ['kill', app[:appId]]) }
       # It spares an app in the foreground, so this fails early where the shell is not allowed.
@@ -92,18 +79,14 @@ module TaitiMobile
       @ios ? mobile('terminateApp', **app) : am_kill.call
     end
 
-    # @return [void]
     def restart = mobile(@ios ? 'launchApp' : 'activateApp', **app)
 
-    # @return [void]
     def menu
       raise 'iOS has no Menu button: generate the suite without the feature `menu`' if @ios
 
       mobile('pressKey', keycode: 82)
     end
 
-    # @param open [Boolean]
-    # @return [void]
     def pinch(open)
       return mobile('pinch', scale: open ? 2.0 : 0.5, velocity: open ? 1.0 : -1.0) if @ios
 
@@ -112,8 +95,7 @@ module TaitiMobile
       mobile(open ? 'pinchOpenGesture' : 'pinchCloseGesture', **area, percent: 0.5)
     end
 
-    # @param shares [Array<Float>] of the screen's height, where the finger starts and ends
-    # @return [void]
+    # The finger starts and ends at these shares of the screen's height.
     def drag(shares)
       screen = driver.window_rect
       from, to = shares.map { |share| [screen.width / 2, (screen.height * share).to_i] }
@@ -123,7 +105,7 @@ module TaitiMobile
 
     private
 
-    # @return [Boolean] whether the driver did what the block asks
+    # Whether the driver did what the block asks.
     def optional
       yield
       true
@@ -131,14 +113,11 @@ module TaitiMobile
       false
     end
 
-    # @return [Hash{Symbol => String}]
     def app
       @app ||= @ios ? mobile('activeAppInfo')['bundleId'] : mobile('getCurrentPackage')
       { (@ios ? :bundleId : :appId) => @app }
     end
 
-    # @param command [String]
-    # @return [Object]
     def mobile(command, **arguments) = driver.execute_script("mobile: #{command}", arguments)
   end
 
@@ -152,10 +131,8 @@ module TaitiMobile
       'overlaps' => ->(now, was) { was.empty? || !(now & was).empty? }
     }.freeze
 
-    # @return [Array<String>] locators
     attr_reader :ignored
 
-    # @param device [Device]
     def initialize(device)
       @device = device
       @remembered = []
@@ -163,7 +140,6 @@ module TaitiMobile
     end
 
     # Keeps the screen, and which of its elements change by themselves.
-    # @return [void]
     def remember
       TaitiMobile.eventually { screen.tap { sleep 0.2 } == screen }
       first = screen
@@ -172,8 +148,7 @@ module TaitiMobile
       @remembered.push([last, (first.keys | last.keys).reject { |path| first[path] == last[path] }])
     end
 
-    # @param relation [String] a key of RELATIONS
-    # @return [void]
+    # The relation is a key of RELATIONS.
     def check(relation)
       view, restless = @remembered.pop
       was = view.except(*restless).values
@@ -186,7 +161,7 @@ module TaitiMobile
 
     private
 
-    # @return [Hash{String => Array<String>}] what each visible leaf shows, by its path
+    # What each visible leaf shows, by its path.
     def screen
       hidden = ignored.flat_map { |locator| @device.all(locator) }.map(&:rect)
       leaves = REXML::Document.new(@device.driver.page_source).get_elements('//*[not(*)]')
@@ -194,18 +169,11 @@ module TaitiMobile
             .to_h { |leaf| [leaf.xpath, [leaf.name, *SHOWN.filter_map { |name| leaf[name] }]] }
     end
 
-    # @param leaf [REXML::Element]
-    # @param areas [Array<Selenium::WebDriver::Rectangle>]
-    # @return [Boolean]
     def hidden?(leaf, areas)
       x, y = (leaf['bounds']&.scan(/-?\d+/) || [leaf['x'], leaf['y']]).map(&:to_i)
       [leaf['displayed'], leaf['visible']].include?('false') || areas.any? { |area| covers?(area, x, y) }
     end
 
-    # @param area [Selenium::WebDriver::Rectangle]
-    # @param left [Integer]
-    # @param top [Integer]
-    # @return [Boolean]
     def covers?(area, left, top) = (0...area.width).cover?(left - area.x) && (0...area.height).cover?(top - area.y)
   end
 end
