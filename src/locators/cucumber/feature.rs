@@ -12,46 +12,55 @@ use crate::locators::{
 /// The one place where the step, its table or its example row says `locator`.
 pub fn find(file: &Rc<File>, lines: &[u32], locator: &str, takes_any_text: bool) -> Option<Source> {
     let mut found = Vec::new();
-    for &number in lines {
-        let (start, text) = file.line(number)?;
-        if is_row(file, number) {
-            for (column, range) in cells(file, number).filter(|(_, it)| is_cell(file, it, locator)) {
-                let Some(placeholder) = placeholder(file, number, column) else { continue };
-                let Some(step) = lines.iter().copied().find(|it| says(file, *it, &placeholder) > 0) else {
-                    continue;
-                };
-                let is_shared =
-                    outline(file, step, number).map(|it| says(file, it, &placeholder)).sum::<usize>() > 1;
-                found.push(if is_shared {
-                    Source::fixed(file, number, SHARED)
-                } else {
-                    Source::at(file, range, Quoting::Cell)
-                });
-            }
-            continue;
+    for &line in lines {
+        if is_row(file, line) {
+            found.extend(in_example(file, line, lines, locator));
+        } else {
+            found.extend(in_step(file, line, locator, takes_any_text));
+            found.extend(in_table(file, line, locator));
         }
-        for (at, _) in text.match_indices(locator) {
-            let (before, after) = (text[..at].chars().next_back(), text[at + locator.len()..].chars().next());
-            let is_outside_quotes = text[..at].matches('"').count() % 2 == 0;
-            let quoting = match (before, after) {
-                (Some('"'), Some('"')) if !is_outside_quotes => Quoting::Step(before),
-                (Some('\''), Some('\'')) if is_outside_quotes => Quoting::Step(before),
-                (Some(' '), Some(' ') | None) if is_outside_quotes && takes_any_text => Quoting::Step(None),
-                _ => continue,
-            };
-            found.push(Source::at(file, start + at..start + at + locator.len(), quoting));
-        }
-        let table = (number + 1..).take_while(|it| is_row(file, *it)).flat_map(|row| cells(file, row));
-        found.extend(
-            table
-                .filter(|(_, it)| is_cell(file, it, locator))
-                .map(|(_, it)| Source::at(file, it, Quoting::Cell)),
-        );
     }
     match found.len() {
         0 | 1 => found.pop(),
         _ => Some(Source::fixed(file, found[0].line, "the step says the locator's text more than once")),
     }
+}
+
+/// The cells of an example row that fill the step, which is on one of `lines`.
+fn in_example(file: &Rc<File>, row: u32, lines: &[u32], locator: &str) -> Vec<Source> {
+    let source = |(column, range)| {
+        let placeholder = placeholder(file, row, column)?;
+        let step = lines.iter().copied().find(|&line| says(file, line, &placeholder) > 0)?;
+        let uses: usize = outline(file, step, row).map(|line| says(file, line, &placeholder)).sum();
+        Some(if uses > 1 { Source::fixed(file, row, SHARED) } else { Source::at(file, range, Quoting::Cell) })
+    };
+    cells(file, row).filter(|(_, range)| is_cell(file, range, locator)).filter_map(source).collect()
+}
+
+/// Between quotes, or as bare words where the step's pattern `takes_any_text`.
+fn in_step(file: &Rc<File>, step: u32, locator: &str, takes_any_text: bool) -> Vec<Source> {
+    let (start, text) = file.line(step).unwrap_or_default();
+    let source = |(at, _)| {
+        let (before, after) = (text[..at].chars().next_back(), text[at + locator.len()..].chars().next());
+        let is_outside_quotes = text[..at].matches('"').count() % 2 == 0;
+        let quote = match (before, after) {
+            (Some('"'), Some('"')) if !is_outside_quotes => before,
+            (Some('\''), Some('\'')) if is_outside_quotes => before,
+            (Some(' '), Some(' ') | None) if is_outside_quotes && takes_any_text => None,
+            _ => return None,
+        };
+        Some(Source::at(file, start + at..start + at + locator.len(), Quoting::Step(quote)))
+    };
+    text.match_indices(locator).filter_map(source).collect()
+}
+
+fn in_table(file: &Rc<File>, step: u32, locator: &str) -> Vec<Source> {
+    let rows = (step + 1..).filter(|&line| !is_blank(file, line)).take_while(|&line| is_row(file, line));
+    let ranges = rows.flat_map(|row| cells(file, row)).map(|(_, range)| range);
+    ranges
+        .filter(|range| is_cell(file, range, locator))
+        .map(|range| Source::at(file, range, Quoting::Cell))
+        .collect()
 }
 
 fn is_cell(file: &File, range: &Range<usize>, locator: &str) -> bool {
@@ -73,16 +82,19 @@ fn is_row(file: &File, line: u32) -> bool {
     file.line(line).is_some_and(|(_, text)| text.trim_start().starts_with('|'))
 }
 
+/// Whether the line is empty or a comment, as lines inside a table may be.
+fn is_blank(file: &File, line: u32) -> bool {
+    file.line(line).is_some_and(|(_, text)| text.trim().is_empty() || text.trim_start().starts_with('#'))
+}
+
 fn says(file: &File, line: u32, words: &str) -> usize {
     file.line(line).map_or(0, |(_, text)| text.matches(words).count())
 }
 
 /// The `<name>` that a column of an example row fills.
 fn placeholder(file: &File, row: u32, column: usize) -> Option<String> {
-    let is_blank = |line: &u32| {
-        file.line(*line).is_none_or(|(_, it)| it.trim().is_empty() || it.trim_start().starts_with('#'))
-    };
-    let header = (1..row).rev().filter(|it| !is_blank(it)).take_while(|it| is_row(file, *it)).last()?;
+    let header =
+        (1..row).rev().filter(|it| !is_blank(file, *it)).take_while(|it| is_row(file, *it)).last()?;
     Some(format!("<{}>", &file.text[cells(file, header).nth(column)?.1]))
 }
 

@@ -175,6 +175,7 @@ mod tests {
         );
         assert_eq!(edit("When I follow Home\r\n", &[1]).unwrap(), "When I follow it's");
         assert_eq!(edit("When I follow:\n  | a | Home |\n", &[1]).unwrap(), "| a | it's |");
+        assert_eq!(edit("When I follow:\n| a |\n\n# b\n| Home |\n\n", &[1]).unwrap(), "| it's |");
         assert!(edit("When I follow \"Home\" to \"Home\"", &[1]).is_err());
         let scoped = format!("{FOLLOW}\ndef with_scope(at)\n  at ? within(at) {{ yield }} : yield #2\nend");
         assert_eq!(check(&scoped, "When I follow \"Home\"", &[1], "Home").unwrap(), "When I follow \"it's\"");

@@ -55,22 +55,23 @@ impl<'a> Line<'a> {
         call.child_by_field_name("method").map_or("", |it| self.text_of(it))
     }
 
+    /// Whether the line does something with an element, at once or through a variable.
     pub fn acts(&self) -> bool {
-        self.calls.iter().any(|call| {
-            let is_used = |name: Node| {
-                let is_receiver = |it: &Node| {
-                    it.child_by_field_name("receiver")
-                        .is_some_and(|it| self.text_of(it) == self.text_of(name))
-                };
-                descendants(body(*call), |_| true)
-                    .filter(is_receiver)
-                    .any(|it| GESTURES.contains(&self.method(it)))
-            };
-            let variable = call
-                .parent()
-                .filter(|it| it.kind() == "assignment")
-                .and_then(|it| it.child_by_field_name("left"));
-            GESTURES.contains(&self.method(*call)) || variable.is_some_and(is_used)
+        self.calls.iter().any(|&call| {
+            let assignment = call.parent().filter(|parent| parent.kind() == "assignment");
+            let variable = assignment.and_then(|assignment| assignment.child_by_field_name("left"));
+            self.is_gesture(call) || variable.is_some_and(|variable| self.is_acted_on(variable))
+        })
+    }
+
+    fn is_gesture(&self, call: Node) -> bool {
+        GESTURES.contains(&self.method(call))
+    }
+
+    fn is_acted_on(&self, variable: Node) -> bool {
+        let is_variable = |receiver: Node| self.text_of(receiver) == self.text_of(variable);
+        descendants(body(variable), |_| true).any(|call| {
+            self.is_gesture(call) && call.child_by_field_name("receiver").is_some_and(is_variable)
         })
     }
 
@@ -99,34 +100,36 @@ impl<'a> Line<'a> {
 
     /// The one literal that spells `locator`, alone or as a quoted part of a nested step.
     pub fn literal(&self, locator: &str) -> Option<(Range<usize>, Quoting)> {
-        let spells = |node: Node| {
-            if node.kind() == "simple_symbol" {
-                return (&self.text_of(node)[1..] == locator).then(|| (node.byte_range(), Quoting::Symbol));
-            }
-            let parts = node.children(&mut node.walk()).collect_vec();
-            let ("string", [start, inside @ .., end]) = (node.kind(), &parts[..]) else { return None };
-            let opening = self.text_of(*start);
-            let (open, close) = (opening.chars().next_back()?, self.text_of(*end).chars().next()?);
-            let interpolates = open != '\'' && !opening.starts_with("%q") || opening.starts_with("%Q");
-            let (range, quoting) =
-                (start.end_byte()..end.start_byte(), Quoting::Ruby { open, close, interpolates });
-            let is_plain = inside.iter().all(|it| it.kind() != "interpolation");
-            let content = self.text.get(range.clone())?;
-            if is_plain
-                && unescape(content, |it| {
-                    if interpolates { !it.is_alphanumeric() } else { [open, close, '\\'].contains(&it) }
-                }) == locator
-            {
-                return Some((range, quoting));
-            }
-            let call = node.parent()?.parent()?;
-            let (at, _) = content.match_indices(&format!("\"{locator}\"")).exactly_one().ok()?;
-            let start = range.start + at + 1;
-            ["step", "steps"]
-                .contains(&self.method(call))
-                .then_some((start..start + locator.len(), Quoting::Nested { close }))
-        };
-        self.arguments().into_iter().filter_map(spells).exactly_one().ok()
+        self.arguments()
+            .into_iter()
+            .filter_map(|argument| self.spelling(argument, locator))
+            .exactly_one()
+            .ok()
+    }
+
+    fn spelling(&self, argument: Node, locator: &str) -> Option<(Range<usize>, Quoting)> {
+        if argument.kind() == "simple_symbol" {
+            return (&self.text_of(argument)[1..] == locator)
+                .then(|| (argument.byte_range(), Quoting::Symbol));
+        }
+        let parts = argument.children(&mut argument.walk()).collect_vec();
+        let ("string", [start, inside @ .., end]) = (argument.kind(), &parts[..]) else { return None };
+        let opening = self.text_of(*start);
+        let (open, close) = (opening.chars().next_back()?, self.text_of(*end).chars().next()?);
+        let interpolates = opening != "'" && !opening.starts_with("%q");
+        let range = start.end_byte()..end.start_byte();
+        let content = self.text.get(range.clone())?;
+
+        let is_plain = inside.iter().all(|part| part.kind() != "interpolation");
+        let is_escaped =
+            |it: char| if interpolates { !it.is_alphanumeric() } else { [open, close, '\\'].contains(&it) };
+        if is_plain && unescape(content, is_escaped) == locator {
+            return Some((range, Quoting::Ruby { open, close, interpolates }));
+        }
+        let call = argument.parent()?.parent()?;
+        let (quote, _) = content.match_indices(&format!("\"{locator}\"")).exactly_one().ok()?;
+        let start = range.start + quote + 1;
+        self.is_nested_step(call).then_some((start..start + locator.len(), Quoting::Nested { close }))
     }
 
     /// The parameter that goes to the call unchanged. Of several, the one with the fewest uses.
@@ -154,7 +157,11 @@ impl<'a> Line<'a> {
     }
 
     pub fn runs_a_step(&self) -> bool {
-        self.calls.iter().any(|call| ["step", "steps"].contains(&self.method(*call)))
+        self.calls.iter().any(|&call| self.is_nested_step(call))
+    }
+
+    fn is_nested_step(&self, call: Node) -> bool {
+        matches!(self.method(call), "step" | "steps")
     }
 }
 

@@ -48,6 +48,7 @@ pub(super) fn traverse(app: &Augmented, options: &Options) -> Result<Vec<Test>> 
     Ok(tests)
 }
 
+/// The kinds of edge, as indices of [`Cover::pending`].
 const ACTIONS: usize = 0;
 const LOOPS: usize = 1;
 const BACKS: usize = 2;
@@ -60,6 +61,7 @@ struct Cover<'a> {
 }
 
 impl Cover<'_> {
+    /// The first edge of this kind out of `state` that no test has taken.
     fn first(&mut self, state: NodeId, kind: usize) -> Option<EdgeId> {
         let pending = &mut self.pending[state.index()][kind];
         *pending = &pending[pending.iter().take_while(|edge| self.taken[edge.index()]).count()..];
