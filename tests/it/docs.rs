@@ -1,5 +1,8 @@
 //! Runs the commands that the docs show in the demo's repository, and checks the output that they show.
 
+#[cfg(feature = "gui")]
+pub mod companions;
+
 use std::{fs, path::Path};
 
 use itertools::Itertools;

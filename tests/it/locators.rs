@@ -14,7 +14,11 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::server::Server;
+use crate::{
+    docs::companions::{self, Block},
+    server::Server,
+    signatures,
+};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/locators").join(name)
@@ -23,6 +27,7 @@ fn fixture(name: &str) -> PathBuf {
 /// A copy of the example tests, and the two versions of their site.
 struct Project {
     folder: TempDir,
+    temporary: TempDir,
     old: Server,
     new: Server,
 }
@@ -35,8 +40,13 @@ struct Output {
 
 impl Project {
     fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let project = Self { folder, old: Server::files(fixture("old")), new: Server::files(fixture("new")) };
+        let [folder, temporary] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let project = Self {
+            folder,
+            temporary,
+            old: Server::files(fixture("old")),
+            new: Server::files(fixture("new")),
+        };
         for path in files(&fixture("project")) {
             let name = path.strip_prefix(fixture("project")).unwrap().to_str().unwrap();
             project.write(name, &fs::read_to_string(&path).unwrap());
@@ -54,19 +64,27 @@ impl Project {
         fs::write(path, text).unwrap();
     }
 
-    fn run(&self, program: &str, site: &Server, arguments: &[&str]) -> Output {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.folder.path()).env("SITE", site.url(""));
+    fn command(&self, mut command: Command, site: &Server) -> Command {
+        command.current_dir(self.folder.path()).env("SITE", site.url(""));
+        // Under Selenium's own clients, Chromium leaves a folder behind at each start.
+        command.env("TMPDIR", self.temporary.path());
         // Selenium would otherwise look online for drivers, and report its use.
         command.env("SE_OFFLINE", "true").env("SE_AVOID_STATS", "true");
-        // RBS checks the support file's calls against their signatures as it runs.
-        let signatures = concat!("-I ", env!("CARGO_MANIFEST_DIR"), "/src/locators/cucumber");
-        let classes =
-            ["Lookup", "Conversation", "Capture", "Scenario"].map(|it| format!("TaitiLocators::{it}"));
+        signatures::enforce(&mut command);
         command
-            .env("RUBYOPT", "-rrbs/test/setup")
-            .env("RBS_TEST_OPT", signatures)
-            .env("RBS_TEST_TARGET", classes.join(","));
+    }
+
+    /// Runs a block of the docs against `site`. It must succeed.
+    #[track_caller]
+    fn follow(&self, site: &Server, example: &Block, replacements: &[(&str, &str)]) {
+        let shell = || self.command(companions::shell(self.folder.path()), site);
+        let (status, printed) = example.run(shell, replacements);
+        assert_eq!(status, 0, "{printed}");
+    }
+
+    fn run(&self, program: &str, site: &Server, arguments: &[&str]) -> Output {
+        let mut command = self.command(Command::new(program), site);
+        command.args(arguments);
         let output = command.output().unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
         let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         Output { status: output.status.code().unwrap(), stdout, stderr }

@@ -10,6 +10,9 @@ mod mobile;
 mod server;
 
 #[cfg(feature = "gui")]
+mod signatures;
+
+#[cfg(feature = "gui")]
 mod webdriver;
 
 mod gherkin;

@@ -44,6 +44,13 @@ fn a_bad_line_is_named() {
 }
 
 #[test]
+fn the_fit_does_not_replace_its_data() {
+    let project = Project::new();
+    project.write("pages.jsonl", &site([1, 0]));
+    project.taiti(&project.old, "evaluate pages.jsonl --fit ./pages.jsonl").exits(2).says("named twice");
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn the_shipped_weights_are_the_fit_and_carry_over_to_a_site_left_out() {
     let project = Project::new();

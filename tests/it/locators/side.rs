@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 
 use super::{Project, edited};
-use crate::{server::Server, webdriver::answer};
+use crate::{docs::companions::example, server::Server, webdriver::answer};
 
 /// A project of one test, whose commands are `name | target | value`.
 fn side(commands: &[&str]) -> String {
@@ -50,13 +50,13 @@ fn a_project_is_repaired_and_then_passes_in_its_own_runner() {
     project.write("library.side", &original);
     assert!(project.passes_in_selenium(&project.old) && !project.passes_in_selenium(&project.new));
 
-    project.taiti(&project.old, "record library.side").exits(0);
-    let diff = project.taiti(&project.new, "repair library.side").exits(0).stdout;
-    assert_eq!(project.read("library.side"), original);
+    for (site, example) in [(&project.old, example("record-side")), (&project.new, example("repair-side"))] {
+        project.follow(site, &example, &[("http://localhost:3000", &format!("{} --wait 1", site.url("")))]);
+        assert_eq!(project.read("library.side"), original);
+    }
     project.assert_no_typed_value_is_stored();
 
-    project.write("edits.diff", &diff);
-    project.run("git", &project.new, &["apply", "edits.diff"]).exits(0);
+    project.run("git", &project.new, &["apply", "locators.diff"]).exits(0);
     let expected = edited(
         &original,
         &[
@@ -215,7 +215,8 @@ fn every_kind_of_command_runs() {
         "<form onsubmit='document.title = q.value; return false'><input id=q><input id=box type=checkbox checked>\
          <select id=pick><option value=a>One<option value=b>Two</select></form>\
          <p id=p ondblclick='this.textContent = confirm(`Sure?`)' onmouseover='tip.hidden = false'>Text</p>\
-         <p id=tip hidden>Tip</p><iframe srcdoc='<b>Inside</b>'></iframe>",
+         <p id=tip hidden>Tip</p><p id=late onclick='setTimeout(() => this.outerHTML = `<p id=late>Done</p>`, 700)'>Go</p>\
+         <iframe srcdoc='<b>Inside</b>'></iframe>",
     );
     let commands = [
         "open | /",
@@ -235,6 +236,9 @@ fn every_kind_of_command_runs() {
         "assertConfirmation | Sure?",
         "webdriverChooseCancelOnVisibleConfirmation",
         "waitForText | //p | false",
+        // The element that the wait first finds is then replaced.
+        "click | id=late",
+        "waitForText | id=late | Done",
         "selectFrame | index=0",
         "storeText | css=b | inside",
         "selectFrame | relative=top",

@@ -2,47 +2,46 @@
 
 use std::{fs, process::Command};
 
-use super::{Answer, Folder, checks, path};
-use crate::server::Server;
-
-fn timer() -> Server {
-    Server::files(path("corpus/kitchen-timer"))
-}
+use super::{Answer, Folder, path};
+use crate::{
+    docs::companions::{example, furnish},
+    server::Server,
+};
 
 #[test]
 #[ignore = "needs Chromium"]
 fn each_bug_is_found_and_none_hides_another() {
-    let (folder, server) = (Folder::new(&[]), timer());
-    folder.mobile("generate timer.yml -o suite.json").expect(0, &[]);
-    let url = server.url("?bugs=all");
-    let report = folder.json(&format!("run suite.json --url {url} --html report.html --junit junit.xml"));
+    let folder = Folder::new(&[]);
+    furnish(&folder.path(""));
+    // The page shows the first failure's reasons, and the counts.
+    let answer = folder.follow(&example("seven-bugs"), &[]);
+    answer.expect(1, &[]);
+    let after = |lead| answer.stdout.lines().filter_map(move |line| line.strip_prefix(lead));
+    let titles = after("FAILED ").map(|line| line.split_once(" (").unwrap().0);
     assert_eq!(
-        checks(&report, "failed"),
+        titles.zip(after("  to reproduce: ")).collect::<Vec<_>>(),
         [
-            "rotate on mainTimers: rotate",
-            "scroll on info: infoMenu scroll",
-            "zoom-out on preferences: prefMenu zoom-out",
-            "back from preferences to mainTimers: prefMenu back",
-            "pause on donation: donateMenu pause",
-            "zoom-in on donation: donateMenu zoom-in",
-            "kill on timerRunning: startStop kill",
+            ("rotate on mainTimers", "rotate"),
+            ("scroll on info", "infoMenu, scroll"),
+            ("zoom-out on preferences", "prefMenu, zoom-out"),
+            ("back from preferences to mainTimers", "prefMenu, back"),
+            ("pause on donation", "donateMenu, pause"),
+            ("zoom-in on donation", "donateMenu, zoom-in"),
+            ("kill on timerRunning", "startStop, kill"),
         ],
-        "{report:#}"
+        "{}",
+        answer.stdout
     );
-    // A browser has no Menu button.
-    assert_eq!([&report["summary"]["skipped"], &report["summary"]["passed"]], [5, 26], "{report:#}");
-    let dials = [r##"#hours changed from "1" to "3""##, r##"#minutes changed from "02" to "03""##];
-    assert_eq!(report["checks"][0]["reasons"], serde_json::json!(dials));
     assert_eq!(folder.read("report.html").matches("data:image/png").count(), 3 * 7);
-    assert_eq!(folder.read("junit.xml").matches("<failure ").count(), 7);
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn a_correct_app_raises_no_alarm_ten_times_in_a_row() {
-    let (folder, server) = (Folder::new(&[]), timer());
+    let (folder, server) = (Folder::new(&[]), Server::files(path("corpus/kitchen-timer")));
+    folder.mobile("generate timer.yml -o suite.json").expect(0, &[]);
     for _ in 0..10 {
-        let answer = folder.mobile(&format!("run timer.yml --url {}", server.url("")));
+        let answer = folder.follow(&example("web"), &[("http://localhost:3000", &server.url(""))]);
         answer.expect(0, &["33 passed, 0 failed, 5 skipped\n"]);
     }
 }
@@ -114,7 +113,7 @@ fn processes(folder: &Folder) -> Vec<(String, String)> {
 #[test]
 #[ignore = "needs Chromium"]
 #[cfg(target_os = "linux")]
-fn no_process_is_left_when_the_driver_dies_or_taiti_is_stopped() {
+fn no_process_or_file_is_left_when_the_driver_dies_or_taiti_is_stopped() {
     use std::{process::Stdio, sync::mpsc, thread, time::Duration};
 
     for (victim, signal, message) in [
@@ -128,8 +127,9 @@ fn no_process_is_left_when_the_driver_dies_or_taiti_is_stopped() {
         let folder = Folder::new(&[("app.yml", "{start: home, states: {home: }}")]);
         let mut command =
             folder.command(&format!("run app.yml --watch 30 --junit junit.xml --url {}", server.url("")));
+        let temporary = tempfile::tempdir().unwrap();
         let child = command
-            .env("TMPDIR", folder.path(""))
+            .env("TMPDIR", temporary.path())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
@@ -151,5 +151,6 @@ fn no_process_is_left_when_the_driver_dies_or_taiti_is_stopped() {
             }
         };
         assert!((0..300).any(is_gone), "{:?}", processes(&folder));
+        assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 0, "{victim} {signal}");
     }
 }

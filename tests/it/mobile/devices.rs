@@ -10,8 +10,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{ImageFormat, RgbImage};
 use serde_json::{Value, json};
 
-use super::{Folder, checks};
+use super::{APPIUM, Folder, checks};
 use crate::{
+    docs::companions::{example, furnish},
     server::{Request, Response, Server},
     webdriver::answer,
 };
@@ -25,6 +26,8 @@ actions:
   - { from: list, name: open, locator: id=note, to: note }
   - { from: list, name: ask, locator: id=help, to: help }
 ";
+
+const HASTE: &str = "--settle 0.01 --watch 0.01 --wait 0.01";
 
 /// Each element is named after the screen that it opens, apart from `star`.
 #[derive(Default)]
@@ -111,9 +114,8 @@ impl Rig {
     }
 
     fn run(&self, platform: &str, options: &str) -> String {
-        let timing = "--settle 0.01 --watch 0.01 --wait 0.01";
         format!(
-            "run app.yml --capabilities {platform}.yml --webdriver {} {timing} {options}",
+            "run app.yml --capabilities {platform}.yml --webdriver {} {HASTE} {options}",
             self.server.url("")
         )
     }
@@ -178,6 +180,17 @@ fn each_platform_gets_its_own_commands() {
         rig.folder.mobile(&rig.run(platform, "")).expect(0, &[summary]);
         assert_eq!(rig.phone.lock().unwrap().log.join("\n"), commands.trim());
     }
+}
+
+#[test]
+fn the_docs_run_a_suite_on_a_phone() {
+    let Rig { folder, phone, server } = Rig::new(|_, _| None);
+    furnish(&folder.path(""));
+    folder.mobile("generate app.yml --features rotate -o suite.json").expect(0, &[]);
+    let answer = folder.follow(&example("native"), &[(APPIUM, &format!("{} {HASTE}", server.url("")))]);
+    answer.expect(0, &["3 passed, 0 failed"]);
+    assert_eq!(folder.read("mobile.xml").matches("<testcase ").count(), 3);
+    assert!(phone.lock().unwrap().count(r#"mobile: activateApp {"appId":"com.example.notes"}"#) > 0);
 }
 
 #[test]

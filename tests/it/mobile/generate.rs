@@ -96,6 +96,7 @@ actions:
 #[test]
 fn a_broken_model_gets_its_line_and_cause() {
     let head = "start: home\nstates:\n  home:\n";
+    let feature = "actions: [back], oracle: equal";
     let vertex = "{\"models\": [{\"vertices\": [{\"id\": \"n0\"}],\n\"edges\": [\n";
     for (model, messages) in [
         (format!("{head}actions:\n- {{from: hom, name: a}}"), ["app:5: no state is called `hom`", "`home`?"]),
@@ -106,6 +107,10 @@ fn a_broken_model_gets_its_line_and_cause() {
         (format!("{head}actions:\n- {{from: home, name: a, too: home}}"), ["line 5", "unknown field `too`"]),
         (format!("{head}actions:\n- {{from: home, name: a, text: b}}"), ["app:5: ", "no `locator`"]),
         (format!("{head}  away: {{exempt: [spin]}}"), ["app:4: ", "no feature is called `spin`"]),
+        (
+            format!("{head}features:\n- {{name: a-b, {feature}}}\n- {{name: A_b, {feature}}}"),
+            ["app:6: ", "defined twice"],
+        ),
         (format!("{head}  home:"), ["line 4", "duplicate"]),
         (format!("{head}schema: 2"), ["app: ", "schema: 1"]),
         ("states: {home: }".into(), ["app: ", "--start home"]),

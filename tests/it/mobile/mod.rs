@@ -12,6 +12,14 @@ use std::{fs, path::PathBuf, process::Command};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::{
+    docs::companions::{self, Block, example},
+    signatures,
+};
+
+/// Where the docs have Appium listen.
+const APPIUM: &str = "http://127.0.0.1:4723";
+
 /// A path below the crate's root.
 fn path(relative: &str) -> String {
     format!("{}/{relative}", env!("CARGO_MANIFEST_DIR"))
@@ -54,11 +62,23 @@ impl Folder {
 
     /// Writes `app.yml` as Gherkin, and runs that strictly, so that a step without a definition fails.
     fn cucumber(&self, options: &str, capabilities: &str, server: &str) -> Answer {
-        self.mobile(&format!("generate app.yml --gherkin features {options}")).expect(0, &[]);
-        let mut command = Command::new("cucumber");
-        command.current_dir(self.0.path()).args(["--strict", "--no-color"]);
-        command.env("RUBYLIB", path("tests/it/mobile")).env("APPIUM_URL", server);
-        Answer::from(command.env("APPIUM_CAPABILITIES", capabilities).output().unwrap())
+        let shell = || {
+            let mut shell = companions::shell(self.0.path());
+            signatures::enforce(&mut shell).env("RUBYLIB", path("tests/it/mobile"));
+            shell
+        };
+        let replacements = [
+            ("notes.yml", &*format!("app.yml {options}")),
+            ("pixel.yml", capabilities),
+            (APPIUM, server),
+            ("cucumber ", "cucumber --strict --no-color "),
+        ];
+        example("gherkin").run(shell, &replacements).into()
+    }
+
+    /// Runs a block of the docs.
+    fn follow(&self, example: &Block, replacements: &[(&str, &str)]) -> Answer {
+        example.run(|| companions::shell(self.0.path()), replacements).into()
     }
 
     fn json(&self, arguments: &str) -> Value {
@@ -71,6 +91,12 @@ impl From<std::process::Output> for Answer {
     fn from(output: std::process::Output) -> Self {
         let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         Self { status: output.status.code().unwrap(), stdout, stderr }
+    }
+}
+
+impl From<(i32, String)> for Answer {
+    fn from((status, stdout): (i32, String)) -> Self {
+        Self { status, stdout, stderr: String::new() }
     }
 }
 
