@@ -20,7 +20,7 @@ const RUNS: usize = 11;
 const LOANS: usize = 500;
 
 pub fn rows(scratch: &Path) {
-    let bench = Bench::titled("In Chromium, whose time and memory count too", scratch);
+    let bench = Bench::titled("In Chromium (the peak is that of the largest process)", scratch);
     mobile(&bench);
     for count in [LOANS / 10, LOANS] {
         locators(&bench, scratch, count);
