@@ -11,7 +11,7 @@ mod measure;
 use std::{env, fs, path::Path};
 
 use itertools::Itertools;
-use measure::{Bench, Cache};
+use measure::{Bench, Cache, Row};
 use serde_json::json;
 
 const PARTS: [&str; 5] = ["real", "studies", "generated", "gui", "browser"];
@@ -24,7 +24,9 @@ fn main() {
         (tempfile::tempdir().unwrap(), folders.first().map(|it| std::path::absolute(it).unwrap()));
     let scratch = scratch.path();
     if wants("real") {
-        Bench::new(scratch).output("demo demo");
+        let bench = Bench::titled("Building the demo", scratch);
+        bench.row("demo", Cache::Empty, &["demo".to_owned()]);
+        bench.output("demo demo");
         analysis("The demo", &scratch.join("demo"));
         for (name, repos) in ["whitehall", "otwarchive"].into_iter().cartesian_product(&repos) {
             analysis(name, &repos.join(format!("{name}.git")));
@@ -39,14 +41,12 @@ fn main() {
             Cache::Empty,
             &[format!("evaluate '{corpus}' --repos '{}'", repos.display())],
         );
-        for command in ["mine", "mine --changes paper"] {
+        for command in ["mine", "mine --changes paper", "evaluate --merges --limit 12"] {
             bench.row(command, Cache::Empty, &[command.to_owned()]);
         }
     }
-    for scale in [1, 10].into_iter().filter(|_| wants("generated")) {
-        let folder = scratch.join(format!("generated-{scale}"));
-        let size = generate::repository(&folder, scale);
-        analysis(&format!("Generated, {scale}x: {size}"), &folder);
+    if wants("generated") {
+        growth(scratch);
     }
     if wants("gui") {
         gui(scratch);
@@ -56,7 +56,21 @@ fn main() {
     }
 }
 
-fn analysis(title: &str, repository: &Path) {
+/// What ten times the input costs.
+fn growth(scratch: &Path) {
+    let [small, large] = [1, 10].map(|scale| {
+        let folder = scratch.join(format!("generated-{scale}"));
+        let size = generate::repository(&folder, scale);
+        analysis(&format!("Generated, {scale}x: {size}"), &folder)
+    });
+    println!("\n### Generated, 10x against 1x\n\n| Command | Cache | Time | Memory |\n|---|---|---|---|");
+    for (small, large) in small.iter().zip(large) {
+        let (time, memory) = (large.seconds / small.seconds, large.megabytes as f64 / small.megabytes as f64);
+        println!("| {} | {time:.1} | {memory:.1} |", small.label);
+    }
+}
+
+fn analysis(title: &str, repository: &Path) -> Vec<Row> {
     let bench = Bench::against_git_log(title, repository);
     let mined = bench.json("mine --own-work --limit 200");
     let tasks = mined["tasks"]
@@ -119,6 +133,7 @@ fn analysis(title: &str, repository: &Path) {
             &formats.iter().map(|format| format!("{command} --format {format}")).collect_vec(),
         );
     }
+    bench.rows.take()
 }
 
 fn gui(scratch: &Path) {
@@ -137,12 +152,13 @@ fn gui(scratch: &Path) {
             ["", " --algorithm paper", " --features rotate", " --features rotate --algorithm paper"]
         {
             let command = format!("mobile generate {name}{options}");
-            bench.row(&command, Cache::Empty, &vec![format!("{command} --format json"); 3]);
+            bench.row(&command, Cache::Empty, &[format!("{command} --format json")]);
         }
+        let formats = ["table", "markdown", "csv", "dot"];
+        let runs = formats.map(|format| format!("mobile generate {name} --format {format}"));
+        bench.row(&format!("mobile generate {name} ({})", formats.join(", ")), Cache::Empty, &runs);
     }
-    bench.row(
-        "locators evaluate pages.jsonl",
-        Cache::Empty,
-        &[format!("locators evaluate '{}'", shared.join("locators/pages.jsonl").display())],
-    );
+    let (formats, pages) = (["table", "json", "markdown", "csv"], shared.join("locators/pages.jsonl"));
+    let runs = formats.map(|format| format!("locators evaluate '{}' --format {format}", pages.display()));
+    bench.row(&format!("locators evaluate pages.jsonl ({})", formats.join(", ")), Cache::Empty, &runs);
 }

@@ -1,6 +1,7 @@
 //! Runs a command, and measures its time and peak memory.
 
 use std::{
+    cell::RefCell,
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -15,6 +16,14 @@ pub struct Bench {
     folder: PathBuf,
     /// The seconds that `git log --raw --no-renames` takes in the folder.
     git_log: Option<f64>,
+    pub rows: RefCell<Vec<Row>>,
+}
+
+pub struct Row {
+    /// The cells that say what was run.
+    pub label: String,
+    pub seconds: f64,
+    pub megabytes: i64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +38,12 @@ pub enum Cache {
 
 impl Bench {
     pub fn new(folder: &Path) -> Self {
-        Self { scratch: tempfile::tempdir().unwrap(), folder: folder.to_owned(), git_log: None }
+        Self {
+            scratch: tempfile::tempdir().unwrap(),
+            folder: folder.to_owned(),
+            git_log: None,
+            rows: RefCell::default(),
+        }
     }
 
     pub fn titled(title: &str, folder: &Path) -> Self {
@@ -51,6 +65,7 @@ impl Bench {
         command
             .current_dir(&self.folder)
             .env("TAITI_CACHE_DIR", self.scratch.path().join("cache"))
+            .env("TMPDIR", self.scratch.path())
             .args(shlex::split(arguments).unwrap());
         command
     }
@@ -75,8 +90,14 @@ impl Bench {
             }
             measure(&mut self.command(env!("CARGO_BIN_EXE_taiti"), arguments))
         };
-        let results =
-            runs.iter().enumerate().map(run).collect_vec().split_off((cache == Cache::FromRunBefore).into());
+        let pass = || {
+            runs.iter().enumerate().map(run).collect_vec().split_off((cache == Cache::FromRunBefore).into())
+        };
+        let mut results = pass();
+        // One short run says little.
+        if results.iter().map(|it| it.0).sum::<f64>() < 1.0 {
+            results.extend([pass(), pass()].concat());
+        }
         let seconds = median(results.iter().map(|it| it.0));
         let (slowest, peak) = results.iter().fold((0.0, 0), |most, it| (it.0.max(most.0), it.1.max(most.1)));
         let ratio = self.git_log.map(|git_log| format!("{:.3}", seconds / git_log)).unwrap_or_default();
@@ -85,7 +106,9 @@ impl Bench {
             Cache::FromRunBefore => "from the task before",
             Cache::Warm => "warm",
         };
-        println!("| `{name}` | {cache} | {seconds:.3} | {slowest:.3} | {ratio} | {peak} |");
+        let label = format!("`{name}` | {cache}");
+        println!("| {label} | {seconds:.3} | {slowest:.3} | {ratio} | {peak} |");
+        self.rows.borrow_mut().push(Row { label, seconds, megabytes: peak });
     }
 }
 
