@@ -6,7 +6,7 @@ use std::{env, path::Path};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use taiti::git::{self, Repo, Side};
+use taiti::internals::git::{self, Repo, Side};
 
 /// Of each repository, chosen with a fixed seed.
 const MOST_MERGES: usize = 700;

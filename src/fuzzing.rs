@@ -91,3 +91,19 @@ pub fn application(text: &str) {
     }
     graph.diagnostics();
 }
+
+/// A model of an app, from which tests are then generated, a saved suite, and a Selenium IDE project.
+#[cfg(feature = "gui")]
+pub fn gui(text: &str) {
+    use crate::{
+        locators::{side::Project, source},
+        mobile::{augmented::Augmented, generate, model, suite},
+    };
+
+    let reading = model::Options { ignore_guards: true, ..model::Options::default() };
+    if let Ok(app) = model::Model::parse(text, "model.yml", &reading).and_then(|it| Augmented::new(it.0)) {
+        _ = generate::generate(&app, &generate::Options::default());
+    }
+    _ = suite::parse(text, "suite.json");
+    _ = Project::parse(source::File::new("tests.side".to_owned(), text.to_owned()).into());
+}

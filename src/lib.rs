@@ -5,55 +5,43 @@
 //! `docs/architecture.md` maps the rest.
 
 mod cache;
+mod cli;
 mod code;
 mod config;
 mod conflicts;
 mod corpus;
+mod demo;
 mod diagnostic;
 mod evaluate;
+mod facts;
 #[cfg(any(test, feature = "fuzzing"))]
-#[doc(hidden)]
-pub mod fuzzing;
+mod fuzzing;
+mod git;
+mod graph;
 mod history;
 mod interface;
+#[doc(hidden)]
+pub mod internals;
 mod layout;
+#[cfg(feature = "gui")]
+mod locators;
 mod markup;
 mod mine;
+#[cfg(feature = "gui")]
+mod mobile;
 mod model;
+mod patterns;
+mod rails;
 mod signals;
 mod snapshot;
 mod task;
+mod text;
 #[cfg(feature = "train")]
 mod train;
+#[cfg(feature = "gui")]
+mod webdriver;
 mod words;
 mod workspace;
-
-// Open only to this repository's own tests and benchmarks, and free to change in any release.
-#[doc(hidden)]
-pub mod cli;
-#[doc(hidden)]
-pub mod demo;
-#[doc(hidden)]
-pub mod facts;
-#[doc(hidden)]
-pub mod git;
-#[doc(hidden)]
-pub mod graph;
-#[cfg(feature = "gui")]
-#[doc(hidden)]
-pub mod locators;
-#[cfg(feature = "gui")]
-#[doc(hidden)]
-pub mod mobile;
-#[doc(hidden)]
-pub mod patterns;
-#[doc(hidden)]
-pub mod rails;
-#[doc(hidden)]
-pub mod text;
-#[cfg(feature = "gui")]
-#[doc(hidden)]
-pub mod webdriver;
 
 pub use cli::main;
 

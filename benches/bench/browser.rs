@@ -4,7 +4,7 @@ use std::{fs, hint::black_box, path::Path, time::Instant};
 
 use itertools::Itertools;
 use serde_json::json;
-use taiti::{
+use taiti::internals::{
     locators::{
         matching::{self, Comparison, Model, Scene, paper},
         page::Page,

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| taiti::fuzzing::application(text));
+libfuzzer_sys::fuzz_target!(|text: &str| taiti::internals::fuzzing::application(text));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| taiti::fuzzing::gherkin(text));
+libfuzzer_sys::fuzz_target!(|text: &str| taiti::internals::fuzzing::gherkin(text));

@@ -8,10 +8,13 @@ use super::{
     output::{self, Format, Table},
     phrases::count,
 };
-use crate::evaluate::{
-    Predictor, Report, Scored, Separation, Spread, Summary, Wilcoxon,
-    merges::MergeReport,
-    sprints::{Rule, SprintReport},
+use crate::{
+    evaluate::{
+        Predictor, Project, Report, Scored, Separation, Spread, Summary, Wilcoxon,
+        merges::MergeReport,
+        sprints::{Rule, SprintReport},
+    },
+    markup,
 };
 
 pub fn section(format: Format, title: &str, table: &Table) -> String {
@@ -146,11 +149,11 @@ pub fn plot(report: &Report, title: &str) -> Result<String> {
     let bars = |summary: &[Summary]| {
         summary.iter().map(|it| json!({ "name": it.method.name(), "f2": it.f2.mean })).collect_vec()
     };
-    let project = |it: &crate::evaluate::Project| json!({ "name": it.name, "tasks": it.tasks, "in_sample": it.in_sample, "bars": bars(&it.summary) });
+    let project = |it: &Project| json!({ "name": it.name, "tasks": it.tasks, "in_sample": it.in_sample, "bars": bars(&it.summary) });
     let points =
         report.calibration.points().map(|(said, happened)| json!({ "said": said, "happened": happened }));
     let context = json!({ "title": title, "legend": bars(&report.summary), "projects": report.projects.iter().map(project).collect_vec(), "points": points.collect_vec() });
-    output::markup(include_str!("templates/scores.svg"), &context)
+    markup::render(include_str!("templates/scores.svg"), &context)
 }
 
 fn separation(it: Separation) -> [String; 5] {

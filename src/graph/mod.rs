@@ -9,7 +9,7 @@ mod flow;
 mod paths;
 
 pub use dominators::Dominators;
-pub use dot::{Attributes, to_dot};
+pub use dot::to_dot;
 pub use flow::{ArcId, Circulation};
 pub use paths::Paths;
 pub use petgraph::graph::{EdgeIndex as EdgeId, NodeIndex as NodeId};

@@ -11,7 +11,7 @@ use super::{
 };
 
 /// How often one match may backtrack.
-pub const MAX_BACKTRACKS: usize = 200_000;
+const MAX_BACKTRACKS: usize = 200_000;
 
 /// The longest regex that is compiled.
 pub const MAX_PATTERN_BYTES: usize = 64 << 10;

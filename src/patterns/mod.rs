@@ -15,16 +15,13 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
+pub use self::{compiled::MAX_PATTERN_BYTES, substitution::replace};
 use self::{
     compiled::{Compiled, compile},
     filter::{Filter, Index, Subject},
 };
-pub use self::{
-    compiled::{MAX_BACKTRACKS, MAX_PATTERN_BYTES},
-    substitution::{MAX_REPLACED_BYTES, replace},
-};
 
-/// A step on which this many patterns pass [`MAX_BACKTRACKS`] is tried against no more.
+/// A step on which this many patterns pass the limit on backtracking is tried against no more.
 const MAX_RUNAWAYS: usize = 3;
 
 /// A step definition's pattern, as written.
@@ -137,7 +134,7 @@ impl Patterns {
         matches
     }
 
-    /// The patterns found so far not to compile or to pass [`MAX_BACKTRACKS`], with the cause.
+    /// The patterns found so far not to compile or to pass the limit on backtracking, with the cause.
     pub fn faults(&self) -> Vec<(usize, String)> {
         self.faults.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
     }

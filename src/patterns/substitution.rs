@@ -5,7 +5,7 @@ use fancy_regex::Captures;
 use super::compiled::compile;
 
 /// The longest result of [`replace`].
-pub const MAX_REPLACED_BYTES: usize = 1 << 20;
+const MAX_REPLACED_BYTES: usize = 1 << 20;
 
 /// `sub`, or with `all`, `gsub`. A text without a match comes back as it is; `None` means that the
 /// regex does not compile or that a limit was passed.

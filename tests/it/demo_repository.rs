@@ -3,7 +3,7 @@
 use std::{fs, path::Path, process::Command};
 
 use itertools::Itertools;
-use taiti::demo::{TASKS, build};
+use taiti::internals::demo::{TASKS, build};
 
 fn git(directory: &Path, arguments: &[&str]) -> Vec<String> {
     let mut command = Command::new("git");

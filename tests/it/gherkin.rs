@@ -4,7 +4,9 @@ use std::{fs, path::PathBuf};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use taiti::facts::gherkin::{Feature, MAX_TAG_NESTING, Step, StepKind, TagExpression, parse, parse_steps};
+use taiti::internals::gherkin::{
+    Feature, MAX_TAG_NESTING, Step, StepKind, TagExpression, parse, parse_steps,
+};
 
 /// Checks each pickle, written as its tags and steps, and the lines of the problems.
 #[track_caller]
@@ -201,7 +203,7 @@ fn cucumber_cases(folder: &str, companion: &str) -> Vec<(PathBuf, Feature, Vec<V
     let cases = paths.filter(|path| path.extension().is_some_and(|it| it == "feature")).map(|path| {
         let messages = fs::read_to_string(path.with_added_extension(companion)).unwrap();
         let messages = messages.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        let feature = parse(&taiti::text::read(&path).unwrap());
+        let feature = parse(&fs::read_to_string(&path).unwrap());
         (path, feature, messages)
     });
     cases.collect()

@@ -1,6 +1,6 @@
 //! The HTML page of `conflicts`, in a real browser.
 
-use taiti::webdriver::{By, Driver, Screen, Settings};
+use taiti::internals::webdriver::{By, Driver, Screen, Settings};
 
 use crate::{project::Project, server::Server};
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use taiti::patterns::{ParameterType, Patterns, Source, captures, replace};
+use taiti::internals::patterns::{ParameterType, Patterns, Source, captures, replace};
 
 fn regex(source: &str, flags: &str) -> Source {
     Source::Regex { source: source.into(), flags: flags.into() }

@@ -11,12 +11,10 @@ use std::{
 
 use itertools::{Itertools, iproduct};
 use serde::de::DeserializeOwned;
-use taiti::{
-    facts::ruby::Ruby,
-    rails::{
-        inflector::Inflector,
-        routes::{RouteFile, Routes, Verb, Verbs},
-    },
+use taiti::internals::{
+    inflector::Inflector,
+    routes::{RouteFile, Routes, Verb, Verbs},
+    ruby::Ruby,
 };
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");

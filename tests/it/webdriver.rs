@@ -3,7 +3,7 @@
 use std::{fs, sync::mpsc, thread, time::Duration};
 
 use serde_json::{Value, json};
-use taiti::webdriver::{By, Driver, Element, Error, Screen, Settings};
+use taiti::internals::webdriver::{By, Driver, Element, Error, Screen, Settings};
 
 use crate::server::{Response, Server};
 

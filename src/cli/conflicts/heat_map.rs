@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::tables::{chance, file, name, stacking};
 use crate::{
-    cli::{output, phrases::percent},
+    cli::phrases::percent,
     conflicts::{Assessment, Pair, Verdict},
     graph::{self, Graph},
+    markup,
 };
 
 #[derive(Serialize)]
@@ -52,7 +53,7 @@ pub fn page(assessment: &Assessment) -> Result<String> {
         });
     }
     let counts = pairs.iter().map(|it| it.verdict).dedup_with_count().collect();
-    output::markup(include_str!("../templates/conflicts.html"), &Page { tasks, grid, pairs, counts })
+    markup::render(include_str!("../templates/conflicts.html"), &Page { tasks, grid, pairs, counts })
 }
 
 /// Tasks, joined where they are not known to be safe together.

@@ -126,15 +126,6 @@ fn replace_controls(text: &str, escape: impl Fn(char) -> String) -> String {
     result
 }
 
-/// Fills an HTML or SVG template, escaping every value.
-pub fn markup(template: &str, context: &impl Serialize) -> Result<String> {
-    Ok(minijinja::Environment::new().render_named_str(
-        "page.html",
-        template,
-        minijinja::value::Serde(context),
-    )?)
-}
-
 /// A bar on stderr, if that is a terminal.
 pub fn progress(total: usize, label: &str) -> ProgressBar {
     let style =

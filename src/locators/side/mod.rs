@@ -8,4 +8,6 @@ mod runner;
 mod variables;
 
 pub use player::Options;
+#[cfg(any(test, feature = "fuzzing"))]
+pub use project::Project;
 pub use runner::SideRunner;

@@ -85,7 +85,7 @@ impl Project {
         Self::parse(File::read(path)?)
     }
 
-    fn parse(file: Rc<File>) -> Result<Self> {
+    pub fn parse(file: Rc<File>) -> Result<Self> {
         let document: Document = text::from_json(file.text.trim_start_matches('\u{feff}'), &file.path)
             .map_err(|error| anyhow!("{error}; expected a project as Selenium IDE saves it"))?;
         let bodies = commands(&file, &document.tests);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::json;
-use taiti::{
+use taiti::internals::{
     locators::{
         locator::Locator,
         naming,

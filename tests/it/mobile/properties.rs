@@ -4,7 +4,7 @@ use std::fs;
 
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
-use taiti::mobile::{
+use taiti::internals::mobile::{
     augmented::Augmented,
     feature,
     generate::{Algorithm, Options, Prices, generate},
@@ -111,7 +111,7 @@ fn a_saved_suite_reads_back_the_same() {
     for _ in 0..40 {
         let (app, options) = random_case(&mut random, 6);
         let plan = generate(&app, &options).unwrap();
-        let saved = taiti::cli::output::to_json(&Suite::new(&app, &options, &plan)).unwrap();
+        let saved = taiti::internals::to_json(&Suite::new(&app, &options, &plan)).unwrap();
         assert_eq!(suite::parse(&saved, "suite").unwrap().unwrap().1, plan.tests);
     }
 }
