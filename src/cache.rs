@@ -18,6 +18,11 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 /// Past this size the oldest half of the store is dropped.
 const MAX_BYTES: i64 = 256 << 20;
 
+const BYTES_USED: &str = "SELECT (page_count - freelist_count) * page_size
+    FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+const DROP_OLDEST_HALF: &str =
+    "DELETE FROM items WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM items)";
+
 /// A fingerprint of the source, so that no version reads another's values.
 const VERSION: u64 = match u64::from_str_radix(env!("TAITI_FINGERPRINT"), 16) {
     Ok(version) => version,
@@ -111,9 +116,8 @@ impl Store {
             for value in values {
                 insert.execute((value.key.0.to_le_bytes(), value.checksum, &value.bytes))?;
             }
-            let used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-            if connection.query_row(used, [], |row| row.get::<_, i64>(0))? > MAX_BYTES {
-                connection.execute("DELETE FROM items WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM items)", [])?;
+            if connection.query_row(BYTES_USED, [], |row| row.get::<_, i64>(0))? > MAX_BYTES {
+                connection.execute(DROP_OLDEST_HALF, [])?;
             }
             drop(insert);
             connection.commit()

@@ -61,7 +61,8 @@ fn located(name: &str, message: &str) -> anyhow::Error {
     if let Some(breach) = message.strip_prefix("budget breached: ") {
         let place = breach.split_once('}').map_or("", |(_, place)| place);
         return anyhow!(
-            "{name}: the YAML is too large or too deep once its aliases are filled in{place}; simplify or split it"
+            "{name}: the YAML is too large or too deep once its aliases are filled in{place}; simplify or \
+             split it"
         );
     }
     let suggestion = || {

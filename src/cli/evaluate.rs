@@ -105,47 +105,10 @@ impl Study {
             arguments.limit.unwrap_or(if arguments.corpus.is_some() { usize::MAX } else { USUAL_LIMIT });
         let corpus = match &arguments.corpus {
             Some(path) => Corpus::read(path)?,
-            None => {
-                let workspace = Workspace::open(Path::new("."), global.store())?;
-                let options = mine::Options {
-                    limit: Some(limit),
-                    own_work: true,
-                    changes: arguments.changes.unwrap_or_default(),
-                    since: None,
-                };
-                let tasks =
-                    mine::mine(&workspace, workspace.main_tip()?, options)?.past_tasks(&workspace.repo.url());
-                let hint = workspace.repo.shallow_hint();
-                ensure!(
-                    !tasks.is_empty(),
-                    "no past task here changes both scenarios and application files, so there is nothing to score; `taiti mine` says what was dropped{hint}"
-                );
-                Corpus { tasks, ..Corpus::default() }
-            }
+            None => own_past(arguments, global, limit)?,
         };
         let urls = corpus.repositories();
-        let folders: Vec<_> = match &arguments.repos {
-            Some(folder) => {
-                let clones = Clones(folder);
-                for url in urls.iter().filter(|url| arguments.clone && clones.find(url).is_none()) {
-                    output::note(&format!("cloning {url}"));
-                    clones.clone(url)?;
-                }
-                clones.require(&urls)?;
-                urls.iter().filter_map(|url| clones.find(url)).collect()
-            }
-            None => {
-                let is_here = urls.len() == 1
-                    && global
-                        .workspace()
-                        .is_ok_and(|it| corpus.tasks.iter().any(|task| it.repo.find(&task.tip).is_some()));
-                ensure!(
-                    is_here,
-                    "the corpus is not of this repository; name the folder of its clones with --repos DIR, and add --clone to fetch them"
-                );
-                vec![PathBuf::from(".")]
-            }
-        };
+        let folders = find_clones(arguments, global, &corpus)?;
         let protocol = Protocol {
             known: arguments.known.unwrap_or(corpus.protocol.known),
             changes: arguments.changes.unwrap_or(corpus.protocol.changes),
@@ -272,7 +235,8 @@ impl Study {
         output::diagnostics(&diagnostics);
         ensure!(
             !judged.is_empty(),
-            "no merge has scenarios and application files on both sides, so there is nothing to score; try --sprints"
+            "no merge has scenarios and application files on both sides, so there is nothing to score; \
+             try --sprints"
         );
         let report = MergeReport::new(&judged);
         match self.global.format {
@@ -280,6 +244,45 @@ impl Study {
             format => output::text(&scores::merge_table(&report).render(format)),
         }
     }
+}
+
+/// This repository's newest tasks.
+fn own_past(arguments: &Arguments, global: Global, limit: usize) -> Result<Corpus> {
+    let workspace = Workspace::open(Path::new("."), global.store())?;
+    let options = mine::Options {
+        limit: Some(limit),
+        own_work: true,
+        changes: arguments.changes.unwrap_or_default(),
+        since: None,
+    };
+    let tasks = mine::mine(&workspace, workspace.main_tip()?, options)?.past_tasks(&workspace.repo.url());
+    let hint = workspace.repo.shallow_hint();
+    ensure!(
+        !tasks.is_empty(),
+        "no past task here changes both scenarios and application files, so there is nothing \
+                     to score; `taiti mine` says what was dropped{hint}"
+    );
+    Ok(Corpus { tasks, ..Corpus::default() })
+}
+
+/// The folder of each of the corpus's repositories.
+fn find_clones(arguments: &Arguments, global: Global, corpus: &Corpus) -> Result<Vec<PathBuf>> {
+    let urls = corpus.repositories();
+    let Some(clones) = arguments.repos.as_deref().map(Clones) else {
+        let has_a_task = |it: &Workspace| corpus.tasks.iter().any(|task| it.repo.find(&task.tip).is_some());
+        ensure!(
+            urls.len() == 1 && global.workspace().is_ok_and(has_a_task),
+            "the corpus is not of this repository; name the folder of its clones with --repos DIR, and \
+             add --clone to fetch them"
+        );
+        return Ok(vec![PathBuf::from(".")]);
+    };
+    for url in urls.iter().filter(|url| arguments.clone && clones.find(url).is_none()) {
+        output::note(&format!("cloning {url}"));
+        clones.clone(url)?;
+    }
+    clones.require(&urls)?;
+    Ok(urls.iter().filter_map(|url| clones.find(url)).collect())
 }
 
 /// The results that there are, with a diagnostic for each failure and for a project that the model knows.

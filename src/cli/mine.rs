@@ -82,9 +82,13 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     if global.format == Format::Json {
         let protocol = Protocol { changes: arguments.changes, ..Protocol::default() };
         let (candidates, dropped) = (mining.candidates, &mining.dropped);
-        output::json(
-            &json!({ "protocol": protocol, "candidates": candidates, "dropped": dropped, "tasks": tasks, "diagnostics": diagnostics }),
-        )?;
+        output::json(&json!({
+            "protocol": protocol,
+            "candidates": candidates,
+            "dropped": dropped,
+            "tasks": tasks,
+            "diagnostics": diagnostics,
+        }))?;
     } else if !tasks.is_empty() {
         let mut table = Table::new(["Landed", "Task", "Subject"]);
         for task in &mining.tasks {

@@ -19,9 +19,9 @@ use crate::{
 };
 
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  taiti plan --backlog sprint.yml --workers 3\n  taiti plan --tags '@story-*' --branches --workers 4"
-)]
+#[command(after_help = "Examples:
+  taiti plan --backlog sprint.yml --workers 3
+  taiti plan --tags '@story-*' --branches --workers 4")]
 pub struct Arguments {
     #[command(flatten)]
     inputs: InputOptions,
@@ -47,7 +47,8 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         .join(", ");
     if !late.is_empty() {
         let message = format!(
-            "these are in progress, but the first round has no worker for them or they wait for another task: {late}"
+            "these are in progress, but the first round has no worker for them or they wait for another \
+             task: {late}"
         );
         assessment.diagnostics.push(Diagnostic::new("started_late", message));
         output::diagnostics(assessment.diagnostics.last());
@@ -59,7 +60,12 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     if global.format == Format::Json {
         let watched = |pair: &Pair| {
             let Pair { verdict, probability, .. } = pair;
-            json!({ "left": name(pair.left), "right": name(pair.right), "verdict": verdict, "probability": probability })
+            json!({
+                "left": name(pair.left),
+                "right": name(pair.right),
+                "verdict": verdict,
+                "probability": probability,
+            })
         };
         let round = |round: &Vec<usize>| {
             let tasks = round.iter().map(|&it| name(it)).collect_vec();
@@ -67,9 +73,12 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
             json!({ "tasks": tasks, "risk": risk_of(round), "watch": watch })
         };
         let rounds = rounds.iter().map(round).collect_vec();
-        output::json(
-            &json!({ "rounds": rounds, "risk": risk, "risk_in_order": risk_in_order, "diagnostics": assessment.diagnostics }),
-        )?;
+        output::json(&json!({
+            "rounds": rounds,
+            "risk": risk,
+            "risk_in_order": risk_in_order,
+            "diagnostics": assessment.diagnostics,
+        }))?;
         return Ok(Outcome::Answered);
     }
 

@@ -90,7 +90,8 @@ pub fn tables(report: &Report, format: Format) -> String {
 pub fn conclusion(report: &Report, place: &str) -> String {
     let counts = &report.counts;
     let mut text = format!(
-        "Of {}, {} could not be analysed and {} had no tests, which scores zero; {} changed no file in scope, and are left out.\n",
+        "Of {}, {} could not be analysed and {} had no tests, which scores zero; {} changed no file in \
+         scope, and are left out.\n",
         count(counts.tasks, "task"),
         counts.not_analysed,
         counts.without_tests,
@@ -100,7 +101,8 @@ pub fn conclusion(report: &Report, place: &str) -> String {
         return text + "No task could be scored, so nothing is known of how well taiti predicts here.\n";
     };
     if own.method == Predictor::Ranked && report.projects.iter().any(|it| it.in_sample) {
-        text += "The model was trained on the projects marked in-sample, so it scores higher there than it would on a new one.\n";
+        text += "The model was trained on the projects marked in-sample, so it scores higher there than \
+            it would on a new one.\n";
     }
     let is_clear = report
         .tests
@@ -113,7 +115,8 @@ pub fn conclusion(report: &Report, place: &str) -> String {
     };
     let name = if own.method == Predictor::Ranked { "taiti" } else { own.method.name() };
     format!(
-        "{text}{place}, {name} finds {:.0}% of the files that a task changes, and {:.0}% of the files that it names do change: F2 {:.2}, {comparison} the best baseline ({}, {:.2}).\n",
+        "{text}{place}, {name} finds {:.0}% of the files that a task changes, and {:.0}% of the files \
+         that it names do change: F2 {:.2}, {comparison} the best baseline ({}, {:.2}).\n",
         own.recall.mean * 100.0,
         own.precision.mean * 100.0,
         own.f2.mean,
@@ -149,10 +152,22 @@ pub fn plot(report: &Report, title: &str) -> Result<String> {
     let bars = |summary: &[Summary]| {
         summary.iter().map(|it| json!({ "name": it.method.name(), "f2": it.f2.mean })).collect_vec()
     };
-    let project = |it: &Project| json!({ "name": it.name, "tasks": it.tasks, "in_sample": it.in_sample, "bars": bars(&it.summary) });
+    let project = |it: &Project| {
+        json!({
+            "name": it.name,
+            "tasks": it.tasks,
+            "in_sample": it.in_sample,
+            "bars": bars(&it.summary),
+        })
+    };
     let points =
         report.calibration.points().map(|(said, happened)| json!({ "said": said, "happened": happened }));
-    let context = json!({ "title": title, "legend": bars(&report.summary), "projects": report.projects.iter().map(project).collect_vec(), "points": points.collect_vec() });
+    let context = json!({
+        "title": title,
+        "legend": bars(&report.summary),
+        "projects": report.projects.iter().map(project).collect_vec(),
+        "points": points.collect_vec(),
+    });
     markup::render(include_str!("templates/scores.svg"), &context)
 }
 

@@ -9,7 +9,7 @@ use crate::{
         Name,
         ruby::{Block, Case, Expr, ParameterKind},
     },
-    layout::Area,
+    layout::{self, Area},
     patterns,
     rails::{App, BodyId, ConstantId, routes::UNKNOWN},
 };
@@ -244,8 +244,7 @@ impl<'a> Evaluation<'a> {
 
     /// The class of `self`: the one around the code, or the component that a template belongs to.
     pub fn own_class(&self) -> Option<ConstantId> {
-        let component =
-            || crate::layout::stem(&self.app.files[self.body.file].path).split_once("app/components/");
+        let component = || layout::stem(&self.app.files[self.body.file].path).split_once("app/components/");
         let written = Some(self.app.owner(self.body)).filter(|&class| class != ConstantId::OBJECT);
         written.or_else(|| self.app.constants.by_file_name(component()?.1))
     }

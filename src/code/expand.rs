@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 
-use super::{Action, Code, Edge, Expansion, INLINING, Lack, Node, Value, Via, evaluate::Evaluation};
+use super::{Code, Edge, Expansion, INLINING, Lack, Node, Value, Via, evaluate::Evaluation};
 use crate::{
     facts::ruby::{Call, Expr, Role},
-    layout::{self, Area},
-    rails::{BodyId, ConstantId, FileId, routes::UNKNOWN},
+    layout::Area,
+    rails::{BodyId, ConstantId, FileId, Match, routes::UNKNOWN},
     words,
 };
 
-type Edges = Vec<(Edge, Node)>;
+pub type Edges = Vec<(Edge, Node)>;
 
 impl Code {
     pub(super) fn expand(&self, node: &Node, inlining: u8) -> Expansion {
@@ -66,9 +66,8 @@ impl Code {
                 .map(|label| edge(Via::Press, 0, Node::Label(label.into())));
             return lack.into_iter().chain(label).collect();
         }
-        let definition = |found: crate::rails::Match| {
-            Node::Code(found.body, found.arguments.into_iter().map(argument).collect())
-        };
+        let definition =
+            |found: Match| Node::Code(found.body, found.arguments.into_iter().map(argument).collect());
         matches.into_iter().map(|found| edge(Via::Definition, 0, definition(found))).collect()
     }
 
@@ -108,7 +107,7 @@ impl Code {
     }
 
     /// The calls in a class's own body, such as `has_many`, each with its place.
-    fn macros(&self, class: ConstantId) -> Vec<(FileId, usize, &Call)> {
+    pub(super) fn macros(&self, class: ConstantId) -> Vec<(FileId, usize, &Call)> {
         let mut found = Vec::new();
         for &(file, scope) in self.app.constants.openings(class) {
             let bodies = self.app.files[file].facts.ruby().iter().flat_map(|ruby| &ruby.bodies).collect_vec();
@@ -147,112 +146,6 @@ impl Code {
         edges
     }
 
-    fn action(&self, action: &Action) -> Edges {
-        let app = &self.app;
-        let line = action.route.map_or(0, |(_, line)| line);
-        let lack = |lack, name: String| edge(Via::Lack, line, Node::Missing(lack, name.into()));
-        let views = self.views_named(&action.controller, &action.name);
-        let mut edges =
-            Vec::from_iter(action.route.map(|(file, _)| edge(Via::Route, line, Node::File(file))));
-        edges.extend(views.iter().map(|view| edge(Via::Render, line, view.clone())));
-        let Some(class) = app.controller(&action.controller) else {
-            edges.extend(views.is_empty().then(|| lack(Lack::Controller, action.controller.to_string())));
-            return edges;
-        };
-        let method = app.method(class, &action.name);
-        edges.extend(app.constants.home(class).map(|home| edge(Via::Controller, line, Node::File(home))));
-        edges.extend(method.map(|method| edge(Via::Controller, line, code(method))));
-        if views.is_empty() && method.is_none() {
-            edges.push(lack(Lack::Action, format!("{}#{}", action.controller, action.name)));
-        }
-        if views.is_empty() && ["index", "show", "new", "edit"].contains(&&*action.name) {
-            edges.push(lack(Lack::View, format!("{}/{}", action.controller, action.name)));
-        }
-
-        let mut layout = None;
-        for (_, _, call) in app.constants.ancestors(class).iter().flat_map(|&ancestor| self.macros(ancestor))
-        {
-            let lists = |key| {
-                call.option(key).map(|names| names.items().iter().any(|it| it.text() == Some(&action.name)))
-            };
-            if lists("only") == Some(false) || lists("except") == Some(true) {
-                continue;
-            }
-            let mut names = call.arguments.iter().filter_map(Expr::text);
-            if call.name == "layout" {
-                layout = layout.or(names.next());
-            } else if (call.name.ends_with("_action") || call.name.ends_with("_filter"))
-                && !call.name.starts_with("skip")
-            {
-                edges.extend(
-                    names
-                        .filter_map(|name| app.method(class, name))
-                        .map(|filter| edge(Via::Filter, line, code(filter))),
-                );
-            }
-        }
-        let layouts = layout
-            .into_iter()
-            .chain([&*action.controller, "application"])
-            .map(|name| self.views_named("layouts", &format!("layouts/{name}")));
-        edges.extend(
-            layouts
-                .into_iter()
-                .find(|it| !it.is_empty())
-                .into_iter()
-                .flatten()
-                .map(|view| edge(Via::Layout, line, view)),
-        );
-        edges
-    }
-
-    /// The views that `name` means in a controller's `folder`. Without a folder of its own, it may be inherited.
-    pub(super) fn views_named(&self, folder: &str, name: &str) -> Vec<Node> {
-        let app = &self.app;
-        if name.contains(UNKNOWN) {
-            return app
-                .views_like(&if name.contains('/') { name.to_owned() } else { format!("{folder}/{name}") })
-                .map(|file| self.view(file))
-                .collect();
-        }
-        let within =
-            |folder: &str| Some(app.views(&format!("{folder}/{name}"))).filter(|found| !found.is_empty());
-        let inherited = || {
-            app.constants
-                .ancestors(app.controller(folder)?)
-                .iter()
-                .find_map(|&it| within(&app.view_folder(it)))
-        };
-        let found = if name.contains('/') {
-            app.views(name)
-        } else {
-            within(folder).or_else(inherited).or_else(|| within("application")).unwrap_or_default()
-        };
-        found.iter().map(|&file| self.view(file)).collect()
-    }
-
-    /// The templates that sit beside a component's class.
-    pub(super) fn templates_of(&self, class: ConstantId) -> Vec<Node> {
-        let files = &self.app.files;
-        let Some(home) =
-            self.app.constants.home(class).filter(|&home| files[home].path.contains("components/"))
-        else {
-            return Vec::new();
-        };
-        let stem = layout::stem(&files[home].path);
-        let is_sidecar =
-            |path: &str| layout::stem(path) == stem || layout::folder(path).trim_end_matches('/') == stem;
-        files
-            .under(stem)
-            .filter(|(_, file)| file.area == Area::View && is_sidecar(&file.path))
-            .map(|(id, _)| self.view(id))
-            .collect()
-    }
-
-    fn view(&self, file: FileId) -> Node {
-        if self.app.files[file].facts.ruby().is_some() { code(file.top_level()) } else { Node::File(file) }
-    }
-
     /// The views that show a link or button with this text, and where it leads.
     fn label(&self, text: &str) -> Edges {
         const MAX_VIEWS: usize = 60;
@@ -285,10 +178,10 @@ impl Code {
     }
 }
 
-fn edge(kind: Via, line: u32, target: Node) -> (Edge, Node) {
+pub fn edge(kind: Via, line: u32, target: Node) -> (Edge, Node) {
     (Edge::new(kind, line), target)
 }
 
-fn code(body: BodyId) -> Node {
+pub fn code(body: BodyId) -> Node {
     Node::Code(body, Vec::new())
 }

@@ -3,6 +3,7 @@
 //! Edges are worked out on demand and remembered, since a task reaches a small part of an
 //! application. TestI, TestIDep and the ranked signals are different walks over the same edges.
 
+mod actions;
 mod calls;
 mod chain;
 mod evaluate;
@@ -26,6 +27,7 @@ pub use walk::TaskGraph;
 
 use crate::{
     facts::Name,
+    layout::Area,
     rails::{App, BodyId, ConstantId, FileId, Showing},
 };
 
@@ -181,6 +183,15 @@ impl Edge {
 }
 
 impl Node {
+    pub fn body(&self) -> Option<BodyId> {
+        if let Self::Code(body, _) = self { Some(*body) } else { None }
+    }
+
+    /// What the file is for that holds this node's code.
+    pub fn area(&self, app: &App) -> Option<Area> {
+        self.body().map(|body| app.files[body.file].area)
+    }
+
     /// The file in which the node's edges are written.
     pub fn file(&self, app: &App) -> Option<FileId> {
         match self {

@@ -6,8 +6,10 @@ use itertools::Itertools;
 
 use super::{Action, Edge, Lack, Node, Value, Via, calls::Site, evaluate::Evaluation};
 use crate::{
+    facts::ruby::Role,
     layout::{self, Area},
     rails::{
+        FileId,
         routes::{Route, Target, UNKNOWN, Verb},
         view_name,
     },
@@ -181,12 +183,7 @@ impl Evaluation<'_> {
         self.action(controller, action, self.app.files.find(&route.file).map(|file| (file, route.line)))
     }
 
-    fn action(
-        &self,
-        controller: &str,
-        name: &str,
-        route: Option<(crate::rails::FileId, u32)>,
-    ) -> Option<Node> {
+    fn action(&self, controller: &str, name: &str, route: Option<(FileId, u32)>) -> Option<Node> {
         let is_known = route.is_some() || self.app.controller(controller).is_some();
         is_known.then(|| {
             Node::Action(Arc::new(Action { controller: controller.into(), name: name.into(), route }))
@@ -231,7 +228,7 @@ impl Evaluation<'_> {
 
     /// A mailer's method renders the view of its own name.
     fn render_own_view(&mut self, site: &Site<'_>) {
-        let crate::facts::ruby::Role::Method { name, .. } = &self.app.files.body(self.body).role else {
+        let Role::Method { name, .. } = &self.app.files.body(self.body).role else {
             return;
         };
         let name = site.option("template_name").and_then(Value::exact).unwrap_or(name);
@@ -246,9 +243,7 @@ impl Evaluation<'_> {
             &self.app.files.body(self.body).role,
         ) {
             (Some(view), _) => Some(view.replace("/_", "/")),
-            (None, crate::facts::ruby::Role::Method { name, .. }) => {
-                Some(format!("{}/{name}", self.own_folder()?))
-            }
+            (None, Role::Method { name, .. }) => Some(format!("{}/{name}", self.own_folder()?)),
             _ => self.own_folder(),
         };
         let key = match site.option("scope").and_then(Value::exact) {

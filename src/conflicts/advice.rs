@@ -16,7 +16,8 @@ pub struct Start<'a> {
 }
 
 impl Assessment {
-    /// The waiting tasks, safest first, with those that wait for another at the end. Empty if nothing is in progress.
+    /// The waiting tasks, safest first, with those that wait for another at the end. Empty if nothing is in
+    /// progress.
     pub fn start_now(&self) -> Vec<Start<'_>> {
         let is_started = |task: usize| self.items[task].status == Status::InProgress;
         let mixed = self.pairs.iter().filter(|it| is_started(it.left) != is_started(it.right));

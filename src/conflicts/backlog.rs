@@ -111,7 +111,8 @@ impl Entry {
     }
 }
 
-/// The files that an entry of `files` means: one in any letter case, all that a folder holds, or one yet to be made.
+/// The files that an entry of `files` means: one in any letter case, all that a folder holds, or one yet to
+/// be made.
 fn known_files(snapshot: &Snapshot, typed: &str) -> Vec<Arc<str>> {
     let is_meant = |path: &&str| {
         let parts = path.split_at_checked(typed.len());

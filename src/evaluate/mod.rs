@@ -16,8 +16,9 @@ pub use statistics::{Score, Separation, Spread, Wilcoxon, share};
 
 use crate::{
     corpus::{PastTask, Protocol},
-    interface::{Ground, Method, Request, select},
+    interface::{Cut, Ground, Method, Request, select},
     model::Model,
+    rails::File,
     signals::Candidate,
     task::{Resolver, Scope, Task},
     workspace::Workspace,
@@ -185,12 +186,8 @@ impl Scored {
     }
 
     pub fn note_ranking(&mut self, candidates: &[Candidate], probabilities: &[f32], scope: Scope) {
-        let all = select(
-            candidates,
-            probabilities,
-            scope,
-            crate::interface::Cut { top: Some(usize::MAX), min_probability: None },
-        );
+        let all =
+            select(candidates, probabilities, scope, Cut { top: Some(usize::MAX), min_probability: None });
         let outcomes = all
             .iter()
             .map(|&place| (probabilities[place], self.actual.binary_search(&candidates[place].path).is_ok()));
@@ -222,9 +219,8 @@ pub struct Baselines {
 impl Baselines {
     pub fn of(ground: &Ground, task: &Task, scope: Scope) -> Self {
         let files = &ground.code.app.files;
-        let counts = |file: &&crate::rails::File| {
-            (scope == Scope::All || file.is_application) && !task.is_given(&file.path)
-        };
+        let counts =
+            |file: &&File| (scope == Scope::All || file.is_application) && !task.is_given(&file.path);
         let busiest = ground.past.busiest(RECENT.1).into_iter().map(|id| &files[id]);
         Self {
             every: files.iter().map(|(_, file)| file).filter(counts).map(|file| file.path.clone()).collect(),

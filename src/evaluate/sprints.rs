@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Separation, replay, share, time_of};
 use crate::{
     conflicts::{
-        Assessment, Item, Verdict, Wording,
+        Assessment, Forecast, Item, Verdict, Wording,
         plan::{Job, Problem},
     },
     corpus::{PastTask, Protocol},
@@ -81,9 +81,8 @@ impl Sprint {
                     continue;
                 }
                 judged.add(Rule::Taiti, places, pair.risk(), Some(is_flagged));
-                let wording = |it: &crate::conflicts::Forecast| {
-                    it.profile.as_ref().map(|it| it.wording.clone()).unwrap_or_default()
-                };
+                let wording =
+                    |it: &Forecast| it.profile.as_ref().map(|it| it.wording.clone()).unwrap_or_default();
                 judged.add_baselines(places, &wording(left), &wording(right));
             }
         }

@@ -22,7 +22,8 @@ pub struct Side {
 #[derive(Clone, Debug, Serialize)]
 pub struct Conflict {
     pub path: Arc<str>,
-    /// The first and last line of each clash, in the left side's file. Empty where the clash is not within the text.
+    /// The first and last line of each clash, in the left side's file. Empty where the clash is not within
+    /// the text.
     pub lines: Vec<[usize; 2]>,
 }
 

@@ -95,7 +95,8 @@ impl History {
             history.diagnostics.push(Diagnostic::new("short_history", message));
         }
         if history.commits.iter().any(|past| !past.record.is_whole) {
-            let message = "this clone lacks old files, which weakens the prediction; bring them with `git fetch --refetch --no-filter`";
+            let message = "this clone lacks old files, which weakens the prediction; bring them with `git \
+                fetch --refetch --no-filter`";
             history.diagnostics.push(Diagnostic::new("short_history", message));
         }
         Ok(history)

@@ -144,7 +144,8 @@ impl Ground {
                 request.why.as_ref().map(|path| ranking.explain(path, request.scope, &prediction.files));
             prediction.diagnostics.extend(ranking.evidence.reach.graph.diagnostics());
             if !task.has_tests() {
-                let message = "this prediction comes from a ticket's words alone, so it is less certain than one from scenarios";
+                let message = "this prediction comes from a ticket's words alone, so it is less certain \
+                    than one from scenarios";
                 prediction.diagnostics.push(Diagnostic::new("less_certain", message));
             }
             inspect(&ranking);

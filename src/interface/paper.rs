@@ -11,7 +11,7 @@ use crate::{
     graph::{NodeId, Paths},
     layout::Area,
     rails::{App, FileId},
-    task::Task,
+    task::{Step, Task},
 };
 
 /// The cost of a link or form. A walk can afford one, since a few more would reach the whole site.
@@ -35,8 +35,7 @@ impl<'a> Interface<'a> {
         let mut graph = TaskGraph::new(code);
         let mut starts = Vec::new();
         for scenario in &task.scenarios {
-            let step =
-                |step: &crate::task::Step| (step.gherkin.line, Node::Step(step.gherkin.text.as_str().into()));
+            let step = |step: &Step| (step.gherkin.line, Node::Step(step.gherkin.text.as_str().into()));
             starts.extend(
                 scenario
                     .steps
@@ -119,10 +118,10 @@ impl<'a> Interface<'a> {
     }
 }
 
-/// The paper reads test code and views. It stops at the application's Ruby, save for the views that an action renders.
+/// The paper reads test code and views. It stops at the application's Ruby, save for the views that an action
+/// renders.
 fn cost(app: &App, from: &Node, kind: Via) -> Option<u32> {
-    let area = if let Node::Code(body, _) = from { Some(app.files[body.file].area) } else { None };
-    match (area, kind) {
+    match (from.area(app), kind) {
         (_, Via::File) | (Some(Area::Controller), Via::Render) => Some(1),
         (Some(Area::Controller | Area::Model | Area::Helper | Area::Service | Area::Library), _) => None,
         (

@@ -9,10 +9,10 @@ use crate::{
     code::Hop,
     layout,
     model::Model,
-    rails::{App, FileId},
+    rails::{App, FileId, view_name},
     signals::{Evidence, Part, Signal, Topic, Work},
     task::Task,
-    words::Bag,
+    words::{Bag, Term},
 };
 
 const MOST_REASONS: usize = 3;
@@ -23,7 +23,7 @@ pub struct Reasons<'a> {
     task: &'a Task,
     evidence: &'a Evidence<'a>,
     similar: OnceCell<Vec<&'a Work>>,
-    telling_words: OnceCell<Vec<(crate::words::Term, String)>>,
+    telling_words: OnceCell<Vec<(Term, String)>>,
 }
 
 impl<'a> Reasons<'a> {
@@ -137,7 +137,7 @@ impl<'a> Reasons<'a> {
                 let first = evidence.rows.iter().map(|row| row[Signal::First]).collect_vec();
                 let (other, how) = evidence.links.strongest(place, &first)?;
                 let path = &evidence.candidates[other].path;
-                let name = crate::rails::view_name(path).unwrap_or(layout::file_name(path));
+                let name = view_name(path).unwrap_or(layout::file_name(path));
                 Some(format!("{how} {name}"))
             }
         }

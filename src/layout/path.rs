@@ -22,7 +22,8 @@ pub fn is_template(path: &str) -> bool {
     [".erb", ".haml", ".slim", ".rhtml"].iter().any(|extension| path.ends_with(extension))
 }
 
-/// ERB makes any kind of text, so it must say `html` or name no format. Haml and Slim make HTML unless they say otherwise.
+/// ERB makes any kind of text, so it must say `html` or name no format. Haml and Slim make HTML unless they
+/// say otherwise.
 pub fn is_html_view(path: &str) -> bool {
     const OTHER_FORMATS: [&str; 9] = ["js", "json", "xml", "text", "atom", "rss", "svg", "jst", "pdf"];
     let mut formats =

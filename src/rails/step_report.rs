@@ -72,7 +72,8 @@ impl StepReport {
         report.diagnostics =
             tests.flat_map(|(id, _)| app.problems(id)).chain(app.steps.diagnostics(&app.files)).collect();
         if report.total == 0 {
-            let message = "there are no steps; if the features are in an unusual folder, name it with `features` in .taiti.yml";
+            let message = "there are no steps; if the features are in an unusual folder, name it with \
+                `features` in .taiti.yml";
             report.diagnostics.push(Diagnostic::new("no_scenarios", message));
         }
         report

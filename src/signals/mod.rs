@@ -76,7 +76,8 @@ impl<'a> Evidence<'a> {
         let lacking = pages::fill(&mut reach.graph, task, &mut rows);
         texts.fill(&query, &mut rows);
         text::fill_paths(&query, &code.app, survey, &new, &mut rows);
-        past.fill(&code.app, task, &precedents, &reach, &mut rows, &mut shared);
+        past.fill(&code.app, task, &reach, &mut rows, &mut shared);
+        past.fill_similar(&precedents, &mut rows);
         for file in task.scenarios.iter().filter_map(|scenario| files.find(&scenario.path)) {
             rows[file.index()][Signal::IsOwnFeature] = 1.0;
         }

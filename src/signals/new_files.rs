@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Candidate, Reach, Row, Signal, survey::blank_row};
 use crate::{
     code::{Hop, Lack},
-    layout::Area,
+    layout::{Area, file_name},
     rails::App,
     task::Task,
     words,
@@ -19,9 +19,16 @@ const VERBS: [&str; 12] =
 
 struct Proposals<'a> {
     app: &'a App,
-    /// Each path below the application's folder, with the name behind it, what was lacking, and the reason.
-    found: Vec<(String, String, Lack, String)>,
+    found: Vec<Proposal>,
     view_extension: &'a str,
+}
+
+struct Proposal {
+    path: String,
+    /// What the tests ask for.
+    lack: Lack,
+    name: String,
+    why: String,
 }
 
 pub fn propose(task: &Task, reach: &Reach<'_>) -> (Vec<Candidate>, Vec<Row>) {
@@ -50,10 +57,7 @@ pub fn propose(task: &Task, reach: &Reach<'_>) -> (Vec<Candidate>, Vec<Row>) {
         .unique_by(|it| &it.feature_name)
         .take(3)
     {
-        let file = scenario
-            .path
-            .strip_suffix(".feature")
-            .map_or(scenario.feature_name.as_str(), crate::layout::file_name);
+        let file = scenario.path.strip_suffix(".feature").map_or(scenario.feature_name.as_str(), file_name);
         let nouns = words::split(file)
             .map(str::to_lowercase)
             .filter(|it| !it.ends_with("ing") && !VERBS.contains(&it.as_str()))
@@ -66,31 +70,26 @@ pub fn propose(task: &Task, reach: &Reach<'_>) -> (Vec<Candidate>, Vec<Row>) {
             );
         }
     }
-    let path = |inner: &str| format!("{}{inner}", task.layout.app);
-    let absent = proposals
+    let is_absent =
+        |it: &Proposal| task.snapshot.get(&it.path).is_none() && !task.layout.is_ignored(&it.path);
+    let candidate = |Proposal { path, lack, name, why }| {
+        let phrase = words::phrase(&name);
+        let mentions =
+            app.files.iter().filter(|(_, file)| file.is_application && file.facts.words.has_all(&phrase));
+        let mut row = blank_row(&task.layout, &path);
+        (row[Signal::NewKind], row[Signal::NewMentions]) =
+            (f32::from(lack as u8 + 1), mentions.count() as f32);
+        let is_application = task.layout.is_application(&path);
+        (Candidate { path: path.into(), file: None, is_application, why_new: Some(why) }, row)
+    };
+    proposals
         .found
         .into_iter()
-        .filter(|it| task.snapshot.get(&path(&it.0)).is_none() && !task.layout.is_ignored(&path(&it.0)));
-    let candidate = |(inner, name, lack, why): (String, String, Lack, String)| {
-        let (path, phrase) = (path(&inner), words::phrase(&name));
-        let mut row = blank_row(&task.layout, &path);
-        row[Signal::NewKind] = f32::from(lack as u8 + 1);
-        row[Signal::NewMentions] = app
-            .files
-            .iter()
-            .filter(|(_, file)| file.is_application && file.facts.words.has_all(&phrase))
-            .count() as f32;
-        (
-            Candidate {
-                is_application: task.layout.is_application(&path),
-                path: path.into(),
-                file: None,
-                why_new: Some(why),
-            },
-            row,
-        )
-    };
-    absent.unique_by(|it| it.0.clone()).take(MOST_NEW).map(candidate).unzip()
+        .filter(is_absent)
+        .unique_by(|it| it.path.clone())
+        .take(MOST_NEW)
+        .map(candidate)
+        .unzip()
 }
 
 impl Proposals<'_> {
@@ -115,7 +114,13 @@ impl Proposals<'_> {
             }
             _ => Vec::new(),
         };
-        self.found.extend(paths.into_iter().map(|path| (path, name.to_owned(), lack, why.to_owned())));
+        let paths = paths.into_iter().map(|inner| format!("{}{inner}", self.app.layout.app));
+        self.found.extend(paths.map(|path| Proposal {
+            path,
+            lack,
+            name: name.to_owned(),
+            why: why.to_owned(),
+        }));
     }
 
     fn view(&self, name: &str) -> String {
@@ -127,16 +132,14 @@ impl Proposals<'_> {
         let mut files = vec![self.view(&format!("{name}/{action}"))];
         if self.app.controller(name).is_none() {
             files.push(format!("app/controllers/{name}_controller.rb"));
-            files.push(format!(
-                "app/models/{}.rb",
-                self.app.inflector.singularize(crate::layout::file_name(name))
-            ));
+            files.push(format!("app/models/{}.rb", self.app.inflector.singularize(file_name(name))));
             files.extend(["index", "new", "edit", "_form"].map(|view| self.view(&format!("{name}/{view}"))));
         }
         files
     }
 
-    /// The controller and view that would serve a helper such as `new_admin_post`, or a path such as `/admin/posts/new`.
+    /// The controller and view that would serve a helper such as `new_admin_post`, or a path such as
+    /// `/admin/posts/new`.
     fn behind_route(&self, name: &str) -> Vec<String> {
         let inflector = &self.app.inflector;
         let name = name.split('?').next().unwrap_or(name);

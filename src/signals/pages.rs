@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Row, Signal};
 use crate::{
     code::{Node, TaskGraph, Via},
+    facts::gherkin::StepKind,
     graph::NodeId,
     layout::Area,
     rails::FileId,
@@ -45,7 +46,8 @@ struct Trip {
     runs_changed_code: bool,
 }
 
-/// `graph` must already hold the task's test code. Returns, for each page that lacks something, its files and that text.
+/// `graph` must already hold the task's test code. Returns, for each page that lacks something, its files and
+/// that text.
 pub fn fill(graph: &mut TaskGraph<'_>, task: &Task, rows: &mut [Row]) -> Vec<(FileId, String)> {
     let starts = graph.start_at_definitions(task);
     let changed = starts.iter().flat_map(|&start| graph.graph.neighbors(start)).collect_vec();
@@ -83,7 +85,7 @@ impl Browser<'_, '_> {
             if !step.is_new && !trip.runs_changed_code {
                 continue;
             }
-            let is_check = step.gherkin.kind == crate::facts::gherkin::StepKind::Then;
+            let is_check = step.gherkin.kind == StepKind::Then;
             credit(rows, if is_check { Signal::PageOfCheck } else { Signal::PageOfAction }, &trip.pages, 1.0);
             credit(rows, Signal::PageLacking, &trip.lacking, 1.0);
             let start = &trip.pages[..1];
@@ -146,8 +148,7 @@ impl Browser<'_, '_> {
                 }
                 (_, Node::Code(body, _)) if !app.files[body.file].area.is_test_code() => {}
                 (_, found @ (Node::Step(_) | Node::Code(..))) if seen.insert(node) => {
-                    let is_it = |&it: &NodeId| matches!((&graph[it], found), (Node::Code(a, _), Node::Code(b, _)) if a == b);
-                    trip.runs_changed_code |= self.changed.iter().any(is_it);
+                    trip.runs_changed_code |= self.changed.iter().any(|&it| graph[it].body() == found.body());
                     // petgraph lists the last edge first, which is the order for a stack.
                     let edges = graph.edges(node).map(|it| (it.weight().kind, it.target()));
                     pending.extend(edges.filter(|it| {
@@ -165,22 +166,18 @@ impl Browser<'_, '_> {
         let graph = &mut *self.graph;
         let page = self.pages.entry(actions).or_insert_with_key(|actions| {
             let app = &*graph.code.app;
-            let paths = graph.walk(&actions.iter().map(|&it| (it, 0)).collect_vec(), 8, |graph, edge| {
-                let area = if let Node::Code(body, _) = &graph[edge.source()] {
-                    Some(app.files[body.file].area)
-                } else {
-                    None
-                };
-                match (edge.weight().kind, area) {
-                    (Via::File | Via::Controller, _) => Some(0),
-                    (Via::Render, _) | (Via::Redirect, Some(Area::Controller)) => Some(1),
-                    (Via::Call | Via::Constant | Via::Variable, Some(Area::Controller | Area::View)) => {
-                        Some(3)
+            let paths =
+                graph.walk(&actions.iter().map(|&it| (it, 0)).collect_vec(), 8, |graph, edge| {
+                    match (edge.weight().kind, graph[edge.source()].area(app)) {
+                        (Via::File | Via::Controller, _) => Some(0),
+                        (Via::Render, _) | (Via::Redirect, Some(Area::Controller)) => Some(1),
+                        (Via::Call | Via::Constant | Via::Variable, Some(Area::Controller | Area::View)) => {
+                            Some(3)
+                        }
+                        (Via::Layout, _) => Some(5),
+                        _ => None,
                     }
-                    (Via::Layout, _) => Some(5),
-                    _ => None,
-                }
-            });
+                });
             let files =
                 graph.files(&paths).map(|(file, _, cost)| (file, 0.75_f32.powi(cost as i32))).collect();
             Rc::new(Page { files, nodes: paths.reached().map(|(node, _)| node).collect() })

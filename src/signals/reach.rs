@@ -172,9 +172,7 @@ fn distances_to_change(scenario: &Scenario) -> Vec<u32> {
 }
 
 fn cost(app: &App, graph: &Graph<Node, Edge>, edge: EdgeReference<'_, Edge>) -> Option<u32> {
-    let area = |node: NodeId| {
-        if let Node::Code(body, _) = &graph[node] { Some(app.files[body.file].area) } else { None }
-    };
+    let area = |node: NodeId| graph[node].area(app);
     let in_test = area(edge.source()).is_some_and(Area::is_test_code);
     let doubt = 2 * edge.weight().choices.ilog2();
     Some(match edge.weight().kind {

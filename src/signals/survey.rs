@@ -10,7 +10,7 @@ use super::{Row, Signal, reach};
 use crate::{
     code::Code,
     layout::{self, Area, Layout},
-    rails::{FileId, view_name},
+    rails::{File, FileId, view_name},
     words::{self, Bag, Term},
 };
 
@@ -68,7 +68,7 @@ impl Survey {
             rows[id.index()][Signal::Dependencies] = dependencies[id.index()].len() as f32;
             dependencies[id.index()].iter().for_each(|other| rows[other.index()][Signal::Dependants] += 1.0);
         }
-        let is_usual = |file: &crate::rails::File| match file.area {
+        let is_usual = |file: &File| match file.area {
             Area::Routes | Area::Schema | Area::Gemfile => true,
             Area::Locale => file.facts.lines > 200,
             _ => false,

@@ -21,8 +21,9 @@ use crate::{
         gherkin::{self, Feature},
     },
     git::Id,
-    layout::Layout,
+    layout::{Layout, is_feature},
     snapshot::Snapshot,
+    words,
 };
 
 /// The kind of diagnostic for a prediction that lacks something which the task's tests need.
@@ -135,7 +136,7 @@ impl Task {
     /// Adds a ticket's words, which give even a task without scenarios something to predict from.
     pub fn describe(&mut self, text: &str) -> anyhow::Result<()> {
         anyhow::ensure!(
-            crate::words::terms(text).next().is_some(),
+            words::terms(text).next().is_some(),
             "the ticket has no words to go by; give its title and description"
         );
         self.text = Some(text.trim().to_owned());
@@ -147,7 +148,7 @@ impl Task {
     pub fn is_settled(&self, path: &str) -> bool {
         self.range.is_some()
             && self.layout.is_cucumber(path)
-            && (self.known != Known::Scenarios || crate::layout::is_feature(path))
+            && (self.known != Known::Scenarios || is_feature(path))
     }
 
     /// Whether the change to `path` was given as input, so that it is neither predicted nor scored.

@@ -78,7 +78,8 @@ pub fn fit(examples: &[Example<'_>], columns: &[usize], settings: Settings) -> R
     Ok(forest)
 }
 
-/// Where a column may be split. Most signals are 0 for most files, and plain quantiles would spend every bin on that.
+/// Where a column may be split. Most signals are 0 for most files, and plain quantiles would spend every bin
+/// on that.
 fn cuts(examples: &[Example<'_>], column: usize) -> Vec<f32> {
     let values = examples
         .iter()

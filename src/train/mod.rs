@@ -126,7 +126,8 @@ fn lessons<'a>(projects: &[&'a Project]) -> Vec<Vec<&'a Sample>> {
     projects.iter().map(|it| it.lessons().collect()).collect()
 }
 
-/// A project's sprints as a model that never saw it predicts them, which is all that pairs will have to go by in use.
+/// A project's sprints as a model that never saw it predicts them, which is all that pairs will have to go by
+/// in use.
 struct Rehearsal<'a> {
     project: &'a Project,
     sprints: Vec<Predicted<'a>>,

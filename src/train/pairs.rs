@@ -24,7 +24,8 @@ const RIDGE: f32 = 0.1;
 /// few to learn how much of the difference between projects it explains.
 const LEAST_RATE_WEIGHT: f32 = 0.35;
 
-/// A warning that is often wrong gets switched off, so under the default scope the threshold keeps this precision.
+/// A warning that is often wrong gets switched off, so under the default scope the threshold keeps this
+/// precision.
 const LEAST_PRECISION: [f64; 2] = [0.88, 0.0];
 
 const MOST_MERGES: usize = 500;
@@ -123,7 +124,8 @@ pub fn shared_in_merges(workspace: &Workspace) -> Result<Vec<(Area, bool)>> {
     Ok(chosen.par_iter().flat_map(|merge| shared(merge).unwrap_or_default()).collect())
 }
 
-/// For each area, the share of such files at which git stopped, drawn towards the overall share where they are few.
+/// For each area, the share of such files at which git stopped, drawn towards the overall share where they
+/// are few.
 pub fn stop_rates<'a>(shared: impl Iterator<Item = &'a (Area, bool)> + Clone) -> Vec<f32> {
     const PRIOR_FILES: f32 = 20.0;
     let rate = |files: Vec<&(Area, bool)>, prior: f32| {

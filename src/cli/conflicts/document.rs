@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::{
-    conflicts::{Assessment, Merge, Pair, SharedFile, Status, Verdict},
+    conflicts::{Assessment, Merge, Pair, SharedFile, Start, Status, Verdict},
     diagnostic::Diagnostic,
     git::Conflict,
     interface::Predicted,
@@ -69,7 +69,7 @@ impl<'a> Document<'a> {
             changed: items[place].task.as_ref().map_or(&[], |task| &task.changed),
             conflicts_with_main: &assessment.against_main[place],
         };
-        let start = |it: crate::conflicts::Start<'a>| {
+        let start = |it: Start<'a>| {
             let other = it.worst.other(it.task);
             StartEntry {
                 name: &items[it.task].name,

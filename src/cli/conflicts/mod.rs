@@ -41,7 +41,10 @@ pub struct Arguments {
 
 /// The tasks to compare. The sources can be mixed.
 #[derive(Args)]
-#[command(group = ArgGroup::new("sources").args(["task", "tags", "backlog", "branches", "worktrees"]).required(true).multiple(true))]
+#[command(group = ArgGroup::new("sources")
+    .args(["task", "tags", "backlog", "branches", "worktrees"])
+    .required(true)
+    .multiple(true))]
 pub struct InputOptions {
     /// A branch, a commit, BASE..TIP, a feature file, FILE:LINE or a tag expression; give several
     #[arg(long, num_args = 1..)]

@@ -1,11 +1,16 @@
 //! What history before the base says: what changes often, and what changed with tests like these.
 
+mod precedents;
+mod recall;
+mod votes;
+
 use std::sync::Arc;
 
 use itertools::Itertools;
+pub use precedents::Precedents;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Part, Query, Reach, Row, Signal, search::Search};
+use super::{Row, Signal};
 use crate::{
     git::Id,
     history::{self, EditKind, History, PathKey, Record},
@@ -16,9 +21,6 @@ use crate::{
 
 /// What arrived together and changed more files than this was not one piece of work, so its commits count apart.
 const LARGEST_TASK: usize = 80;
-
-/// How many past tasks with similar words get a vote.
-const MOST_SIMILAR: usize = 20;
 
 #[derive(Default)]
 pub struct Past {
@@ -45,12 +47,6 @@ pub struct Work {
     /// How many commits ago.
     age: f32,
     records: Vec<Arc<Record>>,
-}
-
-/// How like a task's words each past commit's are.
-pub struct Precedents {
-    gherkin: Search,
-    messages: Search,
 }
 
 impl Work {
@@ -150,84 +146,8 @@ impl Past {
         self.shared[Signal::HistoryLength] = self.commits.len().min(500) as f32;
     }
 
-    pub fn fill(
-        &self,
-        app: &App,
-        task: &Task,
-        Precedents { gherkin, messages }: &Precedents,
-        reach: &Reach<'_>,
-        rows: &mut [Row],
-        shared: &mut Row,
-    ) {
-        for (row, own) in rows.iter_mut().zip(&self.rows).chain([(&mut *shared, &self.shared)]) {
-            row.0.iter_mut().zip(own.0).for_each(|(value, own)| *value += own);
-        }
-        let features = own_features(app, task).into_iter().map(|file| (file, 1.0)).collect_vec();
-        let with_features = with(&self.tasks, &features);
-        vote(rows, Signal::FeatureCommits, with(&self.commits, &features).into_iter());
-        vote(rows, Signal::FeatureTasks, with_features.iter().copied());
-        vote(
-            rows,
-            Signal::FeatureLast,
-            with_features
-                .iter()
-                .enumerate()
-                .map(|(order, &(work, share))| (work, share * fade(order as f32, 1.5))),
-        );
-        self.lift(rows, Signal::FeatureLift, &with_features);
-        shared[Signal::FeaturePast] = with_features.len() as f32;
-
-        let changed = task
-            .definitions
-            .iter()
-            .filter_map(|(path, _)| app.files.find(path))
-            .dedup()
-            .map(|file| (file, 1.0))
-            .collect_vec();
-        vote(rows, Signal::StepFiles, with(&self.tasks, &changed).into_iter());
-        let used =
-            reach.graph.files(&reach.focus.paths).filter(|(file, ..)| app.files[*file].area == Area::Steps);
-        let used = used.map(|(file, ..)| (file, rows[file.index()][Signal::FlowRare])).collect_vec();
-        vote(rows, Signal::UsedStepFiles, with(&self.tasks, &used).into_iter());
-
-        let others = app
-            .files
-            .iter()
-            .filter(|(_, file)| file.area == Area::Feature)
-            .map(|(id, _)| (id, rows[id.index()][Signal::WordsAll].powi(3)));
-        let similar = others.sorted_by(|a, b| b.1.total_cmp(&a.1)).take(5).collect_vec();
-        vote(rows, Signal::SimilarFeatures, with(&self.tasks, &similar).into_iter());
-
-        let mut voters = Vec::new();
-        for (signal, search, parts) in [
-            (Signal::SimilarGherkin, gherkin, &[Part::New, Part::All, Part::Dropped][..]),
-            (Signal::SimilarMessage, messages, &[Part::New, Part::Title]),
-            (Signal::SimilarCode, messages, &[Part::Code]),
-        ] {
-            let best = self.best(search, parts);
-            let top = best.first().map_or(0.0, |it| it.1);
-            let best = best.into_iter().map(|(work, score)| (work, (score / top).powi(3))).collect_vec();
-            vote(rows, signal, best.iter().copied());
-            voters.extend(best);
-        }
-        self.lift(rows, Signal::SimilarLift, &voters);
-        vote(
-            rows,
-            Signal::SimilarRecent,
-            voters.iter().map(|&(work, say)| (work, say.cbrt() * fade(work.age, 80.0))),
-        );
-    }
-
-    /// The share of each file's own changes that were among `chosen`.
-    fn lift(&self, rows: &mut [Row], signal: Signal, chosen: &[(&Work, f32)]) {
-        for (work, share) in chosen {
-            work.files.iter().for_each(|file| {
-                rows[file.index()][signal] += share * work.weight / (self.weights[file.index()] + 0.5)
-            });
-        }
-    }
-
-    /// How often two tasks with scenarios and code, close together in the recent past, changed a same file that `counts`.
+    /// How often two tasks with scenarios and code, close together in the recent past, changed a same file
+    /// that `counts`.
     fn overlap_rate(&self, app: &App, counts: impl Fn(FileId) -> bool) -> f32 {
         const USUAL: (f32, f32) = (0.25, 20.0);
         let is_task = |work: &&Work| {
@@ -242,76 +162,10 @@ impl Past {
         (overlaps.iter().filter(|&&it| it).count() as f32 + USUAL.0 * USUAL.1)
             / (overlaps.len() as f32 + USUAL.1)
     }
-
-    /// The files that changed in the most of the last `window` commits, the latest first among equals.
-    pub fn busiest(&self, window: usize) -> Vec<FileId> {
-        let changes = self.commits.iter().take(window).flat_map(|work| &work.files).copied();
-        let counts = changes.clone().counts();
-        changes.unique().sorted_by_key(|file| std::cmp::Reverse(counts[file])).collect()
-    }
-
-    /// In how many of the last `window` commits `file` changed, and how many there are.
-    pub fn lately(&self, file: FileId, window: usize) -> (usize, usize) {
-        (
-            self.commits.iter().take(window).filter(|work| work.has(file)).count(),
-            self.commits.len().min(window),
-        )
-    }
-
-    /// In how many of the last `window` tasks on the task's features `file` changed, and how many there are.
-    pub fn on_features(&self, app: &App, task: &Task, file: FileId, window: usize) -> (usize, usize) {
-        let features = own_features(app, task);
-        let tasks = self
-            .tasks
-            .iter()
-            .filter(|work| features.iter().any(|&it| work.has(it)))
-            .take(window)
-            .collect_vec();
-        (tasks.iter().filter(|work| work.has(file)).count(), tasks.len())
-    }
-
-    /// The past tasks whose words are most like the query's, best first.
-    pub fn similar(&self, Precedents { gherkin, messages }: &Precedents) -> Vec<&Work> {
-        let both = self
-            .best(gherkin, &[Part::New, Part::All])
-            .into_iter()
-            .interleave(self.best(messages, &[Part::New, Part::Title, Part::Code]));
-        both.map(|(work, _)| work).unique_by(|work| work.id).take(MOST_SIMILAR).collect()
-    }
-
-    pub fn search(&self, query: &Query) -> Precedents {
-        let records = || self.tasks.iter().flat_map(|work| &work.records);
-        Precedents {
-            gherkin: query.search(records().map(|it| &it.gherkin)),
-            messages: query.search(records().map(|it| &it.message)),
-        }
-    }
-
-    fn best(&self, search: &Search, parts: &[Part]) -> Vec<(&Work, f32)> {
-        let mut scores =
-            search.scores.iter().map(|scores| parts.iter().map(|&part| scores[part as usize]).sum::<f32>());
-        let score = |work: &Work| {
-            scores.by_ref().take(work.records.len()).fold(0.0, f32::max) * fade(work.age, 3000.0)
-        };
-        let scored = self.tasks.iter().zip(self.tasks.iter().map(score));
-        scored.filter(|it| it.1 > 0.0).k_largest_by(MOST_SIMILAR, |a, b| a.1.total_cmp(&b.1)).collect()
-    }
 }
 
 fn own_features(app: &App, task: &Task) -> Vec<FileId> {
     task.scenarios.iter().chain(&task.removed).filter_map(|it| app.files.find(&it.path)).unique().collect()
-}
-
-/// The work that changed any of `files`, with the weights of those that it changed as a share of the largest.
-fn with<'a>(all: &'a [Work], files: &[(FileId, f32)]) -> Vec<(&'a Work, f32)> {
-    let most = files.iter().map(|it| it.1).fold(f32::MIN_POSITIVE, f32::max);
-    let weights: FxHashMap<_, _> = files.iter().copied().collect();
-    let share = |work: &Work| work.files.iter().filter_map(|file| weights.get(file)).sum::<f32>() / most;
-    all.iter()
-        .filter(|work| work.has_tests)
-        .map(|work| (work, share(work).sqrt()))
-        .filter(|it| it.1 > 0.0)
-        .collect()
 }
 
 /// Sets `signal` to the weighted share of `voters` that changed each file, shrunk where they are few.

@@ -1,0 +1,72 @@
+//! Where an application shows a text, in its own words or through a locale key.
+
+use itertools::Itertools;
+
+use super::{App, File, FileId, view_name};
+use crate::{
+    facts::Content,
+    layout::Area,
+    words::{self, Term},
+};
+
+pub struct Showing {
+    /// The application's files that have it, in their own words or through a locale key.
+    pub files: Vec<FileId>,
+    pub locales: Vec<FileId>,
+}
+
+impl Showing {
+    pub fn groups(&self) -> [&[FileId]; 2] {
+        [&self.files, &self.locales]
+    }
+}
+
+impl App {
+    pub fn showing(&self, text: &str) -> Showing {
+        const MOST_KEYS: usize = 12;
+        let phrase = words::phrase(text);
+        let mut keys = Vec::new();
+        for (id, file) in self
+            .files
+            .iter()
+            .filter(|(_, file)| file.area == Area::Locale && file.facts.words.has_all(&phrase))
+        {
+            let Content::Locale(locale, texts) = &file.facts.content else { continue };
+            let entries = locale.entries.iter().zip(texts).filter(|(_, words)| words.has_all(&phrase));
+            keys.extend(entries.map(|(entry, _)| (!entry.text.eq_ignore_ascii_case(text), id, &entry.key)));
+        }
+        // Where some entry is exactly the text, those that only contain it are not meant.
+        let keys = keys.into_iter().min_set_by_key(|(is_part, ..)| *is_part);
+        let keys = if keys.len() > MOST_KEYS { &[] } else { &keys[..] };
+        let uses = keys.iter().map(|(_, _, key)| KeyUse::of(key)).collect_vec();
+        let shows = |file: &File| file.facts.words.has_all(&phrase) || uses.iter().any(|it| it.is_in(file));
+        let files = self
+            .files
+            .iter()
+            .filter(|(_, file)| (file.is_product() || file.area == Area::View) && shows(file));
+        Showing {
+            files: files.map(|(id, _)| id).collect(),
+            locales: keys.iter().map(|(_, id, _)| *id).dedup().collect(),
+        }
+    }
+}
+
+/// The signs that a file uses a locale key, in full or lazily as `t(".key")`.
+pub struct KeyUse {
+    whole: Vec<Term>,
+    last: Vec<Term>,
+    view: String,
+}
+
+impl KeyUse {
+    pub fn of(key: &str) -> Self {
+        let (view, last) = key.rsplit_once('.').unwrap_or(("", key));
+        Self { whole: words::phrase(key), last: words::phrase(last), view: view.replace('.', "/") }
+    }
+
+    pub fn is_in(&self, file: &File) -> bool {
+        let owns =
+            || view_name(&file.path).is_some_and(|view| self.view.starts_with(&view.replace("/_", "/")));
+        file.facts.words.has_all(&self.last) && (file.facts.words.has_all(&self.whole) || owns())
+    }
+}
