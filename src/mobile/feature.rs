@@ -66,7 +66,7 @@ pub enum Oracle {
 
 impl Feature {
     /// In any letter case, and with `_` or a space for `-`.
-    pub fn is_called(&self, name: &str) -> bool {
+    fn is_called(&self, name: &str) -> bool {
         let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
         plain(&self.name) == plain(name)
     }
@@ -76,17 +76,20 @@ impl Feature {
 pub fn library(own: impl IntoIterator<Item = Feature>) -> Vec<Feature> {
     let mut features: Vec<Feature> = text::from_yaml(include_str!("features.yml"), "features.yml")
         .expect("the built-in features are valid");
+    let mut built_in = Vec::from_iter(0..features.len());
     for feature in own {
-        match position(&features, &feature.name) {
-            Ok(index) => features[index] = feature,
-            Err(_) => features.push(feature),
+        match built_in.iter().position(|&index| features[index].is_called(&feature.name)) {
+            Some(place) => features[built_in.remove(place)] = feature,
+            None => features.push(feature),
         }
     }
     features
 }
 
+/// Where two features differ only in how their words are joined, the one that is spelled like `name`.
 pub fn position(features: &[Feature], name: &str) -> Result<usize> {
-    match features.iter().position(|feature| feature.is_called(name)) {
+    let spelled = features.iter().position(|feature| feature.name.eq_ignore_ascii_case(name));
+    match spelled.or_else(|| features.iter().position(|feature| feature.is_called(name))) {
         Some(index) => Ok(index),
         None => bail!(
             "no feature is called `{name}`; choose from {}",
@@ -100,4 +103,17 @@ pub fn select(library: &[Feature], names: &[String]) -> Result<Vec<Feature>> {
     let chosen: Vec<_> = names.iter().map(|name| position(library, name)).try_collect()?;
     let wanted = |index: &usize| chosen.is_empty() || chosen.contains(index);
     Ok((0..library.len()).filter(wanted).map(|index| library[index].clone()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn features_with_like_names_are_both_kept() {
+        let rotate = library([]).remove(0);
+        let all = library(["a-b", "A_b"].map(|name| Feature { name: name.to_owned(), ..rotate.clone() }));
+        let found = ["A-B", "a_b", "a b"].map(|name| &all[position(&all, name).unwrap()].name);
+        assert_eq!(found, ["a-b", "A_b", "a-b"]);
+    }
 }

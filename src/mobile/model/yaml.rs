@@ -41,7 +41,7 @@ pub(super) fn parse(source: &str, path: &str) -> Result<Model> {
     for (index, feature) in file.features.iter().enumerate() {
         let (line, name) = (line(feature), &feature.value.name);
         ensure!(!feature.value.actions.is_empty(), "{path}:{line}: the feature `{name}` has no actions");
-        let repeated = file.features[..index].iter().any(|it| it.value.is_called(name));
+        let repeated = file.features[..index].iter().any(|it| it.value.name.eq_ignore_ascii_case(name));
         ensure!(!repeated, "{path}:{line}: the feature `{name}` is defined twice");
     }
     let features = feature::library(file.features.into_iter().map(|it| it.value));

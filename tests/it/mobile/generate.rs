@@ -108,7 +108,7 @@ fn a_broken_model_gets_its_line_and_cause() {
         (format!("{head}actions:\n- {{from: home, name: a, text: b}}"), ["app:5: ", "no `locator`"]),
         (format!("{head}  away: {{exempt: [spin]}}"), ["app:4: ", "no feature is called `spin`"]),
         (
-            format!("{head}features:\n- {{name: a-b, {feature}}}\n- {{name: A_b, {feature}}}"),
+            format!("{head}features:\n- {{name: a-b, {feature}}}\n- {{name: A-B, {feature}}}"),
             ["app:6: ", "defined twice"],
         ),
         (format!("{head}  home:"), ["line 4", "duplicate"]),
