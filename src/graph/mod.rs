@@ -3,13 +3,17 @@
 //! The code analysis and the mobile test generator share this module. It knows nothing of Ruby or
 //! screens.
 
+#[cfg(feature = "gui")]
 mod dominators;
 mod dot;
+#[cfg(feature = "gui")]
 mod flow;
 mod paths;
 
+#[cfg(feature = "gui")]
 pub use dominators::Dominators;
 pub use dot::to_dot;
+#[cfg(feature = "gui")]
 pub use flow::{ArcId, Circulation};
 pub use paths::Paths;
 pub use petgraph::graph::{EdgeIndex as EdgeId, NodeIndex as NodeId};

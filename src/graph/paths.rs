@@ -14,7 +14,8 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// Walks from `starts`. An edge for which `cost` gives `None` is not followed.
+    /// Like [`Self::search_within`], with free starts and no limit.
+    #[cfg(any(test, feature = "gui"))]
     pub fn search<N, E>(
         graph: &Graph<N, E>,
         starts: impl IntoIterator<Item = NodeId>,
@@ -23,7 +24,8 @@ impl Paths {
         Self::search_within(graph, starts.into_iter().map(|start| (start, 0)), u32::MAX, cost)
     }
 
-    /// Like [`Self::search`], with a cost to pay at each start, and no path that costs more than `limit`.
+    /// Walks from `starts`, each with a cost to pay there, as far as `limit` allows. An edge for which `cost`
+    /// gives `None` is not followed.
     pub fn search_within<N, E>(
         graph: &Graph<N, E>,
         starts: impl IntoIterator<Item = (NodeId, u32)>,
@@ -67,6 +69,7 @@ impl Paths {
     }
 
     /// The edge by which the cheapest way enters `node`. A start has none.
+    #[cfg(feature = "gui")]
     pub fn last_edge(&self, node: NodeId) -> Option<EdgeId> {
         self.arrivals[node.index()].map(|(edge, _)| edge)
     }

@@ -4,7 +4,7 @@ mod table;
 
 use std::{
     collections::BTreeMap,
-    io::{ErrorKind, IsTerminal, Write},
+    io::{ErrorKind, Write},
 };
 
 use anstyle::{AnsiColor, Style};
@@ -50,8 +50,13 @@ pub fn text(text: &str) -> Result<()> {
 
 /// Prints a diff. Unless a terminal shows it, it keeps every byte, or it would not apply to a file
 /// with carriage returns.
+#[cfg(feature = "gui")]
 pub fn patch(diff: &str) -> Result<()> {
-    if std::io::stdout().is_terminal() { text(&diff.replace("\r\n", "\n")) } else { print(diff) }
+    if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        text(&diff.replace("\r\n", "\n"))
+    } else {
+        print(diff)
+    }
 }
 
 fn print(text: &str) -> Result<()> {
