@@ -105,8 +105,9 @@ pub enum Outcome {
 
 /// Runs the command named by the process's arguments.
 pub fn main() -> ExitCode {
-    // Code may nest up to its stated limit, within helpers that are read within one another.
-    const STACK_SIZE: usize = 64 << 20;
+    // Code may nest up to its stated limit, within helpers that are read within one another. Every core
+    // reserves this much, so more would fail under a cap on memory.
+    const STACK_SIZE: usize = 16 << 20;
     let arguments = Arguments::parse();
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().context("cannot start threads");
     match pool.and_then(|pool| pool.install(|| run(arguments))) {

@@ -131,6 +131,15 @@ fn steps_and_helpers_that_multiply_end() {
 }
 
 #[test]
+fn helpers_that_each_nest_to_the_limit_fit_the_stack() {
+    let nested = |inner: String| format!("{}{inner}{}", "wrap(".repeat(190), ")".repeat(190));
+    let helpers = lines(6, |it| format!("def help{it} = {}", nested(format!("help{}", it + 1))));
+    check_reaches_the_controller(&format!(
+        "//- {STEPS}\nWhen(/^I list (.*)$/) {{ visit help0; visit orders_path }}\n{helpers}"
+    ));
+}
+
+#[test]
 fn constants_that_multiply_within_a_pattern_end() {
     let constants = lines(3, |it| format!("A{} = \"{}\"", it + 1, format!("#{{A{it}}}").repeat(500)));
     check_reaches_the_controller(&format!(
