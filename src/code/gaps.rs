@@ -34,7 +34,7 @@ impl TaskGraph<'_> {
             |lack| self.graph.node_weights().any(|it| matches!(it, Node::Missing(own, _) if *own == lack));
         let is_unread = file.facts.why_unread().is_some();
         match file.area {
-            Area::Feature => false,
+            Area::Feature | Area::Test | Area::Asset => false,
             Area::Steps => is_unread || lacks(Lack::Step) || self.find(&Node::File(id)).is_some(),
             Area::TestSupport => is_unread || lacks(Lack::Factory),
             Area::Routes => true,

@@ -33,6 +33,8 @@ pub enum Kind {
     Slim,
     Gherkin,
     Locale,
+    /// Only its words count.
+    Text,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -50,6 +52,7 @@ pub struct Facts {
 pub enum Content {
     #[default]
     Unread,
+    Text,
     /// A Ruby file, or the code of a view.
     Ruby(Ruby),
     Feature(Feature),
@@ -68,6 +71,7 @@ impl Facts {
             Kind::Haml => view(Language::Haml, text),
             Kind::Slim => view(Language::Slim, text),
             Kind::Gherkin => feature(gherkin::parse(text)),
+            Kind::Text => (Content::Text, Bag::default(), Vec::new()),
             Kind::Locale => {
                 let locale = locale::parse(text);
                 let texts = locale.entries.iter().map(|entry| Bag::of(&entry.text)).collect();

@@ -1,5 +1,7 @@
 //! Where to cut a ranking.
 
+use super::with_odds;
+
 /// A task may be far smaller or larger than its tests suggest, which makes all of its files less or
 /// more likely at once. These are the factors considered, each with its chance.
 const SIZES: [(f32, f32); 3] = [(0.4, 0.45), (1.0, 0.35), (2.35, 0.2)];
@@ -8,7 +10,7 @@ const SIZES: [(f32, f32); 3] = [(0.4, 0.45), (1.0, 0.35), (2.35, 0.2)];
 pub fn best_count(probabilities: &[f32]) -> usize {
     let mut expected = vec![0.0; probabilities.len()];
     for (factor, chance) in SIZES {
-        let scaled = probabilities.iter().map(|p| p * factor / (1.0 + p * (factor - 1.0)));
+        let scaled = probabilities.iter().map(|&it| with_odds(it, factor));
         let size = scaled.clone().sum::<f32>();
         let mut hits = 0.0;
         for (count, (expected, probability)) in (1_u16..).zip(expected.iter_mut().zip(scaled)) {

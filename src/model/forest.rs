@@ -67,3 +67,8 @@ impl Forest {
 pub fn logistic(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
 }
+
+/// The probability whose odds are `factor` times as great.
+pub fn with_odds(probability: f32, factor: f32) -> f32 {
+    probability * factor / (1.0 + probability * (factor - 1.0))
+}

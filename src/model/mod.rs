@@ -10,6 +10,7 @@ pub use forest::Forest;
 #[cfg(feature = "train")]
 pub use forest::Node;
 use forest::logistic;
+pub use forest::with_odds;
 use serde::{Deserialize, Serialize};
 
 use crate::signals::{Links, Row, Signal};
@@ -27,6 +28,9 @@ pub struct Model {
     pub first: Forest,
     /// Weighs it again, knowing how its neighbours did: one for other files, and one for application files.
     pub second: [Forest; 2],
+    /// How much greater a file's odds are where merged work counts. The trees learn little from huge tasks, and
+    /// there most tasks are.
+    pub merged_work_odds: f32,
     pub pairs: Pairs,
 }
 
@@ -77,7 +81,12 @@ impl Model {
         links.fill(rows, &first);
         // The second pass would only confirm that these are unlikely.
         let weigh = |(row, first): (&Row, f32)| {
-            if first < LEAST_WEIGHED { first } else { self.second_for(row).probability(&row.0) }
+            let second = if first < LEAST_WEIGHED { first } else { self.second_for(row).probability(&row.0) };
+            if row[Signal::CountsMergedWork] > 0.0 {
+                with_odds(second, self.merged_work_odds)
+            } else {
+                second
+            }
         };
         rows.iter().zip(first).map(weigh).collect()
     }

@@ -162,7 +162,7 @@ fn why_out_of_reach(
     Ok(is_outside.then_some("this link leads out of the repository or in a circle, so it is not followed"))
 }
 
-/// How to read a file, if at all. Specs, assets and migrations are known by their paths and their history.
+/// How to read a file, if at all. Styles, images and migrations are known by their paths and their history.
 fn kind(file: &File, language: &str) -> Option<Kind> {
     let path = &*file.path;
     match (file.area, path.rsplit('.').next()?) {
@@ -174,6 +174,8 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
         (Area::View, "haml") => Some(Kind::Haml),
         (Area::View, "slim") => Some(Kind::Slim),
         (Area::Locale, "yml" | "yaml") if is_in_language(path, language) => Some(Kind::Locale),
+        (Area::Test, "rb" | "js") => Some(Kind::Text),
+        (Area::Asset, "js" | "coffee" | "ts" | "jsx" | "tsx") if is_own_script(path) => Some(Kind::Text),
         (Area::Config, "rb") if path.contains("inflections") => Some(Kind::Ruby),
         (Area::Library, "rb") if path.contains("generators/") && path.contains("/templates/") => None,
         (
@@ -188,6 +190,10 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
         ) => Some(Kind::Ruby),
         _ => None,
     }
+}
+
+fn is_own_script(path: &str) -> bool {
+    !["vendor/", "public/", "builds/", ".min.", "jquery"].iter().any(|part| path.contains(part))
 }
 
 /// The language in which the application answers its tests.

@@ -74,7 +74,7 @@ impl<'a> Evidence<'a> {
 
         reach.fill(&mut rows);
         let lacking = pages::fill(&mut reach.graph, task, &mut rows);
-        texts.fill(&query, &mut rows);
+        texts.fill(&query, survey, &mut rows);
         text::fill_paths(&query, &code.app, survey, &new, &mut rows);
         past.fill(&code.app, task, &reach, &mut rows, &mut shared);
         past.fill_similar(&precedents, &mut rows);
@@ -183,7 +183,8 @@ fn choose(files: impl Iterator<Item = FileId>, rows: &[Row], survey: &Survey) ->
 /// Raw scores differ between tasks and projects far more than ranks and shares of the best do.
 fn compare(rows: &mut [Row]) {
     use Signal::*;
-    let comparisons: [(&[Signal], Signal, Option<Signal>); 10] = [
+    let comparisons: [(&[Signal], Signal, Option<Signal>); 11] = [
+        (&[SpecWordsNew], SpecWordsRank, None),
         (&[WordsAll, WordsDropped], WordsAllRank, Some(WordsAllShare)),
         (&[PageOfCheck, PageOfAction, PageOfDefinition, PageLacking], PageRank, None),
         (&[FlowFocus], FlowFocusRank, Some(FlowShare)),

@@ -125,6 +125,10 @@ signals! {
         NamesRank,
         /// The rarest pair of words that the file shares with what is new.
         RarestNew,
+        /// Of the file's spec.
+        SpecWordsNew,
+        SpecWordsAll,
+        SpecWordsRank,
     }
     Quotes {
         QuotesNew,

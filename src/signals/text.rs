@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::{
     Candidate, Row, Signal, Survey,
@@ -22,6 +23,8 @@ use crate::{
 pub struct Texts {
     code: Search,
     features: Search,
+    /// Specs and scripts.
+    others: Search,
     names: Search,
     /// The files that use a locale entry with those words, each with the entry's score.
     translated: Vec<(FileId, f32)>,
@@ -32,27 +35,41 @@ pub struct Texts {
 impl Texts {
     pub fn search(query: &Query, code: &Code) -> Self {
         let (app, empty) = (&*code.app, Bag::default());
-        let search = |pick: fn(&Facts) -> &Bag, is_feature: bool| {
+        let search = |pick: fn(&Facts) -> &Bag, is_wanted: fn(&Content) -> bool| {
             let facts = app.files.iter().map(|(_, file)| &*file.facts);
-            query.search(facts.map(|it| if it.feature().is_some() == is_feature { pick(it) } else { &empty }))
+            query.search(facts.map(|it| if is_wanted(&it.content) { pick(it) } else { &empty }))
         };
+        let is_code = |it: &Content| matches!(it, Content::Ruby(_) | Content::Locale(..));
         Self {
-            code: search(|facts| &facts.words, false),
-            features: search(|facts| &facts.words, true),
-            names: search(|facts| &facts.names, false),
+            code: search(|facts| &facts.words, is_code),
+            features: search(|facts| &facts.words, |it| matches!(it, Content::Feature(_))),
+            others: search(|facts| &facts.words, |it| matches!(it, Content::Text)),
+            names: search(|facts| &facts.names, is_code),
             translated: translated(query, app),
             quotes: query.quotes.iter().map(|(_, text)| code.showing(text)).collect(),
         }
     }
 
-    pub fn fill(&self, query: &Query, rows: &mut [Row]) {
+    pub fn fill(&self, query: &Query, survey: &Survey, rows: &mut [Row]) {
         use Signal::*;
-        for search in [&self.code, &self.features] {
+        for search in [&self.code, &self.features, &self.others] {
             add(rows, search, &[WordsNew, WordsAll, WordsTitle, WordsCode, WordsDropped]);
         }
         add(rows, &self.names, &[NamesNew, NamesAll, NamesTitle, NamesCode]);
         for (row, (rarest, pairs)) in rows.iter_mut().zip(self.code.rarest.iter().zip(&self.code.pairs)) {
             (row[RarestNew], row[WordPairs]) = (*rarest, *pairs);
+        }
+        // A spec says in plain words what its file does.
+        let specs = survey
+            .kin
+            .iter()
+            .zip(&self.others.scores)
+            .filter(|(_, scores)| scores.iter().any(|&it| it > 0.0));
+        let by_twin: FxHashMap<_, _> = specs.map(|(kin, scores)| (kin.twin, scores)).collect();
+        for (row, kin) in rows.iter_mut().zip(&survey.kin) {
+            if let Some([new, all, title, code, _]) = by_twin.get(&kin.twin) {
+                (row[SpecWordsNew], row[SpecWordsAll]) = (new + title + code, *all);
+            }
         }
         for (file, score) in &self.translated {
             let value = &mut rows[file.index()][WordsTranslated];

@@ -17,6 +17,7 @@ pub struct Settings {
     /// The least evidence, as a sum of hessians, on which a leaf may stand.
     pub least_leaf: f32,
     pub column_share: f64,
+    pub seed: u64,
 }
 
 pub struct Example<'a> {
@@ -51,7 +52,7 @@ pub fn fit(examples: &[Example<'_>], columns: &[usize], settings: Settings) -> R
         .set_nbins(2 * BINS as u16)
         .set_allow_missing_splits(false)
         .set_parallel(false)
-        .set_seed(1);
+        .set_seed(settings.seed);
     booster.fit(&Matrix::new(&data, examples.len(), columns.len()), &labels, &weights, None)?;
 
     let mut forest = Forest { bias: booster.base_score as f32, ..Forest::default() };

@@ -8,14 +8,31 @@ use super::{
     samples::Sample,
 };
 use crate::{
-    model::{Forest, LEAST_WEIGHED, Model},
+    model::{Forest, LEAST_WEIGHED, Model, with_odds},
     signals::{Row, Signal, Topic},
 };
 
-const FIRST: Settings =
-    Settings { trees: 70, depth: 5, leaves: 16, learning_rate: 0.15, least_leaf: 20.0, column_share: 0.4 };
-const SECOND: Settings =
-    Settings { trees: 220, depth: 6, leaves: 24, learning_rate: 0.05, least_leaf: 25.0, column_share: 0.25 };
+const FIRST: Settings = Settings {
+    trees: 70,
+    depth: 5,
+    leaves: 16,
+    learning_rate: 0.15,
+    least_leaf: 20.0,
+    column_share: 0.4,
+    seed: 1,
+};
+const SECOND: Settings = Settings {
+    trees: 220,
+    depth: 6,
+    leaves: 24,
+    learning_rate: 0.05,
+    least_leaf: 25.0,
+    column_share: 0.25,
+    seed: 1,
+};
+
+/// The second pass is the mean of forests grown on this many draws of the examples, which steadies it.
+const DRAWS: usize = 2;
 
 /// Both passes, from the samples of each project, without the signals of the topic `without`.
 /// A quick fit takes fewer and longer steps.
@@ -28,8 +45,11 @@ pub fn fit(projects: &[Vec<&Sample>], without: Option<Topic>, is_quick: bool) ->
         Signal::ALL.iter().filter(is_used).map(|&it| it as usize).collect_vec()
     };
     let mut random = fastrand::Rng::with_seed(1);
-    let mut model =
-        Model { signals: Signal::ALL.iter().map(|it| format!("{it:?}")).collect(), ..Model::default() };
+    let mut model = Model {
+        signals: Signal::ALL.iter().map(|it| format!("{it:?}")).collect(),
+        merged_work_odds: 1.0,
+        ..Model::default()
+    };
 
     let halves = [0, 1].map(|half| projects.iter().skip(half).step_by(2).flatten().collect_vec());
     let mut kept = [Vec::new(), Vec::new()];
@@ -51,23 +71,40 @@ pub fn fit(projects: &[Vec<&Sample>], without: Option<Topic>, is_quick: bool) ->
     model.first = Forest::mean(&firsts);
 
     // The second pass must learn how far to trust the first on a project that it has not seen.
-    let mut kept = Vec::new();
+    let mut draws = vec![Vec::new(); if is_quick { 1 } else { DRAWS }];
     for (samples, other_half) in halves.iter().zip(firsts.iter().rev()) {
         for sample in samples {
             let mut rows = sample.rows.clone();
             let first = rows.iter().map(|row| other_half.probability(&row.0)).collect_vec();
             sample.links.fill(&mut rows, &first);
-            thin(sample, &rows, |row| 0.015 + 4.0 * row[Signal::First], &mut random, &mut kept);
+            for kept in &mut draws {
+                thin(sample, &rows, |row| 0.015 + 4.0 * row[Signal::First], &mut random, kept);
+            }
         }
     }
     let quick = Settings { trees: SECOND.trees / 2, learning_rate: SECOND.learning_rate * 2.0, ..SECOND };
-    kept.retain(|(row, ..)| row[Signal::First] >= LEAST_WEIGHED);
     for (is_application, forest) in [0.0, 1.0].into_iter().zip(&mut model.second) {
-        let mut examples = examples(&kept);
-        examples.retain(|it| it.row[Signal::IsApplication as usize] == is_application);
-        *forest = boost::fit(&examples, &columns(true), if is_quick { quick } else { SECOND })?;
+        let fit = |(seed, kept): (u64, &Vec<_>)| {
+            let mut examples = examples(kept);
+            examples.retain(|it| {
+                it.row[Signal::IsApplication as usize] == is_application
+                    && it.row[Signal::First as usize] >= LEAST_WEIGHED
+            });
+            boost::fit(&examples, &columns(true), Settings { seed, ..if is_quick { quick } else { SECOND } })
+        };
+        *forest = Forest::mean(&(1..).zip(&draws).map(fit).collect::<Result<Vec<_>>>()?);
     }
+    model.merged_work_odds =
+        missing_odds(&model, projects.iter().flatten().filter(|it| it.counts_merged_work()));
     Ok(model)
+}
+
+/// The factor on every file's odds that makes the model expect as many changed files as `samples` have.
+fn missing_odds<'a>(model: &Model, samples: impl Iterator<Item = &'a &'a Sample> + Clone) -> f32 {
+    let changed = samples.clone().flat_map(|it| &it.labels).filter(|&&it| it).count() as f64;
+    let probabilities = samples.flat_map(|it| predict(model, it)).collect_vec();
+    let expected = |factor| probabilities.iter().map(|&it| f64::from(with_odds(it, factor))).sum::<f64>();
+    (0..20).fold(1.0, |factor, _| factor * ((changed + 1.0) / (expected(factor) + 1.0)) as f32)
 }
 
 /// Keeps the files that changed, and each other one by `chance`, with the weight of those that it stands for.
@@ -79,7 +116,7 @@ fn thin(
     kept: &mut Vec<(Row, bool, f32)>,
 ) {
     // F2 is a mean over tasks, so a huge task must not count as much as all of its files.
-    let usual = if rows.first().is_some_and(|row| row[Signal::CountsMergedWork] > 0.0) { 30.0 } else { 8.0 };
+    let usual = if sample.counts_merged_work() { 30.0 } else { 8.0 };
     let weight = (usual / (sample.size() as f32).max(usual)).powf(0.75);
     for (row, &label) in rows.iter().zip(&sample.labels) {
         let chance = if label { 1.0 } else { chance(row).min(1.0) } * (3.0 * weight).min(1.0);

@@ -18,7 +18,7 @@ use crate::{
     history::History,
     interface::{Ground, Method, Request},
     mine,
-    signals::{Candidate, Links, Past, Row},
+    signals::{Candidate, Links, Past, Row, Signal},
     task::{Changes, Known, Resolver, Scope, Task},
     text,
     workspace::Workspace,
@@ -94,6 +94,10 @@ impl Sample {
             stopped: None,
             is_predictable: task.has_tests() || task.text.is_some(),
         }
+    }
+
+    pub fn counts_merged_work(&self) -> bool {
+        self.rows.first().is_some_and(|row| row[Signal::CountsMergedWork] > 0.0)
     }
 
     pub fn size(&self) -> usize {

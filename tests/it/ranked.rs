@@ -41,6 +41,20 @@ fn why_explains_a_file_that_was_left_out() {
 }
 
 #[test]
+fn specs_and_scripts_are_found_by_their_words() {
+    let project = Project::demo();
+    let files = ["spec/one_spec.rb", "app/javascript/one.js"];
+    for path in files {
+        project.write(&format!("//- {path}\nit('renews an overdue library loan')"));
+        project.write(&format!("//- {}\nit('does something else')", path.replace("one", "other")));
+    }
+    let ranked =
+        paths(&project.json(&["interface", "--text=Renew an overdue library loan", "--top=999"])["files"]);
+    let place = |path: &str| ranked.iter().position(|it| it == path).unwrap();
+    assert!(files.iter().all(|path| place(path) < place(&path.replace("one", "other"))), "{ranked:?}");
+}
+
+#[test]
 fn a_ticket_is_enough_and_is_marked_as_less_certain() {
     let answer =
         Project::demo().json(&["interface", "--text=Pin important notices to the top of the news feed"]);
