@@ -10,7 +10,7 @@ use crate::{
     corpus::PastTask,
     git::{Change, Commit, Id},
     layout::{Layout, is_feature},
-    snapshot::Snapshot,
+    snapshot::Tip,
     task::{Changes, files_with_changed_scenarios},
     workspace::Workspace,
 };
@@ -168,16 +168,19 @@ impl Miner<'_> {
             Ok((id, diffs.filter(|diff| !diff.is_empty()).collect()))
         };
         self.touches_features.extend(unknown.into_par_iter().map(features).collect::<Result<Vec<_>>>()?);
+        // The ranges of a batch are close in time, so their files are read as changes to one listing.
+        let Some(first) = ranges.iter().find_map(|it| it.ok()) else { return Ok(ranges) };
+        let nearby = &Tip::of_commit(repo, first.tip)?;
         ranges
             .into_par_iter()
             .zip(commits)
             .map(|(range, commits)| {
-                range.map_or(Ok(range), |it| Ok(self.fault(it, &commits)?.map_or(range, Err)))
+                range.map_or(Ok(range), |it| Ok(self.fault(it, &commits, nearby)?.map_or(range, Err)))
             })
             .collect()
     }
 
-    fn fault(&self, range: Mined, commits: &[Id]) -> Result<Option<Dropped>> {
+    fn fault(&self, range: Mined, commits: &[Id], nearby: &Tip) -> Result<Option<Dropped>> {
         let (workspace, repo) = (self.workspace, &self.workspace.repo);
         let net = repo.changes(Some(range.base), range.tip)?;
         let mut diffs = [&net].into_iter().chain(commits.iter().flat_map(|id| &self.touches_features[id]));
@@ -188,7 +191,7 @@ impl Miner<'_> {
         if !diffs.by_ref().map(has_scenarios).process_results(|mut it| it.any(|found| found))? {
             return Ok(Some(Dropped::NoScenarios));
         }
-        let Ok(layout) = workspace.layout(&Snapshot::of_commit(repo, Some(range.tip))?) else {
+        let Ok(layout) = workspace.layout(&nearby.files_of(repo, Some(range.tip))?) else {
             return Ok(Some(Dropped::NoApplicationFiles));
         };
         if !self.changes_application(&layout, &net, range, commits)? {
