@@ -64,38 +64,51 @@ struct Candidate<'a> {
 
 pub fn mine(workspace: &Workspace, head: Id, options: Options) -> Result<Mining> {
     const BATCH: usize = 256;
-    let commits = commits(workspace, head, options.since)?;
+    let mut miner = Miner { workspace, options, touches_features: FxHashMap::default() };
+    let (mut mining, mut seen, mut visited) = (Mining::default(), FxHashSet::default(), FxHashSet::default());
+    for since in horizons(workspace.repo.commit(head)?.time, options) {
+        let commits = commits(workspace, head, since)?;
+        for batch in candidates(&commits, head, |id| visited.insert(id)).chunks(BATCH) {
+            let mut ranges: Vec<_> = batch.par_iter().map(|it| miner.range(it)).collect::<Result<_>>()?;
+            for range in &mut ranges {
+                *range = range.and_then(|it| {
+                    if seen.insert((it.base, it.tip)) { Ok(it) } else { Err(Dropped::Repeated) }
+                });
+            }
+            for verdict in miner.judge(ranges)? {
+                if Some(mining.tasks.len()) == options.limit {
+                    return Ok(mining);
+                }
+                mining.candidates += 1;
+                match verdict {
+                    Ok(task) => mining.tasks.push(task),
+                    Err(why) => *mining.dropped.entry(why).or_default() += 1,
+                }
+            }
+        }
+    }
+    Ok(mining)
+}
+
+/// Ever earlier times to read history back to, so that finding a few new tasks does not read all of it.
+fn horizons(newest: i64, options: Options) -> impl Iterator<Item = Option<i64>> {
+    let times = [1, 8, 64, 512, 2048].into_iter().map(move |days| Some(newest.saturating_sub(days * 86_400)));
+    times.filter(move |&time| options.limit.is_some() && time > options.since).chain([options.since])
+}
+
+/// The candidates of each of `commits` that `is_new` accepts.
+fn candidates(commits: &[Commit], head: Id, mut is_new: impl FnMut(Id) -> bool) -> Vec<Candidate<'_>> {
     let by_id: FxHashMap<_, _> = commits.iter().map(|commit| (commit.id, commit)).collect();
     let main_line: FxHashSet<_> =
         std::iter::successors(Some(head), |id| by_id.get(id)?.parents.first().copied()).collect();
-    let candidates = commits.iter().flat_map(|commit| {
+    let all = commits.iter().filter(|commit| is_new(commit.id)).flat_map(|commit| {
         let is_on_main_line = main_line.contains(&commit.id);
         let sides = (0..commit.parents.len()).rev().filter(|_| commit.parents.len() > 1).map(Some);
         sides
             .chain((is_on_main_line && commit.parents.len() == 1).then_some(None))
             .map(move |parent| Candidate { commit, parent, is_on_main_line })
     });
-
-    let mut miner = Miner { workspace, options, touches_features: FxHashMap::default() };
-    let (mut mining, mut seen) = (Mining::default(), FxHashSet::default());
-    for batch in candidates.collect_vec().chunks(BATCH) {
-        let mut ranges: Vec<_> = batch.par_iter().map(|it| miner.range(it)).collect::<Result<_>>()?;
-        for range in &mut ranges {
-            *range = range
-                .and_then(|it| if seen.insert((it.base, it.tip)) { Ok(it) } else { Err(Dropped::Repeated) });
-        }
-        for verdict in miner.judge(ranges)? {
-            if Some(mining.tasks.len()) == options.limit {
-                return Ok(mining);
-            }
-            mining.candidates += 1;
-            match verdict {
-                Ok(task) => mining.tasks.push(task),
-                Err(why) => *mining.dropped.entry(why).or_default() += 1,
-            }
-        }
-    }
-    Ok(mining)
+    all.collect()
 }
 
 /// The commits of `head` since a time, newest first.

@@ -56,6 +56,16 @@ fn both_sides_of_a_criss_cross_get_one_base() {
 }
 
 #[test]
+fn a_limit_gives_the_newest_tasks_however_far_back_they_are() {
+    let project = Project::demo();
+    let all = column(&project.json(&["mine"])["tasks"], "id");
+    for limit in [1, 5, all.len(), 100] {
+        let some = column(&project.json(&["mine", &format!("--limit={limit}")])["tasks"], "id");
+        assert_eq!(some, all[..limit.min(all.len())]);
+    }
+}
+
+#[test]
 fn a_corpus_never_holds_the_origins_password() {
     let project = Project::demo();
     project.git("remote add origin https://someone:secret@example.com/school.git");
