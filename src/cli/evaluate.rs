@@ -260,7 +260,7 @@ fn own_past(arguments: &Arguments, global: Global, limit: usize) -> Result<Corpu
     ensure!(
         !tasks.is_empty(),
         "no past task here changes both scenarios and application files, so there is nothing \
-                     to score; `taiti mine` says what was dropped{hint}"
+         to score; `taiti mine` says what was dropped{hint}"
     );
     Ok(Corpus { tasks, ..Corpus::default() })
 }

@@ -1,6 +1,6 @@
 //! The calls that only test code makes: nested steps, factories, and what a test needs of a class.
 
-use super::{Lack, Node, Value, Via, calls::Site, evaluate::Evaluation, methods::UNIVERSAL};
+use super::{Lack, Node, Value, Via, calls::Site, evaluate::Evaluation, expand, methods::UNIVERSAL};
 use crate::{
     facts::{
         gherkin,
@@ -61,7 +61,7 @@ impl Evaluation<'_> {
         let factory = self.app.factory(name);
         let class = factory
             .map_or_else(|| self.app.class_named_like(name), |factory| self.code.factory_class(factory));
-        self.add(Via::Factory, factory.map(|body| Node::Code(body, Vec::new())).or(class.map(Node::Class))?);
+        self.add(Via::Factory, factory.map(expand::code).or(class.map(Node::Class))?);
         Some(class.map_or(Value::Unknown, Value::Instance))
     }
 

@@ -6,7 +6,7 @@ use petgraph::{graph::EdgeReference, visit::EdgeRef};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Code, Edge, INLINING, MAX_WORK, Node, Via};
+use super::{Code, Edge, INLINING, MAX_WORK, Node, Via, expand};
 use crate::{
     facts::{gherkin::TagExpression, ruby::Role},
     graph::{Graph, NodeId, Paths},
@@ -46,7 +46,7 @@ impl<'a> TaskGraph<'a> {
                 && !arguments.is_empty()
                 && *self.variants.entry(*body).and_modify(|count| *count += 1).or_default() > MAX_VARIANTS
             {
-                return self.id(&Node::Code(*body, Vec::new()));
+                return self.id(&expand::code(*body));
             }
             self.is_expanded.push(matches!(node, Node::Start { .. } | Node::File(_) | Node::Missing(..)));
             *self.ids.entry(node.clone()).or_insert(self.graph.add_node(node.clone()))
@@ -68,7 +68,7 @@ impl<'a> TaskGraph<'a> {
     pub fn start_at_definitions(&mut self, task: &Task) -> Vec<NodeId> {
         let files = &self.code.app.files;
         let start = |(path, line): &(Arc<str>, u32)| {
-            let body = Node::Code(files.declared_at(path, *line)?, Vec::new());
+            let body = expand::code(files.declared_at(path, *line)?);
             Some(self.start(path, *line, Via::Definition, &body))
         };
         task.definitions.iter().filter_map(start).collect()
@@ -85,12 +85,7 @@ impl<'a> TaskGraph<'a> {
             if let Some(scenario) =
                 task.scenarios.iter().find(|it| runs_for(it.tags.iter().map(|tag| &**tag).collect()))
             {
-                starts.push(self.start(
-                    &scenario.path,
-                    scenario.line,
-                    Via::Hook,
-                    &Node::Code(hook, Vec::new()),
-                ));
+                starts.push(self.start(&scenario.path, scenario.line, Via::Hook, &expand::code(hook)));
             }
         }
         starts

@@ -114,6 +114,9 @@ impl Entry {
 /// The files that an entry of `files` means: one in any letter case, all that a folder holds, or one yet to
 /// be made.
 fn known_files(snapshot: &Snapshot, typed: &str) -> Vec<Arc<str>> {
+    if snapshot.get(typed).is_some() {
+        return vec![typed.into()];
+    }
     let is_meant = |path: &&str| {
         let parts = path.split_at_checked(typed.len());
         parts.is_some_and(|(start, rest)| {
@@ -121,7 +124,7 @@ fn known_files(snapshot: &Snapshot, typed: &str) -> Vec<Arc<str>> {
         })
     };
     let found = snapshot.paths().filter(is_meant).map(Arc::from).collect_vec();
-    if found.is_empty() || snapshot.get(typed).is_some() { vec![typed.into()] } else { found }
+    if found.is_empty() { vec![typed.into()] } else { found }
 }
 
 fn status(written: &str) -> Result<Status> {

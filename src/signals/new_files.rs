@@ -173,7 +173,7 @@ impl Proposals<'_> {
     }
 }
 
-/// The #[rustfmt::skip]
+/// Constants of Ruby, Rails and test libraries, which no task creates.
 const FOREIGN: [&str; 30] = [
     "ActionMailer",
     "ActiveRecord",
