@@ -11,6 +11,7 @@ use crate::{
     cli::{
         Outcome, destination,
         output::{self, Format, Table},
+        phrases::count,
     },
     mobile::{
         augmented::Augmented,
@@ -93,7 +94,6 @@ fn summary(app: &Augmented, plan: &Plan) -> String {
     if plan.tests.is_empty() {
         return "No tests: none of these features applies to a reachable state.".into();
     }
-    let count = |number: usize, noun| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
     let (tests, steps) =
         (count(plan.tests.len(), "test"), count(plan.tests.iter().map(Vec::len).sum(), "step"));
     let (golden, Plan { cost, lower_bound, .. }) = (count(app.golden_edges().len(), "golden edge"), plan);
