@@ -1,4 +1,4 @@
-//! Compiles the generated Gherkin parser, and fingerprints the source for the cache.
+//! Compiles the generated Gherkin parser, and fingerprints the code that makes cached values.
 
 use std::{
     fs,
@@ -7,12 +7,23 @@ use std::{
 };
 
 fn main() {
-    let folder = "src/facts/gherkin/grammar/src";
+    let folder = "src/syntax/gherkin/grammar/src";
     println!("cargo::rerun-if-changed={folder}");
-    cc::Build::new().std("c11").include(folder).file(format!("{folder}/parser.c")).compile("gherkin");
+    cc::Build::new()
+        .std("c11")
+        .include(folder)
+        .file(format!("{folder}/parser.c"))
+        .compile("gherkin");
 
     let mut hasher = DefaultHasher::new();
-    for path in ["Cargo.lock", "queries", "src"] {
+    for path in [
+        "Cargo.lock",
+        "queries",
+        "src/base/text.rs",
+        "src/syntax",
+        "src/repo/cache.rs",
+        "src/repo/history",
+    ] {
         println!("cargo::rerun-if-changed={path}");
         hash(Path::new(path), &mut hasher);
     }
@@ -21,8 +32,12 @@ fn main() {
 
 fn hash(path: &Path, hasher: &mut DefaultHasher) {
     fs::read(path).ok().hash(hasher);
-    let mut children: Vec<_> =
-        fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    let mut children: Vec<_> = fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path())
+        .collect();
     children.sort();
     children.iter().for_each(|child| hash(child, hasher));
 }

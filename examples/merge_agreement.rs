@@ -18,9 +18,16 @@ fn main() -> Result<()> {
         let (folder, scratch) = (Path::new(&folder), tempfile::tempdir()?);
         let repo = Repo::open(folder)?;
         let run = |arguments: &[&str]| {
-            anyhow::Ok(String::from_utf8(git::command(folder).args(arguments).output()?.stdout)?)
+            anyhow::Ok(String::from_utf8(
+                git::command(folder).args(arguments).output()?.stdout,
+            )?)
         };
-        let objects = run(&["rev-parse", "--path-format=absolute", "--git-path", "objects"])?;
+        let objects = run(&[
+            "rev-parse",
+            "--path-format=absolute",
+            "--git-path",
+            "objects",
+        ])?;
         let merges = run(&["log", "--min-parents=2", "--max-parents=2", "--format=%P"])?;
         let compare = |parents: &str| {
             let (left, right) = parents.split_once(' ')?;
@@ -36,7 +43,12 @@ fn main() -> Result<()> {
                 .status
                 .code()
                 .filter(|&it| it <= 1)?;
-            let side = |id| Some(Side { commit: repo.find(id)?, uncommitted: Vec::new() });
+            let side = |id| {
+                Some(Side {
+                    commit: repo.find(id)?,
+                    uncommitted: Vec::new(),
+                })
+            };
             let agrees = repo
                 .conflicts(&side(left)?, &side(right)?)
                 .is_ok_and(|found| found.is_empty() == (status == 0));
@@ -52,10 +64,18 @@ fn main() -> Result<()> {
         let chosen = fastrand::Rng::with_seed(1).choose_multiple(merges.lines(), MOST_MERGES);
         all.par_extend(chosen.into_par_iter().filter_map(compare));
     }
-    for (name, merges) in
-        [("merges", all.clone()), ("conflicting merges", all.into_iter().filter(|it| it.0).collect())]
-    {
-        println!("agrees on {} of {} {name}", merges.iter().filter(|it| it.1).count(), merges.len());
+    for (name, merges) in [
+        ("merges", all.clone()),
+        (
+            "conflicting merges",
+            all.into_iter().filter(|it| it.0).collect(),
+        ),
+    ] {
+        println!(
+            "agrees on {} of {} {name}",
+            merges.iter().filter(|it| it.1).count(),
+            merges.len()
+        );
     }
     Ok(())
 }

@@ -23,8 +23,10 @@ struct Published {
 }
 
 fn main() -> Result<()> {
-    let [taiti, results, repos] =
-        env::args().skip(1).collect_array().context("give taiti, the authors' results and the clones")?;
+    let [taiti, results, repos] = env::args()
+        .skip(1)
+        .collect_array()
+        .context("give taiti, the authors' results and the clones")?;
     println!(
         "| Project | Task | Scenarios | TestI | TestIDep | Added by `deps` |\n|---|---|---|---|---|---|"
     );
@@ -37,7 +39,11 @@ fn main() -> Result<()> {
                 .args(["-C", &format!("{repos}/{project}.git"), "--format=json"])
                 .args(arguments)
                 .output()?;
-            ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            ensure!(
+                output.status.success(),
+                "{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             Ok(serde_json::from_slice::<Value>(&output.stdout)?)
         };
         let interface = |method| {
@@ -63,11 +69,18 @@ fn main() -> Result<()> {
             (places(&testi["scenarios"]), task.scenarios.clone()),
             (places(&testi["files"]), task.testi.clone()),
             (places(&testidep["files"]), task.testidep.clone()),
-            (&places(&deps["files"]) - &task.testi, added.cloned().collect()),
+            (
+                &places(&deps["files"]) - &task.testi,
+                added.cloned().collect(),
+            ),
         ];
-        let counts =
-            pairs.map(|(ours, theirs)| [ours.len(), theirs.len(), ours.intersection(&theirs).count()]);
-        totals.iter_mut().flatten().zip(counts.as_flattened()).for_each(|(total, count)| *total += count);
+        let counts = pairs
+            .map(|(ours, theirs)| [ours.len(), theirs.len(), ours.intersection(&theirs).count()]);
+        totals
+            .iter_mut()
+            .flatten()
+            .zip(counts.as_flattened())
+            .for_each(|(total, count)| *total += count);
         println!("| {project} | {} | {} |", task.id, cells(counts));
     }
     println!("| **all** | | {} |", cells(totals));

@@ -5,18 +5,20 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::{
-    code::{Code, Node, TaskGraph, Via},
-    config::Config,
     conflicts::backlog,
-    corpus::Corpus,
-    facts::{
+    rails::{
+        App, File, Files,
+        code::{Code, Node, TaskGraph, Via},
+        layout::Layout,
+    },
+    repo::config::Config,
+    study::corpus::Corpus,
+    syntax::{
         Facts, Kind,
         gherkin::{self, TagExpression},
+        patterns::{self, Patterns, Source},
         template::{self, Language},
     },
-    layout::Layout,
-    patterns::{self, Patterns, Source},
-    rails::{App, File, Files},
 };
 
 /// Separates the parts of an input that stands for several texts.
@@ -44,8 +46,13 @@ pub fn views(text: &str) {
 
 /// A step pattern of either kind, then flags, a step and a replacement, each on its own line.
 pub fn patterns(text: &str) {
-    let Some([source, flags, step, replacement]) = text.splitn(4, '\n').collect_array() else { return };
-    let regex = Source::Regex { source: source.into(), flags: flags.into() };
+    let Some([source, flags, step, replacement]) = text.splitn(4, '\n').collect_array() else {
+        return;
+    };
+    let regex = Source::Regex {
+        source: source.into(),
+        flags: flags.into(),
+    };
     let matches = Patterns::new(vec![regex, Source::Text(source.into())], &[]).matches(step);
     let is_match = matches.iter().any(|it| it.index == 0);
     assert_eq!(is_match, patterns::captures(source, flags, step).is_some());
@@ -71,20 +78,39 @@ pub fn application(text: &str) {
         ("app/views/posts/index.html.erb", Kind::Erb),
         ("config/initializers/inflections.rb", Kind::Ruby),
     ];
-    let layout = Layout::find(FILES.iter().map(|it| it.0), &Config::default(), "").expect("it has routes");
+    let layout =
+        Layout::find(FILES.iter().map(|it| it.0), &Config::default(), "").expect("it has routes");
     let file = |(&(path, kind), text): (&(&str, Kind), &str)| File {
         facts: Arc::new(Facts::extract(kind, text)),
         ..File::unread(path.into(), &layout)
     };
-    let files = FILES.iter().zip(text.split(SEPARATOR)).map(file).sorted_by(|a, b| a.path.cmp(&b.path));
+    let files = FILES
+        .iter()
+        .zip(text.split(SEPARATOR))
+        .map(file)
+        .sorted_by(|a, b| a.path.cmp(&b.path));
     let code = Code::new(Arc::new(App::new(Files(files.collect()), &layout)));
 
-    let features = code.app.files.iter().filter_map(|(_, file)| file.facts.feature());
-    let steps = features.flat_map(|it| &it.scenarios).flat_map(|it| &it.steps);
-    let bodies = code.app.files.bodies().map(|(body, _)| Node::Code(body, Vec::new()));
-    let targets = steps.map(|step| Node::Step(step.text.as_str().into())).chain(bodies);
+    let features = code
+        .app
+        .files
+        .iter()
+        .filter_map(|(_, file)| file.facts.feature());
+    let steps = features
+        .flat_map(|it| &it.scenarios)
+        .flat_map(|it| &it.steps);
+    let bodies = code
+        .app
+        .files
+        .bodies()
+        .map(|(body, _)| Node::Code(body, Vec::new()));
+    let targets = steps
+        .map(|step| Node::Step(step.text.as_str().into()))
+        .chain(bodies);
     let mut graph = TaskGraph::new(&code);
-    let starts = targets.map(|node| (graph.start(&FILES[2].0.into(), 1, Via::Step, &node), 0)).collect_vec();
+    let starts = targets
+        .map(|node| (graph.start(&FILES[2].0.into(), 1, Via::Step, &node), 0))
+        .collect_vec();
     let paths = graph.walk(&starts, u32::MAX / 2, |_, _| Some(1));
     for (_, node, _) in graph.files(&paths) {
         assert!(!graph.chain(&paths, node).is_empty());
@@ -95,13 +121,18 @@ pub fn application(text: &str) {
 /// A model of an app, from which tests are then generated, a saved suite, and a Selenium IDE project.
 #[cfg(feature = "gui")]
 pub fn gui(text: &str) {
-    use crate::{
+    use crate::gui::{
         locators::{side::Project, source},
         mobile::{augmented::Augmented, generate, model, suite},
     };
 
-    let reading = model::Options { ignore_guards: true, ..model::Options::default() };
-    if let Ok(app) = model::Model::parse(text, "model.yml", &reading).and_then(|it| Augmented::new(it.0)) {
+    let reading = model::Options {
+        ignore_guards: true,
+        ..model::Options::default()
+    };
+    if let Ok(app) =
+        model::Model::parse(text, "model.yml", &reading).and_then(|it| Augmented::new(it.0))
+    {
         _ = generate::generate(&app, &generate::Options::default());
     }
     _ = suite::parse(text, "suite.json");

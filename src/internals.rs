@@ -2,12 +2,12 @@
 
 pub use crate::{
     cli::output::to_json,
-    facts::{gherkin, ruby},
     rails::{inflector, routes},
+    syntax::{gherkin, ruby},
 };
 
 pub mod demo {
-    pub use crate::demo::{TASKS, build};
+    pub use crate::repo::demo::{TASKS, build};
 }
 
 #[cfg(any(test, feature = "fuzzing"))]
@@ -16,24 +16,24 @@ pub mod fuzzing {
 }
 
 pub mod git {
-    pub use crate::git::{Repo, Side, command};
+    pub use crate::repo::git::{Repo, Side, command};
 }
 
 #[cfg(feature = "gui")]
 pub mod locators {
-    pub use crate::locators::{locator, matching, naming, page, run, source};
+    pub use crate::gui::locators::{locator, matching, naming, page, run, source};
 }
 
 #[cfg(feature = "gui")]
 pub mod mobile {
-    pub use crate::mobile::{augmented, feature, generate, model, suite};
+    pub use crate::gui::mobile::{augmented, feature, generate, model, suite};
 }
 
 pub mod patterns {
-    pub use crate::patterns::{ParameterType, Patterns, Source, captures, replace};
+    pub use crate::syntax::patterns::{ParameterType, Patterns, Source, captures, replace};
 }
 
 #[cfg(feature = "gui")]
 pub mod webdriver {
-    pub use crate::webdriver::{By, Driver, Element, Error, Screen, Settings, Url};
+    pub use crate::gui::webdriver::{By, Driver, Element, Error, Screen, Settings, Url};
 }

@@ -20,7 +20,10 @@ const RUNS: usize = 11;
 const LOANS: usize = 500;
 
 pub fn rows(scratch: &Path) {
-    let bench = Bench::titled("In Chromium (the peak is that of the largest process)", scratch);
+    let bench = Bench::titled(
+        "In Chromium (the peak is that of the largest process)",
+        scratch,
+    );
     mobile(&bench);
     for count in [LOANS / 10, LOANS] {
         locators(&bench, scratch, count);
@@ -30,7 +33,10 @@ pub fn rows(scratch: &Path) {
 
 fn mobile(bench: &Bench) {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
-    let (model, app) = (corpus.join("kitchen-timer.yml"), address(&corpus.join("kitchen-timer/index.html")));
+    let (model, app) = (
+        corpus.join("kitchen-timer.yml"),
+        address(&corpus.join("kitchen-timer/index.html")),
+    );
     let run = format!("mobile run '{}' --url '{app}'", model.display());
     row(bench, "mobile run, kitchen timer", &run, &["table"]);
     row(
@@ -44,7 +50,8 @@ fn mobile(bench: &Bench) {
 /// A test that clicks one button, whose caption then changes.
 fn locators(bench: &Bench, scratch: &Path, count: usize) {
     let target = format!("xpath=//tr[{}]//button[.='Renew']", count / 2);
-    let commands = json!([{"command": "open", "target": ""}, {"command": "click", "target": target}]);
+    let commands =
+        json!([{"command": "open", "target": ""}, {"command": "click", "target": target}]);
     let project = json!({"tests": [{"name": "renew", "commands": commands}]});
     fs::write(scratch.join("loans.side"), project.to_string()).unwrap();
     let page = scratch.join("loans.html");
@@ -54,27 +61,55 @@ fn locators(bench: &Bench, scratch: &Path, count: usize) {
     ];
     for (command, caption, formats) in steps {
         fs::write(&page, loans(count, caption)).unwrap();
-        let run = format!("locators {command} loans.side --wait 0 --url '{}'", address(&page));
-        row(bench, &format!("locators {command}, {} elements", 10 * count), &run, formats);
+        let run = format!(
+            "locators {command} loans.side --wait 0 --url '{}'",
+            address(&page)
+        );
+        row(
+            bench,
+            &format!("locators {command}, {} elements", 10 * count),
+            &run,
+            formats,
+        );
     }
 }
 
 fn row(bench: &Bench, name: &str, command: &str, formats: &[&str]) {
-    let runs = formats.iter().map(|format| format!("{command} --format {format}")).collect_vec();
-    bench.row(&format!("{name} ({})", formats.join(", ")), Cache::Empty, &runs);
+    let runs = formats
+        .iter()
+        .map(|format| format!("{command} --format {format}"))
+        .collect_vec();
+    bench.row(
+        &format!("{name} ({})", formats.join(", ")),
+        Cache::Empty,
+        &runs,
+    );
 }
 
 /// The two parts of a repair that grow with the page. Ranking should be the quicker.
 fn ranking() {
-    let driver = Driver::browser(&Settings::default(), Screen::Desktop { width: 1280, height: 900 }).unwrap();
+    let driver = Driver::browser(
+        &Settings::default(),
+        Screen::Desktop {
+            width: 1280,
+            height: 900,
+        },
+    )
+    .unwrap();
     let read = || Page::read(&driver, None, &[]).unwrap().elements;
     let [before, after] = ["Renew", "Renew loan"].map(|caption| {
         driver
-            .execute::<()>("document.body.innerHTML = arguments[0]", &[loans(LOANS, caption).into()])
+            .execute::<()>(
+                "document.body.innerHTML = arguments[0]",
+                &[loans(LOANS, caption).into()],
+            )
             .unwrap();
         read()
     });
-    let old = before.iter().find(|element| element.id == "renew-250").unwrap();
+    let old = before
+        .iter()
+        .find(|element| element.id == "renew-250")
+        .unwrap();
     let rivals = matching::rivals(old, &before, |element| element.tag == "button");
 
     println!("\n### One locator on a page of {} elements\n", after.len());
@@ -84,7 +119,10 @@ fn ranking() {
     time("Ranking it, default", || {
         let scene = Scene::new(&after);
         let comparison = Comparison::new([old].into_iter().chain(&rivals), &scene);
-        let best = comparison.weigh_by_identity(Model::shipped()).rank(0, |_| true).accepted();
+        let best = comparison
+            .weigh_by_identity(Model::shipped())
+            .rank(0, |_| true)
+            .accepted();
         assert_eq!(best.map(|index| &after[index].id), Some(&old.id));
     });
     time("Ranking it, `--method paper`", || {
@@ -104,7 +142,11 @@ fn time(name: &str, work: impl Fn()) {
 
 fn loans(count: usize, caption: &str) -> String {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut word = || (0..random.usize(4..10)).map(|_| random.lowercase()).collect::<String>();
+    let mut word = || {
+        (0..random.usize(4..10))
+            .map(|_| random.lowercase())
+            .collect::<String>()
+    };
     let row = |at| {
         let (title, author) = (format!("{} {} {}", word(), word(), word()), word());
         format!(

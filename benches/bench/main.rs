@@ -17,31 +17,44 @@ use serde_json::json;
 const PARTS: [&str; 5] = ["real", "studies", "generated", "gui", "browser"];
 
 fn main() {
-    let (parts, folders): (Vec<_>, Vec<_>) =
-        env::args().skip(1).filter(|it| !it.starts_with("--")).partition(|it| PARTS.contains(&it.as_str()));
+    let (parts, folders): (Vec<_>, Vec<_>) = env::args()
+        .skip(1)
+        .filter(|it| !it.starts_with("--"))
+        .partition(|it| PARTS.contains(&it.as_str()));
     let wants = |part: &str| parts.is_empty() || parts.iter().any(|it| it == part);
-    let (scratch, repos) =
-        (tempfile::tempdir().unwrap(), folders.first().map(|it| std::path::absolute(it).unwrap()));
+    let (scratch, repos) = (
+        tempfile::tempdir().unwrap(),
+        folders.first().map(|it| std::path::absolute(it).unwrap()),
+    );
     let scratch = scratch.path();
     if wants("real") {
         let bench = Bench::titled("Building the demo", scratch);
         bench.row("demo", Cache::Empty, &["demo".to_owned()]);
         bench.output("demo demo");
         analysis("The demo", &scratch.join("demo"));
-        for (name, repos) in ["whitehall", "otwarchive"].into_iter().cartesian_product(&repos) {
+        for (name, repos) in ["whitehall", "otwarchive"]
+            .into_iter()
+            .cartesian_product(&repos)
+        {
             analysis(name, &repos.join(format!("{name}.git")));
         }
     }
     if let Some(repos) = repos.as_ref().filter(|_| wants("studies")) {
-        let bench =
-            Bench::against_git_log("Whole studies, against whitehall's log", &repos.join("whitehall.git"));
+        let bench = Bench::against_git_log(
+            "Whole studies, against whitehall's log",
+            &repos.join("whitehall.git"),
+        );
         let corpus = format!("{}/corpus/paper-60.json", env!("CARGO_MANIFEST_DIR"));
         bench.row(
             "evaluate corpus/paper-60.json",
             Cache::Empty,
             &[format!("evaluate '{corpus}' --repos '{}'", repos.display())],
         );
-        for command in ["mine", "mine --changes paper", "evaluate --merges --limit 12"] {
+        for command in [
+            "mine",
+            "mine --changes paper",
+            "evaluate --merges --limit 12",
+        ] {
             bench.row(command, Cache::Empty, &[command.to_owned()]);
         }
     }
@@ -63,9 +76,14 @@ fn growth(scratch: &Path) {
         let size = generate::repository(&folder, scale);
         analysis(&format!("Generated, {scale}x: {size}"), &folder)
     });
-    println!("\n### Generated, 10x against 1x\n\n| Command | Cache | Time | Memory |\n|---|---|---|---|");
+    println!(
+        "\n### Generated, 10x against 1x\n\n| Command | Cache | Time | Memory |\n|---|---|---|---|"
+    );
     for (small, large) in small.iter().zip(large) {
-        let (time, memory) = (large.seconds / small.seconds, large.megabytes as f64 / small.megabytes as f64);
+        let (time, memory) = (
+            large.seconds / small.seconds,
+            large.megabytes as f64 / small.megabytes as f64,
+        );
         println!("| {} | {time:.1} | {memory:.1} |", small.label);
     }
 }
@@ -77,14 +95,29 @@ fn analysis(title: &str, repository: &Path) -> Vec<Row> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| format!("{}..{}", it["base"].as_str().unwrap(), it["tip"].as_str().unwrap()))
+        .map(|it| {
+            format!(
+                "{}..{}",
+                it["base"].as_str().unwrap(),
+                it["tip"].as_str().unwrap()
+            )
+        })
         .collect_vec();
     let newest = |options: &str| {
-        tasks.iter().take(9).rev().map(|task| format!("interface --task {task} {options}")).collect_vec()
+        tasks
+            .iter()
+            .take(9)
+            .rev()
+            .map(|task| format!("interface --task {task} {options}"))
+            .collect_vec()
     };
     bench.row("interface", Cache::Empty, &newest(""));
     bench.row("interface", Cache::FromRunBefore, &newest(""));
-    bench.row("interface --method testidep", Cache::Empty, &newest("--method testidep"));
+    bench.row(
+        "interface --method testidep",
+        Cache::Empty,
+        &newest("--method testidep"),
+    );
 
     // A backlog on one base, with as many features as there are, taken again and again if they are few.
     let files = bench.git("ls-tree -r --name-only HEAD");
@@ -103,34 +136,95 @@ fn analysis(title: &str, repository: &Path) -> Vec<Row> {
     };
     let entry = |number: usize| json!({ "name": format!("task {number}"), "gherkin": first_scenarios(&features[number % features.len()], 1 + number / features.len() % 3) });
     let backlog = bench.scratch.path().join("backlog.yml");
-    fs::write(&backlog, json!({ "tasks": (0..200).map(entry).collect_vec() }).to_string()).unwrap();
+    fs::write(
+        &backlog,
+        json!({ "tasks": (0..200).map(entry).collect_vec() }).to_string(),
+    )
+    .unwrap();
     let backlog = format!("--backlog '{}'", backlog.display());
     for command in ["conflicts", "plan --workers 5"] {
-        bench.row(&format!("{command}, 200 tasks"), Cache::Empty, &[format!("{command} {backlog}")]);
+        bench.row(
+            &format!("{command}, 200 tasks"),
+            Cache::Empty,
+            &[format!("{command} {backlog}")],
+        );
     }
 
-    let ruby = files.lines().find(|it| it.starts_with("app/models/") && it.ends_with(".rb")).unwrap();
+    let ruby = files
+        .lines()
+        .find(|it| it.starts_with("app/models/") && it.ends_with(".rb"))
+        .unwrap();
     let commands: [(&str, String, &[&str]); 12] = [
-        ("interface", format!("interface --task {}", tasks[0]), &["json", "markdown", "csv"]),
-        ("interface --why", format!("interface --task {} --why {ruby}", tasks[0]), &["table"]),
-        ("interface --text", "interface --text 'Admins can search for users by email'".into(), &["table"]),
+        (
+            "interface",
+            format!("interface --task {}", tasks[0]),
+            &["json", "markdown", "csv"],
+        ),
+        (
+            "interface --why",
+            format!("interface --task {} --why {ruby}", tasks[0]),
+            &["table"],
+        ),
+        (
+            "interface --text",
+            "interface --text 'Admins can search for users by email'".into(),
+            &["table"],
+        ),
         ("interface, current branch", "interface".into(), &["table"]),
-        ("conflicts, 200 tasks", format!("conflicts {backlog}"), &["json", "markdown", "csv", "dot", "html"]),
-        ("conflicts --branches", "conflicts --branches".into(), &["table"]),
-        ("plan, 200 tasks", format!("plan {backlog}"), &["json", "markdown", "csv"]),
-        ("steps", "steps".into(), &["table", "json", "markdown", "csv"]),
-        ("deps", "deps".into(), &["table", "json", "markdown", "csv", "dot"]),
-        ("mine --limit 100", "mine --limit 100".into(), &["table", "json", "markdown", "csv"]),
-        ("evaluate --limit 12", "evaluate --limit 12".into(), &["table", "json", "markdown", "csv", "svg"]),
-        ("evaluate --sprints --limit 12", "evaluate --sprints --limit 12".into(), &["table"]),
+        (
+            "conflicts, 200 tasks",
+            format!("conflicts {backlog}"),
+            &["json", "markdown", "csv", "dot", "html"],
+        ),
+        (
+            "conflicts --branches",
+            "conflicts --branches".into(),
+            &["table"],
+        ),
+        (
+            "plan, 200 tasks",
+            format!("plan {backlog}"),
+            &["json", "markdown", "csv"],
+        ),
+        (
+            "steps",
+            "steps".into(),
+            &["table", "json", "markdown", "csv"],
+        ),
+        (
+            "deps",
+            "deps".into(),
+            &["table", "json", "markdown", "csv", "dot"],
+        ),
+        (
+            "mine --limit 100",
+            "mine --limit 100".into(),
+            &["table", "json", "markdown", "csv"],
+        ),
+        (
+            "evaluate --limit 12",
+            "evaluate --limit 12".into(),
+            &["table", "json", "markdown", "csv", "svg"],
+        ),
+        (
+            "evaluate --sprints --limit 12",
+            "evaluate --sprints --limit 12".into(),
+            &["table"],
+        ),
     ];
     for (name, command, formats) in commands {
-        let name =
-            if formats.len() == 1 { name.to_owned() } else { format!("{name} ({})", formats.join(", ")) };
+        let name = if formats.len() == 1 {
+            name.to_owned()
+        } else {
+            format!("{name} ({})", formats.join(", "))
+        };
         bench.row(
             &name,
             Cache::Warm,
-            &formats.iter().map(|format| format!("{command} --format {format}")).collect_vec(),
+            &formats
+                .iter()
+                .map(|format| format!("{command} --format {format}"))
+                .collect_vec(),
         );
     }
     bench.rows.take()
@@ -144,21 +238,41 @@ fn gui(scratch: &Path) {
         );
     };
     let bench = Bench::titled("GUI tests", scratch);
-    for (name, model) in
-        [("SuperLarge.json", model.clone()), ("ten-times.json", gui_models::ten_times(&model))]
-    {
+    for (name, model) in [
+        ("SuperLarge.json", model.clone()),
+        ("ten-times.json", gui_models::ten_times(&model)),
+    ] {
         fs::write(scratch.join(name), model).unwrap();
-        for options in
-            ["", " --algorithm paper", " --features rotate", " --features rotate --algorithm paper"]
-        {
+        for options in [
+            "",
+            " --algorithm paper",
+            " --features rotate",
+            " --features rotate --algorithm paper",
+        ] {
             let command = format!("mobile generate {name}{options}");
-            bench.row(&command, Cache::Empty, &[format!("{command} --format json")]);
+            bench.row(
+                &command,
+                Cache::Empty,
+                &[format!("{command} --format json")],
+            );
         }
         let formats = ["table", "markdown", "csv", "dot"];
         let runs = formats.map(|format| format!("mobile generate {name} --format {format}"));
-        bench.row(&format!("mobile generate {name} ({})", formats.join(", ")), Cache::Empty, &runs);
+        bench.row(
+            &format!("mobile generate {name} ({})", formats.join(", ")),
+            Cache::Empty,
+            &runs,
+        );
     }
-    let (formats, pages) = (["table", "json", "markdown", "csv"], shared.join("locators/pages.jsonl"));
-    let runs = formats.map(|format| format!("locators evaluate '{}' --format {format}", pages.display()));
-    bench.row(&format!("locators evaluate pages.jsonl ({})", formats.join(", ")), Cache::Empty, &runs);
+    let (formats, pages) = (
+        ["table", "json", "markdown", "csv"],
+        shared.join("locators/pages.jsonl"),
+    );
+    let runs =
+        formats.map(|format| format!("locators evaluate '{}' --format {format}", pages.display()));
+    bench.row(
+        &format!("locators evaluate pages.jsonl ({})", formats.join(", ")),
+        Cache::Empty,
+        &runs,
+    );
 }

@@ -54,10 +54,19 @@ impl Bench {
     }
 
     pub fn against_git_log(title: &str, folder: &Path) -> Self {
-        let time =
-            || measure(Command::new("git").current_dir(folder).args(["log", "--raw", "--no-renames"])).0;
+        let time = || {
+            measure(
+                Command::new("git")
+                    .current_dir(folder)
+                    .args(["log", "--raw", "--no-renames"]),
+            )
+            .0
+        };
         let seconds = median((0..3).map(|_| time()));
-        Self { git_log: Some(seconds), ..Self::titled(&format!("{title} (git log: {seconds:.3} s)"), folder) }
+        Self {
+            git_log: Some(seconds),
+            ..Self::titled(&format!("{title} (git log: {seconds:.3} s)"), folder)
+        }
     }
 
     fn command(&self, program: &str, arguments: &str) -> Command {
@@ -71,11 +80,15 @@ impl Bench {
     }
 
     pub fn git(&self, arguments: &str) -> String {
-        String::from_utf8_lossy(&self.command("git", arguments).output().unwrap().stdout).into_owned()
+        String::from_utf8_lossy(&self.command("git", arguments).output().unwrap().stdout)
+            .into_owned()
     }
 
     pub fn output(&self, arguments: &str) -> Vec<u8> {
-        self.command(env!("CARGO_BIN_EXE_taiti"), arguments).output().unwrap().stdout
+        self.command(env!("CARGO_BIN_EXE_taiti"), arguments)
+            .output()
+            .unwrap()
+            .stdout
     }
 
     pub fn json(&self, arguments: &str) -> serde_json::Value {
@@ -91,7 +104,11 @@ impl Bench {
             measure(&mut self.command(env!("CARGO_BIN_EXE_taiti"), arguments))
         };
         let pass = || {
-            runs.iter().enumerate().map(run).collect_vec().split_off((cache == Cache::FromRunBefore).into())
+            runs.iter()
+                .enumerate()
+                .map(run)
+                .collect_vec()
+                .split_off((cache == Cache::FromRunBefore).into())
         };
         let mut results = pass();
         // One short run says little.
@@ -99,8 +116,13 @@ impl Bench {
             results.extend([pass(), pass()].concat());
         }
         let seconds = median(results.iter().map(|it| it.0));
-        let (slowest, peak) = results.iter().fold((0.0, 0), |most, it| (it.0.max(most.0), it.1.max(most.1)));
-        let ratio = self.git_log.map(|git_log| format!("{:.3}", seconds / git_log)).unwrap_or_default();
+        let (slowest, peak) = results
+            .iter()
+            .fold((0.0, 0), |most, it| (it.0.max(most.0), it.1.max(most.1)));
+        let ratio = self
+            .git_log
+            .map(|git_log| format!("{:.3}", seconds / git_log))
+            .unwrap_or_default();
         let cache = match cache {
             Cache::Empty => "empty",
             Cache::FromRunBefore => "from the task before",
@@ -108,7 +130,11 @@ impl Bench {
         };
         let label = format!("`{name}` | {cache}");
         println!("| {label} | {seconds:.3} | {slowest:.3} | {ratio} | {peak} |");
-        self.rows.borrow_mut().push(Row { label, seconds, megabytes: peak });
+        self.rows.borrow_mut().push(Row {
+            label,
+            seconds,
+            megabytes: peak,
+        });
     }
 }
 
@@ -118,10 +144,17 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Seconds and peak megabytes.
-#[expect(clippy::zombie_processes, reason = "wait4 reaps the child, and unlike `wait` it tells the memory")]
+#[expect(
+    clippy::zombie_processes,
+    reason = "wait4 reaps the child, and unlike `wait` it tells the memory"
+)]
 fn measure(command: &mut Command) -> (f64, i64) {
     let start = Instant::now();
-    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let child = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let mut status = 0;
     // SAFETY: `rusage` is plain numbers, and both pointers are to live locals.
     let usage = unsafe {
@@ -132,6 +165,11 @@ fn measure(command: &mut Command) -> (f64, i64) {
     assert_eq!(status, 0, "{command:?} failed");
     (
         start.elapsed().as_secs_f64(),
-        usage.ru_maxrss / if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 },
+        usage.ru_maxrss
+            / if cfg!(target_os = "macos") {
+                1 << 20
+            } else {
+                1 << 10
+            },
     )
 }

@@ -12,7 +12,7 @@ use super::{
     options::Global,
     output::{self, Format, Table},
 };
-use crate::demo::{self, TASKS};
+use crate::repo::demo::{self, TASKS};
 
 #[derive(Args)]
 #[command(
@@ -58,18 +58,33 @@ const WALK: [(&str, &str); 7] = [
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     global.format.require(&[Format::Table, Format::Json])?;
-    let temporary = || tempfile::Builder::new().prefix("taiti-demo-").tempdir().map(|it| it.keep());
+    let temporary = || {
+        tempfile::Builder::new()
+            .prefix("taiti-demo-")
+            .tempdir()
+            .map(|it| it.keep())
+    };
     let folder = std::path::absolute(
-        arguments.folder.clone().map_or_else(temporary, Ok).context("cannot create a temporary folder")?,
+        arguments
+            .folder
+            .clone()
+            .map_or_else(temporary, Ok)
+            .context("cannot create a temporary folder")?,
     )?;
     demo::build(&folder)?;
     if global.format == Format::Json {
-        let tasks = TASKS.iter().map(|(name, title)| json!({ "name": name, "title": title })).collect_vec();
-        return output::json(&json!({ "path": folder, "tasks": tasks })).map(|()| Outcome::Answered);
+        let tasks = TASKS
+            .iter()
+            .map(|(name, title)| json!({ "name": name, "title": title }))
+            .collect_vec();
+        return output::json(&json!({ "path": folder, "tasks": tasks }))
+            .map(|()| Outcome::Answered);
     }
 
     let mut tasks = Table::new(["Branch", "Task"]);
-    TASKS.iter().for_each(|(name, title)| tasks.row([name, title]));
+    TASKS
+        .iter()
+        .for_each(|(name, title)| tasks.row([name, title]));
     output::text(&format!(
         "Built a school's Rails app in {}, with five tasks on branches.\n\n{}",
         folder.display(),
@@ -79,10 +94,14 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     for (story, command) in WALK {
         output::text(&format!("\n# {story}\n$ taiti {command}\n"))?;
         super::run(super::Arguments::parse_from(
-            ["taiti", "--no-cache"].into_iter().chain(command.split(' ')),
+            ["taiti", "--no-cache"]
+                .into_iter()
+                .chain(command.split(' ')),
         ))?;
     }
     let folder = shlex::try_quote(&folder.to_string_lossy())?.into_owned();
-    output::text(&format!("\nThe repository is yours to try: taiti -C {folder} evaluate"))
-        .map(|()| Outcome::Answered)
+    output::text(&format!(
+        "\nThe repository is yours to try: taiti -C {folder} evaluate"
+    ))
+    .map(|()| Outcome::Answered)
 }

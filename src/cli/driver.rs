@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
 
-use crate::webdriver::{Settings, Url};
+use crate::gui::webdriver::{Settings, Url};
 
 #[derive(Args)]
 #[command(next_help_heading = "Driver")]
@@ -44,14 +44,18 @@ impl DriverOptions {
 
 /// Reads the address of a site for the browser to open.
 pub fn site(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "file"));
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https" | "file"));
     url.ok_or("expected an address like http://localhost:3000")
 }
 
 fn server(text: &str) -> Result<Url, &'static str> {
     match Url::parse(text) {
         Ok(url) if url.scheme() == "http" => Ok(url),
-        Ok(url) if url.scheme() == "https" => Err("taiti speaks plain HTTP to a driver; use a local tunnel"),
+        Ok(url) if url.scheme() == "https" => {
+            Err("taiti speaks plain HTTP to a driver; use a local tunnel")
+        }
         _ => Err("expected an address like http://127.0.0.1:4723"),
     }
 }

@@ -15,17 +15,19 @@ use super::{
     scores,
 };
 use crate::{
-    corpus::{Clones, Corpus, PastTask, Protocol, project_name},
-    diagnostic::Diagnostic,
-    evaluate::{
-        self, Report, in_order_of_time,
-        merges::{MergeReport, PastMerge},
-        sprints::{self, SPRINT_SIZE, Sprint, SprintReport},
+    base::diagnostic::Diagnostic,
+    predict::Method,
+    repo::workspace::Workspace,
+    study::{
+        corpus::{Clones, Corpus, PastTask, Protocol, project_name},
+        evaluate::{
+            self, Report, in_order_of_time,
+            merges::{MergeReport, PastMerge},
+            sprints::{self, SPRINT_SIZE, Sprint, SprintReport},
+        },
+        mine,
     },
-    interface::Method,
-    mine,
     task::{Changes, Known, Scope},
-    workspace::Workspace,
 };
 
 /// How many of a repository's newest tasks are scored, unless the user says.
@@ -88,8 +90,16 @@ struct Study {
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     let is_of_files = !arguments.sprints && !arguments.merges;
-    let formats = [Format::Table, Format::Json, Format::Markdown, Format::Csv, Format::Svg];
-    global.format.require(if is_of_files { &formats } else { &formats[..4] })?;
+    let formats = [
+        Format::Table,
+        Format::Json,
+        Format::Markdown,
+        Format::Csv,
+        Format::Svg,
+    ];
+    global
+        .format
+        .require(if is_of_files { &formats } else { &formats[..4] })?;
     let study = Study::new(arguments, global)?;
     match (arguments.sprints, arguments.merges) {
         (true, _) => study.sprints(),
@@ -101,8 +111,11 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
 
 impl Study {
     fn new(arguments: &Arguments, global: Global) -> Result<Self> {
-        let limit =
-            arguments.limit.unwrap_or(if arguments.corpus.is_some() { usize::MAX } else { USUAL_LIMIT });
+        let limit = arguments.limit.unwrap_or(if arguments.corpus.is_some() {
+            usize::MAX
+        } else {
+            USUAL_LIMIT
+        });
         let corpus = match &arguments.corpus {
             Some(path) => Corpus::read(path)?,
             None => own_past(arguments, global, limit)?,
@@ -129,12 +142,18 @@ impl Study {
         mut job: impl FnMut(&'a str, &Workspace, &[&PastTask]) -> Result<()>,
     ) -> Result<()> {
         self.clones.iter().try_for_each(|(url, folder)| {
-            let workspace =
-                Workspace::open(folder, self.global.store()).with_context(|| folder.display().to_string())?;
+            let workspace = Workspace::open(folder, self.global.store())
+                .with_context(|| folder.display().to_string())?;
             job(
                 url,
                 &workspace,
-                &self.corpus.tasks.iter().filter(|it| it.repository == *url).take(self.limit).collect_vec(),
+                &self
+                    .corpus
+                    .tasks
+                    .iter()
+                    .filter(|it| it.repository == *url)
+                    .take(self.limit)
+                    .collect_vec(),
             )
         })
     }
@@ -148,16 +167,30 @@ impl Study {
         let (mut tasks, mut in_sample) = (Vec::new(), Vec::new());
         self.each(|url, workspace, own| {
             let progress = output::progress(own.len(), project_name(url));
-            tasks.extend(evaluate::evaluate(workspace, own, self.protocol, &methods, || progress.inc(1)));
+            tasks.extend(evaluate::evaluate(
+                workspace,
+                own,
+                self.protocol,
+                &methods,
+                || progress.inc(1),
+            ));
             in_sample.extend(evaluate::is_in_sample(workspace).then_some(url));
             Ok(())
         })?;
         let report = Report::new(&tasks, |url| in_sample.contains(&url));
         let failure = |task: &evaluate::Scored| {
-            Some(format!("{} task {}: {}", project_name(&task.repository), task.id, task.error.as_ref()?))
+            Some(format!(
+                "{} task {}: {}",
+                project_name(&task.repository),
+                task.id,
+                task.error.as_ref()?
+            ))
         };
-        let diagnostics =
-            tasks.iter().filter_map(failure).map(|it| Diagnostic::new("not_analysed", it)).collect_vec();
+        let diagnostics = tasks
+            .iter()
+            .filter_map(failure)
+            .map(|it| Diagnostic::new("not_analysed", it))
+            .collect_vec();
         output::diagnostics(&diagnostics);
         let protocol = json!(self.protocol);
         let heading = ["known", "changes", "scope"]
@@ -167,14 +200,21 @@ impl Study {
         match self.global.format {
             Format::Json => {
                 let mut document = json!(report);
-                (document["protocol"], document["tasks"], document["diagnostics"]) =
-                    (protocol, json!(tasks), json!(diagnostics));
+                (
+                    document["protocol"],
+                    document["tasks"],
+                    document["diagnostics"],
+                ) = (protocol, json!(tasks), json!(diagnostics));
                 output::json(&document)
             }
             Format::Csv => output::text(&scores::csv(&tasks)),
             Format::Svg => output::text(&scores::plot(&report, &heading)?),
             format => {
-                let place = if arguments.corpus.is_some() { "On this corpus" } else { "In this repository" };
+                let place = if arguments.corpus.is_some() {
+                    "On this corpus"
+                } else {
+                    "In this repository"
+                };
                 output::text(&format!(
                     "Protocol: {heading}\n\n{}{}",
                     scores::tables(&report, format),
@@ -255,21 +295,30 @@ fn own_past(arguments: &Arguments, global: Global, limit: usize) -> Result<Corpu
         changes: arguments.changes.unwrap_or_default(),
         since: None,
     };
-    let tasks = mine::mine(&workspace, workspace.main_tip()?, options)?.past_tasks(&workspace.repo.url());
+    let tasks =
+        mine::mine(&workspace, workspace.main_tip()?, options)?.past_tasks(&workspace.repo.url());
     let hint = workspace.repo.shallow_hint();
     ensure!(
         !tasks.is_empty(),
         "no past task here changes both scenarios and application files, so there is nothing \
          to score; `taiti mine` says what was dropped{hint}"
     );
-    Ok(Corpus { tasks, ..Corpus::default() })
+    Ok(Corpus {
+        tasks,
+        ..Corpus::default()
+    })
 }
 
 /// The folder of each of the corpus's repositories.
 fn find_clones(arguments: &Arguments, global: Global, corpus: &Corpus) -> Result<Vec<PathBuf>> {
     let urls = corpus.repositories();
     let Some(clones) = arguments.repos.as_deref().map(Clones) else {
-        let has_a_task = |it: &Workspace| corpus.tasks.iter().any(|task| it.repo.find(&task.tip).is_some());
+        let has_a_task = |it: &Workspace| {
+            corpus
+                .tasks
+                .iter()
+                .any(|task| it.repo.find(&task.tip).is_some())
+        };
         ensure!(
             urls.len() == 1 && global.workspace().is_ok_and(has_a_task),
             "the corpus is not of this repository; name the folder of its clones with --repos DIR, and \
@@ -277,7 +326,10 @@ fn find_clones(arguments: &Arguments, global: Global, corpus: &Corpus) -> Result
         );
         return Ok(vec![PathBuf::from(".")]);
     };
-    for url in urls.iter().filter(|url| arguments.clone && clones.find(url).is_none()) {
+    for url in urls
+        .iter()
+        .filter(|url| arguments.clone && clones.find(url).is_none())
+    {
         output::note(&format!("cloning {url}"));
         clones.clone(url)?;
     }
@@ -294,8 +346,11 @@ fn keep<T>(
 ) -> Vec<T> {
     let name = project_name(url);
     let (kept, failures): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
-    diagnostics
-        .extend(failures.iter().map(|error| Diagnostic::new("not_analysed", format!("{name}: {error:#}"))));
+    diagnostics.extend(
+        failures
+            .iter()
+            .map(|error| Diagnostic::new("not_analysed", format!("{name}: {error:#}"))),
+    );
     if !kept.is_empty() && evaluate::is_in_sample(workspace) {
         diagnostics.push(Diagnostic::new(
             "in_sample",

@@ -11,7 +11,7 @@ use super::{
     phrases::{count, percent},
 };
 use crate::{
-    interface::{Cut, Explanation, Ground, Method, Prediction, Request},
+    predict::{Cut, Explanation, Ground, Method, Prediction, Request},
     task::Task,
 };
 
@@ -53,15 +53,26 @@ pub struct Arguments {
 
 fn probability(typed: &str) -> Result<f64> {
     let value = typed.parse()?;
-    ensure!((0.0..=1.0).contains(&value), "a probability is from 0 to 1, such as 0.25");
+    ensure!(
+        (0.0..=1.0).contains(&value),
+        "a probability is from 0 to 1, such as 0.25"
+    );
     Ok(value)
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global.format.require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
+    global
+        .format
+        .require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let (workspace, format) = (global.workspace()?, global.format);
-    let cut = Cut { top: arguments.top.map(usize::from), min_probability: arguments.min_probability };
-    let mut request = Request { cut, ..arguments.method.request() };
+    let cut = Cut {
+        top: arguments.top.map(usize::from),
+        min_probability: arguments.min_probability,
+    };
+    let mut request = Request {
+        cut,
+        ..arguments.method.request()
+    };
     let mut resolver = arguments.reading.resolver(workspace);
     resolver.reads_ahead = request.method == Method::Ranked;
     let mut task = match (&arguments.task, &arguments.text) {
@@ -75,11 +86,22 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     // Freeing it would take a tenth of a warm run.
     let ground = Box::leak(Box::new(Ground::load(workspace, &task, request.method)?));
     if let Some(typed) = &arguments.why {
-        let is_new = |path: &String| ground.predict(&task, &request).files.iter().any(|it| *it.path == *path);
+        let is_new = |path: &String| {
+            ground
+                .predict(&task, &request)
+                .files
+                .iter()
+                .any(|it| *it.path == *path)
+        };
         let app = &ground.code.app;
         let found = find_file(workspace, app, typed).map(|file| app.files[file].path.to_string());
-        request.why =
-            Some(found.or_else(|error| workspace.readings(typed).into_iter().find(is_new).ok_or(error))?);
+        request.why = Some(found.or_else(|error| {
+            workspace
+                .readings(typed)
+                .into_iter()
+                .find(is_new)
+                .ok_or(error)
+        })?);
     }
     let mut prediction = ground.predict(&task, &request);
     prediction.diagnostics.extend(ground.diagnostics());
@@ -111,14 +133,21 @@ fn listed(task: &Task, prediction: &Prediction, format: Format) -> String {
     const MOST_CHANGED: usize = 12;
     let mut basis = count(task.scenarios.len(), "scenario");
     if !task.definitions.is_empty() {
-        basis += &format!(" and {}", count(task.definitions.len(), "changed definition"));
+        basis += &format!(
+            " and {}",
+            count(task.definitions.len(), "changed definition")
+        );
     }
     if !task.has_tests() && task.text.is_some() {
         "its words".clone_into(&mut basis);
     }
     let mut text = output::line(
         format,
-        &format!("{}: {} predicted from {basis}", task.name, count(prediction.files.len(), "file")),
+        &format!(
+            "{}: {} predicted from {basis}",
+            task.name,
+            count(prediction.files.len(), "file")
+        ),
     );
     if let Some(first) = prediction.files.first() {
         let skipped = usize::from(first.probability.is_none());
@@ -133,17 +162,26 @@ fn listed(task: &Task, prediction: &Prediction, format: Format) -> String {
             };
             let reason = file.reasons.first().cloned().unwrap_or_default();
             table.row(
-                &[file.probability.map(percent).unwrap_or_default(), format!("{}{mark}", file.path), reason]
-                    [skipped..],
+                &[
+                    file.probability.map(percent).unwrap_or_default(),
+                    format!("{}{mark}", file.path),
+                    reason,
+                ][skipped..],
             );
         }
         text += &format!("\n{}", table.render(format));
     }
-    let others: Vec<_> =
-        task.changed.iter().filter(|path| prediction.files.iter().all(|it| it.path != **path)).collect();
+    let others: Vec<_> = task
+        .changed
+        .iter()
+        .filter(|path| prediction.files.iter().all(|it| it.path != **path))
+        .collect();
     if !others.is_empty() {
         let mut table = Table::new(["Also changed so far"]);
-        others.iter().take(MOST_CHANGED).for_each(|path| table.row([path]));
+        others
+            .iter()
+            .take(MOST_CHANGED)
+            .for_each(|path| table.row([path]));
         if others.len() > MOST_CHANGED {
             table.row([format!("and {} more", others.len() - MOST_CHANGED)]);
         }
@@ -155,7 +193,10 @@ fn listed(task: &Task, prediction: &Prediction, format: Format) -> String {
 fn csv(task: &Task, prediction: &Prediction) -> String {
     let mut table = Table::new(["path", "probability", "new", "changed", "reasons"]);
     for file in &prediction.files {
-        let probability = file.probability.map(|it| it.to_string()).unwrap_or_default();
+        let probability = file
+            .probability
+            .map(|it| it.to_string())
+            .unwrap_or_default();
         table.row([
             &*file.path,
             &probability,
@@ -168,11 +209,22 @@ fn csv(task: &Task, prediction: &Prediction) -> String {
 }
 
 fn explained(explanation: &Explanation, format: Format) -> String {
-    let verdict = if explanation.predicted { "is predicted" } else { "is left out" };
-    let chance =
-        explanation.probability.map(|it| format!(", with a chance of {}", percent(it))).unwrap_or_default();
+    let verdict = if explanation.predicted {
+        "is predicted"
+    } else {
+        "is left out"
+    };
+    let chance = explanation
+        .probability
+        .map(|it| format!(", with a chance of {}", percent(it)))
+        .unwrap_or_default();
     let mut text = output::line(format, &format!("{} {verdict}{chance}", explanation.path));
-    text.extend(explanation.reasons.iter().map(|reason| format!("- {}", output::line(format, reason))));
+    text.extend(
+        explanation
+            .reasons
+            .iter()
+            .map(|reason| format!("- {}", output::line(format, reason))),
+    );
     if !explanation.chain.is_empty() {
         let mut table = Table::new(["Place", "What happens"]);
         explanation

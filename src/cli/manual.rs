@@ -18,7 +18,9 @@ pub struct Completions {
 }
 
 #[derive(Args)]
-#[command(after_help = "Examples:\n  taiti man | man -l -\n  taiti man --output ~/.local/share/man/man1")]
+#[command(
+    after_help = "Examples:\n  taiti man | man -l -\n  taiti man --output ~/.local/share/man/man1"
+)]
 pub struct Man {
     /// Write a page for every command into DIR instead
     #[arg(long, value_name = "DIR")]

@@ -11,9 +11,11 @@ use super::{
     phrases::count,
 };
 use crate::{
-    corpus::Protocol,
-    diagnostic::Diagnostic,
-    mine::{self, Dropped},
+    base::diagnostic::Diagnostic,
+    study::{
+        corpus::Protocol,
+        mine::{self, Dropped},
+    },
     task::Changes,
 };
 
@@ -54,10 +56,14 @@ pub fn date(typed: &str) -> Result<i64> {
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global.format.require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
+    global
+        .format
+        .require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let workspace = global.workspace()?;
-    let head =
-        arguments.rev.as_ref().map_or_else(|| workspace.main_tip(), |it| workspace.repo.resolve(it))?;
+    let head = arguments
+        .rev
+        .as_ref()
+        .map_or_else(|| workspace.main_tip(), |it| workspace.repo.resolve(it))?;
     let options = mine::Options {
         changes: arguments.changes,
         since: arguments.since,
@@ -66,13 +72,22 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     };
     let mining = mine::mine(workspace, head, options)?;
     let tasks = mining.past_tasks(&workspace.repo.url());
-    let cut_short =
-        format!("history is cut short, so older tasks are missing{}", workspace.repo.shallow_hint());
-    let diagnostics =
-        Vec::from_iter(workspace.repo.is_shallow().then(|| Diagnostic::new("short_history", cut_short)));
+    let cut_short = format!(
+        "history is cut short, so older tasks are missing{}",
+        workspace.repo.shallow_hint()
+    );
+    let diagnostics = Vec::from_iter(
+        workspace
+            .repo
+            .is_shallow()
+            .then(|| Diagnostic::new("short_history", cut_short)),
+    );
     output::diagnostics(&diagnostics);
 
-    let dropped = mining.dropped.iter().map(|(why, number)| format!("\n  {number} {}", describe(*why)));
+    let dropped = mining
+        .dropped
+        .iter()
+        .map(|(why, number)| format!("\n  {number} {}", describe(*why)));
     let summary = format!(
         "kept {} of {}, and dropped:{}",
         count(tasks.len(), "task"),
@@ -80,7 +95,10 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         dropped.collect::<String>()
     );
     if global.format == Format::Json {
-        let protocol = Protocol { changes: arguments.changes, ..Protocol::default() };
+        let protocol = Protocol {
+            changes: arguments.changes,
+            ..Protocol::default()
+        };
         let (candidates, dropped) = (mining.candidates, &mining.dropped);
         output::json(&json!({
             "protocol": protocol,
@@ -95,9 +113,19 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
             let day = jiff::Timestamp::from_second(task.time)
                 .map(|it| it.strftime("%F").to_string())
                 .unwrap_or_default();
-            let subject =
-                workspace.repo.commit(task.tip)?.message.lines().next().unwrap_or_default().to_owned();
-            table.row([day, format!("{}..{}", task.base.short(), task.tip.short()), subject]);
+            let subject = workspace
+                .repo
+                .commit(task.tip)?
+                .message
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned();
+            table.row([
+                day,
+                format!("{}..{}", task.base.short(), task.tip.short()),
+                subject,
+            ]);
         }
         output::text(&table.render(global.format))?;
     }

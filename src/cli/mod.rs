@@ -109,7 +109,10 @@ pub fn main() -> ExitCode {
     // reserves this much, so more would fail under a cap on memory.
     const STACK_SIZE: usize = 16 << 20;
     let arguments = Arguments::parse();
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().context("cannot start threads");
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_SIZE)
+        .build()
+        .context("cannot start threads");
     match pool.and_then(|pool| pool.install(|| run(arguments))) {
         Ok(Outcome::Answered) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
@@ -126,7 +129,10 @@ fn run(arguments: Arguments) -> Result<Outcome> {
             .with_context(|| format!("cannot enter {}", directory.display()))?;
     }
     let format = arguments.format;
-    let global = options::Global { format, use_cache: !arguments.no_cache };
+    let global = options::Global {
+        format,
+        use_cache: !arguments.no_cache,
+    };
     match arguments.command {
         Command::Demo(arguments) => demo::run(&arguments, global),
         Command::Interface(arguments) => interface::run(&arguments, global),

@@ -7,12 +7,11 @@ use clap::Args;
 
 use super::output::Format;
 use crate::{
-    cache::Store,
-    interface::{Method, Request},
+    base::spelling::nearest,
+    predict::{Method, Request},
     rails::{App, FileId},
+    repo::{cache::Store, workspace::Workspace},
     task::{Changes, Known, Resolver, Scope},
-    text::nearest,
-    workspace::Workspace,
 };
 
 #[derive(Clone, Copy)]
@@ -23,13 +22,20 @@ pub struct Global {
 
 impl Global {
     pub fn store(self) -> Store {
-        if self.use_cache { Store::in_user_folder() } else { Store::default() }
+        if self.use_cache {
+            Store::in_user_folder()
+        } else {
+            Store::default()
+        }
     }
 
     /// The repository around the current folder.
     pub fn workspace(self) -> Result<&'static Workspace> {
         // It lives as long as the process, and freeing its facts one by one takes as long as loading them.
-        Ok(Box::leak(Box::new(Workspace::open(Path::new("."), self.store())?)))
+        Ok(Box::leak(Box::new(Workspace::open(
+            Path::new("."),
+            self.store(),
+        )?)))
     }
 }
 
@@ -95,8 +101,13 @@ impl Revision {
 
 /// The file that the user means by a path.
 pub fn find_file(workspace: &Workspace, app: &App, typed: &str) -> Result<FileId> {
-    workspace.readings(typed).iter().find_map(|path| app.files.find(path)).ok_or_else(|| {
-        let similar = nearest(typed, app.files.iter().map(|(_, file)| &*file.path)).unwrap_or_default();
-        anyhow!("there is no file {typed}; did you mean {similar}?")
-    })
+    workspace
+        .readings(typed)
+        .iter()
+        .find_map(|path| app.files.find(path))
+        .ok_or_else(|| {
+            let similar =
+                nearest(typed, app.files.iter().map(|(_, file)| &*file.path)).unwrap_or_default();
+            anyhow!("there is no file {typed}; did you mean {similar}?")
+        })
 }

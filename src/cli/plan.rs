@@ -13,9 +13,9 @@ use super::{
     phrases::count,
 };
 use crate::{
+    base::diagnostic::Diagnostic,
     conflicts::{Assessment, Pair, Status, Verdict, plan::Problem},
-    diagnostic::Diagnostic,
-    interface::rounded,
+    predict::rounded,
 };
 
 #[derive(Args)]
@@ -32,11 +32,20 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global.format.require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
-    ensure!(arguments.workers > 0, "--workers 0: a plan needs at least one worker");
+    global
+        .format
+        .require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
+    ensure!(
+        arguments.workers > 0,
+        "--workers 0: a plan needs at least one worker"
+    );
     let mut assessment = arguments.inputs.assess(global.workspace()?)?;
     let (jobs, risks) = (assessment.jobs(), assessment.risks());
-    let problem = Problem { jobs: &jobs, risks: &risks, workers: arguments.workers };
+    let problem = Problem {
+        jobs: &jobs,
+        risks: &risks,
+        workers: arguments.workers,
+    };
     let (rounds, in_order) = (problem.best(), problem.in_order());
     let late = rounds
         .iter()
@@ -50,16 +59,25 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
             "these are in progress, but the first round has no worker for them or they wait for another \
              task: {late}"
         );
-        assessment.diagnostics.push(Diagnostic::new("started_late", message));
+        assessment
+            .diagnostics
+            .push(Diagnostic::new("started_late", message));
         output::diagnostics(assessment.diagnostics.last());
     }
 
     let name = |task: usize| assessment.items[task].name.as_str();
     let risk_of = |round: &Vec<usize>| rounded(problem.risk(&vec![round.clone()]));
-    let (risk, risk_in_order) = (rounded(problem.risk(&rounds)), rounded(problem.risk(&in_order)));
+    let (risk, risk_in_order) = (
+        rounded(problem.risk(&rounds)),
+        rounded(problem.risk(&in_order)),
+    );
     if global.format == Format::Json {
         let watched = |pair: &Pair| {
-            let Pair { verdict, probability, .. } = pair;
+            let Pair {
+                verdict,
+                probability,
+                ..
+            } = pair;
             json!({
                 "left": name(pair.left),
                 "right": name(pair.right),
@@ -88,7 +106,11 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
             format!(
                 "{}{}",
                 name(task),
-                if assessment.items[task].status == Status::InProgress { " (in progress)" } else { "" }
+                if assessment.items[task].status == Status::InProgress {
+                    " (in progress)"
+                } else {
+                    ""
+                }
             )
         };
         let watched = |pair: &Pair| {
@@ -96,7 +118,11 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
                 "{} with {}{}",
                 name(pair.left),
                 name(pair.right),
-                if pair.verdict == Verdict::Unknown { " (unknown)" } else { "" }
+                if pair.verdict == Verdict::Unknown {
+                    " (unknown)"
+                } else {
+                    ""
+                }
             )
         };
         table.row([
@@ -111,12 +137,22 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         count(rounds.len(), "round"),
         count(in_order.len(), "round")
     );
-    output::text(&(table.render(global.format) + if global.format == Format::Csv { "" } else { &summary }))?;
+    output::text(
+        &(table.render(global.format)
+            + if global.format == Format::Csv {
+                ""
+            } else {
+                &summary
+            }),
+    )?;
     Ok(Outcome::Answered)
 }
 
 /// The pairs of a round that are not known to be safe, worst first.
 fn to_watch<'a>(assessment: &'a Assessment, round: &'a [usize]) -> impl Iterator<Item = &'a Pair> {
-    let risky = assessment.pairs.iter().take_while(|it| it.verdict != Verdict::Unlikely);
+    let risky = assessment
+        .pairs
+        .iter()
+        .take_while(|it| it.verdict != Verdict::Unlikely);
     risky.filter(|it| round.contains(&it.left) && round.contains(&it.right))
 }

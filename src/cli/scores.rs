@@ -9,18 +9,22 @@ use super::{
     phrases::count,
 };
 use crate::{
-    evaluate::{
+    base::markup,
+    study::evaluate::{
         Predictor, Project, Report, Scored, Separation, Spread, Summary, Wilcoxon,
         merges::MergeReport,
         sprints::{Rule, SprintReport},
     },
-    markup,
 };
 
 pub fn section(format: Format, title: &str, table: &Table) -> String {
     format!(
         "{}{}\n{}\n",
-        if format == Format::Markdown { "### " } else { "" },
+        if format == Format::Markdown {
+            "### "
+        } else {
+            ""
+        },
         output::line(format, title),
         table.render(format)
     )
@@ -49,39 +53,85 @@ pub fn tables(report: &Report, format: Format) -> String {
             let label = format!(
                 "{}{}",
                 it.method.name(),
-                if in_sample && it.method == Predictor::Ranked { " (in-sample)" } else { "" }
+                if in_sample && it.method == Predictor::Ranked {
+                    " (in-sample)"
+                } else {
+                    ""
+                }
             );
-            let (name, tasks) = if place == 0 { (name, tasks.to_string()) } else { ("", String::new()) };
-            by_project.row([name, &tasks, &label, &spread(it.precision), &spread(it.recall), &spread(it.f2)]);
+            let (name, tasks) = if place == 0 {
+                (name, tasks.to_string())
+            } else {
+                ("", String::new())
+            };
+            by_project.row([
+                name,
+                &tasks,
+                &label,
+                &spread(it.precision),
+                &spread(it.recall),
+                &spread(it.f2),
+            ]);
         }
         let of = |method| summary.iter().find(|it| it.method == method);
         if let (Some(before), Some(after)) = (of(Predictor::Testi), of(Predictor::Testidep)) {
-            let change =
-                |pick: fn(&Summary) -> Spread| format!("{:+.3}", pick(after).mean - pick(before).mean);
-            changes.row([name, &change(|it| it.precision), &change(|it| it.recall), &change(|it| it.f2)]);
+            let change = |pick: fn(&Summary) -> Spread| {
+                format!("{:+.3}", pick(after).mean - pick(before).mean)
+            };
+            changes.row([
+                name,
+                &change(|it| it.precision),
+                &change(|it| it.recall),
+                &change(|it| it.f2),
+            ]);
         }
     }
     let mut tests = Table::new(["Method", "Against", "Precision", "Recall", "F2"]);
     let test = |it: Wilcoxon| {
         format!(
             "p {}, r {:.2}",
-            if it.p < 0.001 { "< 0.001".to_owned() } else { format!("{:.3}", it.p) },
+            if it.p < 0.001 {
+                "< 0.001".to_owned()
+            } else {
+                format!("{:.3}", it.p)
+            },
             it.r
         )
     };
     for it in &report.tests {
-        tests.row([it.method.name(), it.against.name(), &test(it.precision), &test(it.recall), &test(it.f2)]);
+        tests.row([
+            it.method.name(),
+            it.against.name(),
+            &test(it.precision),
+            &test(it.recall),
+            &test(it.f2),
+        ]);
     }
-    let has_both = report.of(Predictor::Testi).and(report.of(Predictor::Testidep)).is_some();
+    let has_both = report
+        .of(Predictor::Testi)
+        .and(report.of(Predictor::Testidep))
+        .is_some();
     let changes = if has_both {
-        section(format, "Table 2. Mean change from TestI to TestIDep", &changes)
+        section(
+            format,
+            "Table 2. Mean change from TestI to TestIDep",
+            &changes,
+        )
     } else {
         String::new()
     };
     [
-        section(format, "Table 1. Mean ± standard deviation (median) by project", &by_project),
+        section(
+            format,
+            "Table 1. Mean ± standard deviation (median) by project",
+            &by_project,
+        ),
         changes,
-        section(format, "Table 3. Paired Wilcoxon test, with effect size r", &tests),
+        section(
+            format,
+            "Table 3. Paired Wilcoxon test, with effect size r",
+            &tests,
+        ),
     ]
     .concat()
 }
@@ -98,7 +148,8 @@ pub fn conclusion(report: &Report, place: &str) -> String {
         counts.nothing_in_scope
     );
     let (Some(own), Some(baseline)) = (report.summary.first(), report.best_baseline()) else {
-        return text + "No task could be scored, so nothing is known of how well taiti predicts here.\n";
+        return text
+            + "No task could be scored, so nothing is known of how well taiti predicts here.\n";
     };
     if own.method == Predictor::Ranked && report.projects.iter().any(|it| it.in_sample) {
         text += "The model was trained on the projects marked in-sample, so it scores higher there than \
@@ -113,7 +164,11 @@ pub fn conclusion(report: &Report, place: &str) -> String {
         (true, false) => "ahead of, though not clearly on so few tasks,",
         (false, _) => "no better than",
     };
-    let name = if own.method == Predictor::Ranked { "taiti" } else { own.method.name() };
+    let name = if own.method == Predictor::Ranked {
+        "taiti"
+    } else {
+        own.method.name()
+    };
     format!(
         "{text}{place}, {name} finds {:.0}% of the files that a task changes, and {:.0}% of the files \
          that it names do change: F2 {:.2}, {comparison} the best baseline ({}, {:.2}).\n",
@@ -126,12 +181,23 @@ pub fn conclusion(report: &Report, place: &str) -> String {
 }
 
 pub fn csv(tasks: &[Scored]) -> String {
-    let mut table =
-        Table::new(["repository", "id", "method", "actual", "precision", "recall", "f2", "error"]);
-    for (task, (method, score)) in
-        tasks.iter().filter(|it| it.counts()).flat_map(|task| task.scores.iter().map(move |it| (task, it)))
+    let mut table = Table::new([
+        "repository",
+        "id",
+        "method",
+        "actual",
+        "precision",
+        "recall",
+        "f2",
+        "error",
+    ]);
+    for (task, (method, score)) in tasks
+        .iter()
+        .filter(|it| it.counts())
+        .flat_map(|task| task.scores.iter().map(move |it| (task, it)))
     {
-        let [precision, recall, f2] = [score.precision, score.recall, score.f2].map(|it| format!("{it:.4}"));
+        let [precision, recall, f2] =
+            [score.precision, score.recall, score.f2].map(|it| format!("{it:.4}"));
         let (method, error) = (json!(method), task.error.as_deref().unwrap_or_default());
         table.row([
             &task.repository,
@@ -150,7 +216,10 @@ pub fn csv(tasks: &[Scored]) -> String {
 /// Mean F2 by project, and how far the probabilities mean what they say.
 pub fn plot(report: &Report, title: &str) -> Result<String> {
     let bars = |summary: &[Summary]| {
-        summary.iter().map(|it| json!({ "name": it.method.name(), "f2": it.f2.mean })).collect_vec()
+        summary
+            .iter()
+            .map(|it| json!({ "name": it.method.name(), "f2": it.f2.mean }))
+            .collect_vec()
     };
     let project = |it: &Project| {
         json!({
@@ -160,8 +229,10 @@ pub fn plot(report: &Report, title: &str) -> Result<String> {
             "bars": bars(&it.summary),
         })
     };
-    let points =
-        report.calibration.points().map(|(said, happened)| json!({ "said": said, "happened": happened }));
+    let points = report
+        .calibration
+        .points()
+        .map(|(said, happened)| json!({ "said": said, "happened": happened }));
     let context = json!({
         "title": title,
         "legend": bars(&report.summary),
@@ -188,7 +259,10 @@ pub fn sprint_table(reports: &[SprintReport]) -> Table {
         "Flagged",
         "Plan",
     ]);
-    for (report, it) in reports.iter().flat_map(|report| report.rules.iter().map(move |it| (report, it))) {
+    for (report, it) in reports
+        .iter()
+        .flat_map(|report| report.rules.iter().map(move |it| (report, it)))
+    {
         let rule = match it.rule {
             Rule::Taiti => "taiti",
             Rule::Published => "TestI sets meet",
@@ -201,20 +275,39 @@ pub fn sprint_table(reports: &[SprintReport]) -> Table {
             format!("{:.3}", report.overlapping),
             rule.to_owned(),
         ];
-        table.row(head.into_iter().chain(separation(it.separation)).chain([format!("{:.2}", it.plan)]));
+        table.row(
+            head.into_iter()
+                .chain(separation(it.separation))
+                .chain([format!("{:.2}", it.plan)]),
+        );
     }
     table
 }
 
 pub fn merge_table(report: &MergeReport) -> Table {
-    let mut table =
-        Table::new(["Merges", "Git stopped", "Rule", "AUC", "MCC", "Precision", "Recall", "Flagged"]);
+    let mut table = Table::new([
+        "Merges",
+        "Git stopped",
+        "Rule",
+        "AUC",
+        "MCC",
+        "Precision",
+        "Recall",
+        "Flagged",
+    ]);
     let own = format!("taiti (expected {:.3})", report.expected);
-    for (rule, scores) in [(own, report.taiti), ("TestI sets meet".to_owned(), report.published)] {
+    for (rule, scores) in [
+        (own, report.taiti),
+        ("TestI sets meet".to_owned(), report.published),
+    ] {
         table.row(
-            [report.merges.to_string(), format!("{:.3}", report.stopped), rule]
-                .into_iter()
-                .chain(separation(scores)),
+            [
+                report.merges.to_string(),
+                format!("{:.3}", report.stopped),
+                rule,
+            ]
+            .into_iter()
+            .chain(separation(scores)),
         );
     }
     table

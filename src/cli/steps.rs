@@ -20,14 +20,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global.format.require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
+    global
+        .format
+        .require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let report = StepReport::of(&*arguments.revision.app(global.workspace()?)?);
     output::diagnostics(&report.diagnostics);
     if global.format == Format::Json {
         return output::json(&report).map(|()| Outcome::Answered);
     }
     let mut table = Table::new(["Problem", "Place", "Step", "Definitions"]);
-    for (problem, steps) in [("undefined", &report.undefined), ("ambiguous", &report.ambiguous)] {
+    for (problem, steps) in [
+        ("undefined", &report.undefined),
+        ("ambiguous", &report.ambiguous),
+    ] {
         for step in steps {
             table.row([
                 problem,
@@ -38,7 +43,10 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         }
     }
     let (undefined, ambiguous) = (report.undefined.len(), report.ambiguous.len());
-    let summary = format!("{}: {undefined} undefined, {ambiguous} ambiguous", count(report.total, "step"));
+    let summary = format!(
+        "{}: {undefined} undefined, {ambiguous} ambiguous",
+        count(report.total, "step")
+    );
     output::text(&match global.format {
         Format::Csv => table.render(Format::Csv),
         _ if undefined + ambiguous == 0 => summary,

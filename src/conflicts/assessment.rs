@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::{Forecast, Item, Merge, Pair, work::Work};
 use crate::{
-    diagnostic::Diagnostic,
-    git::{Conflict, Id},
-    interface::Request,
+    base::diagnostic::Diagnostic,
+    predict::Request,
+    repo::git::{Conflict, Id},
     task::{Known, Resolver},
 };
 
@@ -28,18 +28,35 @@ pub struct Assessment {
 impl Assessment {
     pub fn new(resolver: &Resolver<'_>, items: Vec<Item>, request: &Request) -> Result<Self> {
         let (workspace, sees_code) = (resolver.workspace, resolver.known == Known::Code);
-        let work: Vec<_> = items.par_iter().map(|item| Work::of(workspace, item)).collect::<Result<_>>()?;
+        let work: Vec<_> = items
+            .par_iter()
+            .map(|item| Work::of(workspace, item))
+            .collect::<Result<_>>()?;
         let places = (0..items.len()).array_combinations::<2>().collect_vec();
         let both = |[left, right]: [usize; 2]| work[left].as_ref().zip(work[right].as_ref());
 
         // Where two tasks share commits, each is compared by what it has done since they parted.
-        let fork = |&pair: &[usize; 2]| both(pair).map_or(Ok(None), |(left, right)| left.fork(right));
+        let fork =
+            |&pair: &[usize; 2]| both(pair).map_or(Ok(None), |(left, right)| left.fork(right));
         let forks: Vec<_> = places.par_iter().map(fork).collect::<Result<_>>()?;
-        let parted = places.iter().zip(&forks).filter_map(|(pair, fork)| Some((pair, (*fork)?)));
-        let parted = parted.flat_map(|(pair, fork)| pair.map(|it| (it, fork))).sorted().dedup().collect_vec();
+        let parted = places
+            .iter()
+            .zip(&forks)
+            .filter_map(|(pair, fork)| Some((pair, (*fork)?)));
+        let parted = parted
+            .flat_map(|(pair, fork)| pair.map(|it| (it, fork)))
+            .sorted()
+            .dedup()
+            .collect_vec();
         let since = |&(place, fork): &(usize, Id)| {
-            let task = work[place].as_ref().map(|it| resolver.since(it.task, fork)).transpose()?;
-            Ok(Item { files: items[place].files.clone(), ..Item::new("", "", Ok(task.unwrap_or_default())) })
+            let task = work[place]
+                .as_ref()
+                .map(|it| resolver.since(it.task, fork))
+                .transpose()?;
+            Ok(Item {
+                files: items[place].files.clone(),
+                ..Item::new("", "", Ok(task.unwrap_or_default()))
+            })
         };
         let remainders: Vec<_> = parted.par_iter().map(since).collect::<Result<_>>()?;
         let all = items.iter().chain(&remainders).collect_vec();
@@ -48,28 +65,50 @@ impl Assessment {
         let judge = |(&places, &fork): (&[usize; 2], &Option<Id>)| {
             let remainder = |place| Some(items.len() + parted.binary_search(&(place, fork?)).ok()?);
             let [left, right] = places.map(|place| remainder(place).unwrap_or(place));
-            let mut pair = Pair::predicted(places, &forecasts[left], &forecasts[right], request.method);
-            if let (Some((a, b)), Ok(left), Ok(right)) = (both(places), &all[left].task, &all[right].task) {
+            let mut pair =
+                Pair::predicted(places, &forecasts[left], &forecasts[right], request.method);
+            if let (Some((a, b)), Ok(left), Ok(right)) =
+                (both(places), &all[left].task, &all[right].task)
+            {
                 if a.ends_at(fork) || b.ends_at(fork) {
-                    pair.stack(a.ends_at(fork), left.changed.is_empty() || right.changed.is_empty());
+                    pair.stack(
+                        a.ends_at(fork),
+                        left.changed.is_empty() || right.changed.is_empty(),
+                    );
                 } else if sees_code {
                     pair.settle(a.conflicts_with(b, [left, right])?);
                 }
             }
             anyhow::Ok(pair)
         };
-        let mut pairs: Vec<_> = places.par_iter().zip(&forks).map(judge).collect::<Result<_>>()?;
+        let mut pairs: Vec<_> = places
+            .par_iter()
+            .zip(&forks)
+            .map(judge)
+            .collect::<Result<_>>()?;
         let chance = |pair: &Pair| pair.probability.unwrap_or(0.0);
-        let stops = |pair: &Pair| pair.files.iter().filter(|it| it.merge == Some(Merge::Conflict)).count();
+        let stops = |pair: &Pair| {
+            pair.files
+                .iter()
+                .filter(|it| it.merge == Some(Merge::Conflict))
+                .count()
+        };
         pairs.sort_by(|a, b| {
             let by_chance = chance(b).total_cmp(&chance(a));
-            a.verdict.cmp(&b.verdict).then(by_chance).then_with(|| stops(b).cmp(&stops(a)))
+            a.verdict
+                .cmp(&b.verdict)
+                .then(by_chance)
+                .then_with(|| stops(b).cmp(&stops(a)))
         });
 
         let has_code = sees_code && work.iter().any(Option::is_some);
         let main = has_code.then(|| resolver.main_tip().ok()).flatten();
         let against_main = |work: &Option<Work<'_>>| {
-            work.as_ref().zip(main).map_or(Ok(Vec::new()), |(work, main)| work.conflicts_with_main(main))
+            work.as_ref()
+                .zip(main)
+                .map_or(Ok(Vec::new()), |(work, main)| {
+                    work.conflicts_with_main(main)
+                })
         };
         let against_main = work.par_iter().map(against_main).collect::<Result<_>>()?;
 
@@ -82,7 +121,17 @@ impl Assessment {
             diagnostics.extend(forecast.diagnostics.iter().map(named));
         }
         let author = |item: &Item| Some(workspace.repo.commit(item.tip()?).ok()?.author);
-        let owners = items.iter().map(|item| item.assignee.clone().or_else(|| author(item))).collect();
-        Ok(Self { items, owners, forecasts, against_main, pairs, diagnostics })
+        let owners = items
+            .iter()
+            .map(|item| item.assignee.clone().or_else(|| author(item)))
+            .collect();
+        Ok(Self {
+            items,
+            owners,
+            forecasts,
+            against_main,
+            pairs,
+            diagnostics,
+        })
     }
 }

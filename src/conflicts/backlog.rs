@@ -9,9 +9,9 @@ use serde_saphyr::Spanned;
 
 use super::{Item, Status};
 use crate::{
-    snapshot::Snapshot,
+    base::{document, document::OneOrMany, text},
+    repo::snapshot::Snapshot,
     task::Resolver,
-    text::{self, OneOrMany},
 };
 
 #[derive(Deserialize)]
@@ -46,11 +46,14 @@ pub fn read(path: &Path, resolver: &Resolver<'_>) -> Result<Vec<Item>> {
         let place = entry.item.place.clone();
         entry.resolve(resolver).context(place)
     };
-    parse(&text::read(path)?, &path.display().to_string())?.into_iter().map(resolve).collect()
+    parse(&text::read(path)?, &path.display().to_string())?
+        .into_iter()
+        .map(resolve)
+        .collect()
 }
 
 pub fn parse(yaml: &str, file: &str) -> Result<Vec<Entry>> {
-    let backlog = text::from_yaml::<Option<Backlog>>(yaml, file)?
+    let backlog = document::from_yaml::<Option<Backlog>>(yaml, file)?
         .filter(|it| !it.tasks.is_empty())
         .with_context(|| format!("{file}: the backlog has no tasks; list them under `tasks:`"))?;
     ensure!(
@@ -75,7 +78,10 @@ impl Entry {
             _ => {}
         }
         let item = Item {
-            status: written.status.as_deref().map_or(Ok(Status::Waiting), status)?,
+            status: written
+                .status
+                .as_deref()
+                .map_or(Ok(Status::Waiting), status)?,
             assignee: written
                 .assignee
                 .as_deref()
@@ -83,7 +89,12 @@ impl Entry {
                 .filter(|it| !it.is_empty())
                 .map(str::to_owned),
             estimate: written.estimate.as_deref().map(estimate).transpose()?,
-            after: written.after.0.iter().map(|it| it.trim().to_owned()).collect(),
+            after: written
+                .after
+                .0
+                .iter()
+                .map(|it| it.trim().to_owned())
+                .collect(),
             ..Item::new(name, place, Err("it is done".to_owned()))
         };
         Ok(Self { item, written })
@@ -97,16 +108,29 @@ impl Entry {
         }
         item.task = match (&written.task, &written.gherkin.0[..], &written.text) {
             (Some(typed), ..) => Ok(resolver.task(typed)?),
-            (None, [], Some(text)) => resolver.ticket(&item.name, text).map_err(|error| error.to_string()),
+            (None, [], Some(text)) => resolver
+                .ticket(&item.name, text)
+                .map_err(|error| error.to_string()),
             (None, texts, _) => Ok(resolver.gherkin(&item.name, texts)?),
         };
-        let Ok(task) = &mut item.task else { return Ok(item) };
+        let Ok(task) = &mut item.task else {
+            return Ok(item);
+        };
         if let Some(text) = written.text.filter(|it| !it.trim().is_empty()) {
             task.describe(&text)?;
         }
-        let typed = written.files.0.iter().map(|it| it.trim()).filter(|it| !it.is_empty());
+        let typed = written
+            .files
+            .0
+            .iter()
+            .map(|it| it.trim())
+            .filter(|it| !it.is_empty());
         let paths = typed.map(|typed| resolver.workspace.readings(typed)[1].clone());
-        item.files = paths.flat_map(|path| known_files(&task.snapshot, &path)).sorted().dedup().collect();
+        item.files = paths
+            .flat_map(|path| known_files(&task.snapshot, &path))
+            .sorted()
+            .dedup()
+            .collect();
         Ok(item)
     }
 }
@@ -123,36 +147,57 @@ fn known_files(snapshot: &Snapshot, typed: &str) -> Vec<Arc<str>> {
             start.eq_ignore_ascii_case(typed) && (rest.is_empty() || rest.starts_with('/'))
         })
     };
-    let found = snapshot.paths().filter(is_meant).map(Arc::from).collect_vec();
-    if found.is_empty() { vec![typed.into()] } else { found }
+    let found = snapshot
+        .paths()
+        .filter(is_meant)
+        .map(Arc::from)
+        .collect_vec();
+    if found.is_empty() {
+        vec![typed.into()]
+    } else {
+        found
+    }
 }
 
 fn status(written: &str) -> Result<Status> {
-    let squashed: String = written.to_lowercase().matches(char::is_alphabetic).collect();
+    let squashed: String = written
+        .to_lowercase()
+        .matches(char::is_alphabetic)
+        .collect();
     Ok(match squashed.as_str() {
         "" | "waiting" | "todo" | "open" | "new" | "ready" | "backlog" | "planned" | "pending"
         | "notstarted" | "unstarted" | "blocked" => Status::Waiting,
-        "inprogress" | "doing" | "started" | "active" | "wip" | "ongoing" | "review" | "inreview" => {
-            Status::InProgress
-        }
-        "done" | "closed" | "merged" | "finished" | "complete" | "completed" | "resolved" | "cancelled"
-        | "canceled" => Status::Done,
+        "inprogress" | "doing" | "started" | "active" | "wip" | "ongoing" | "review"
+        | "inreview" => Status::InProgress,
+        "done" | "closed" | "merged" | "finished" | "complete" | "completed" | "resolved"
+        | "cancelled" | "canceled" => Status::Done,
         _ => bail!("the status `{written}` is unknown; write `waiting`, `in progress` or `done`"),
     })
 }
 
 /// Points or days. Hours and weeks count as parts of an eight-hour day and a five-day week.
 fn estimate(written: &str) -> Result<f32> {
-    let (number, unit) =
-        written.trim().split_at(written.trim().find(char::is_alphabetic).unwrap_or(written.trim().len()));
+    let (number, unit) = written.trim().split_at(
+        written
+            .trim()
+            .find(char::is_alphabetic)
+            .unwrap_or(written.trim().len()),
+    );
     let unit = match unit.to_lowercase().trim_end_matches('s') {
         "" | "d" | "day" | "p" | "pt" | "point" => Some(1.0),
         "h" | "hour" => Some(0.125),
         "w" | "week" => Some(5.0),
         _ => None,
     };
-    let value = number.trim().parse::<f32>().ok().zip(unit).map(|(number, unit)| number * unit);
+    let value = number
+        .trim()
+        .parse::<f32>()
+        .ok()
+        .zip(unit)
+        .map(|(number, unit)| number * unit);
     value
         .filter(|it| it.is_finite() && *it >= 0.0)
-        .ok_or_else(|| anyhow!("the estimate `{written}` is no amount; write one such as 3, 0.5 or 2d"))
+        .ok_or_else(|| {
+            anyhow!("the estimate `{written}` is no amount; write one such as 3, 0.5 or 2d")
+        })
 }

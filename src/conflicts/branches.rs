@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Item, Status, check_count};
 use crate::{
-    diagnostic::Diagnostic,
-    git::{Branch, Id, Repo},
+    base::diagnostic::Diagnostic,
+    repo::git::{Branch, Id, Repo},
     task::Resolver,
 };
 
@@ -22,20 +22,28 @@ pub fn add(
     let repo = &resolver.workspace.repo;
     let (main, main_tips) = resolver.mainline()?;
     if repo.may_lack_branches() {
-        let message =
-            format!("this clone may lack some branches; bring them with `{}`", repo.fetch_command());
+        let message = format!(
+            "this clone may lack some branches; bring them with `{}`",
+            repo.fetch_command()
+        );
         diagnostics.push(Diagnostic::new("missing_branches", message));
     }
 
     let mut branches = without_twins(repo, &main)?;
-    let unmerged = repo.commits_beyond(&main_tips, &branches.iter().map(|it| it.tip).collect_vec())?;
+    let unmerged =
+        repo.commits_beyond(&main_tips, &branches.iter().map(|it| it.tip).collect_vec())?;
     let unmerged: FxHashSet<_> = unmerged.into_iter().collect();
-    let is_taken =
-        |branch: &Branch| items.iter().any(|item| item.name == branch.name || item.tip() == Some(branch.tip));
+    let is_taken = |branch: &Branch| {
+        items
+            .iter()
+            .any(|item| item.name == branch.name || item.tip() == Some(branch.tip))
+    };
     branches.retain(|branch| unmerged.contains(&branch.tip) && !is_taken(branch));
 
-    let newest =
-        main_tips.iter().map(|&tip| repo.commit(tip)).fold_ok(0, |time, commit| commit.time.max(time))?;
+    let newest = main_tips
+        .iter()
+        .map(|&tip| repo.commit(tip))
+        .fold_ok(0, |time, commit| commit.time.max(time))?;
     let (mut live, mut stale) = (Vec::new(), 0);
     for branch in branches {
         if repo.commit(branch.tip)?.time < newest - i64::from(stale_days) * 86_400 {
@@ -53,7 +61,11 @@ pub fn add(
     }
     check_count(live.len())?;
     let item = |branch: &Branch| {
-        Item::started(&branch.name, "--branches", resolver.branch(&branch.name, branch.tip))
+        Item::started(
+            &branch.name,
+            "--branches",
+            resolver.branch(&branch.name, branch.tip),
+        )
     };
     items.par_extend(live.par_iter().map(item));
     Ok(())
@@ -63,9 +75,15 @@ pub fn add(
 fn without_twins(repo: &Repo, main: &str) -> Result<Vec<Branch>> {
     let mut kept: Vec<Branch> = Vec::new();
     let (mut by_name, mut by_tip) = (FxHashMap::default(), FxHashMap::default());
-    for branch in repo.branches()?.into_iter().filter(|it| it.short_name != main && it.name != main) {
+    for branch in repo
+        .branches()?
+        .into_iter()
+        .filter(|it| it.short_name != main && it.name != main)
+    {
         let is_remote = branch.name != branch.short_name;
-        let twin = by_name.get(&branch.short_name).or(by_tip.get(&branch.tip).filter(|_| is_remote));
+        let twin = by_name
+            .get(&branch.short_name)
+            .or(by_tip.get(&branch.tip).filter(|_| is_remote));
         let Some(&place): Option<&usize> = twin else {
             by_name.insert(branch.short_name.clone(), kept.len());
             by_tip.insert(branch.tip, kept.len());
@@ -83,23 +101,40 @@ fn without_twins(repo: &Repo, main: &str) -> Result<Vec<Branch>> {
 
 /// Whether the main branch has all of a branch's changes, though not its commits.
 fn is_squashed(repo: &Repo, tip: Id, main_tips: &[Id]) -> Result<bool> {
-    let Some(base) = repo.merge_base(tip, main_tips)? else { return Ok(false) };
+    let Some(base) = repo.merge_base(tip, main_tips)? else {
+        return Ok(false);
+    };
     let changes = repo.changes(Some(base), tip)?;
-    Ok(changes.iter().all(|it| main_tips.iter().any(|&main| repo.file(main, &it.path) == it.new)))
+    Ok(changes.iter().all(|it| {
+        main_tips
+            .iter()
+            .any(|&main| repo.file(main, &it.path) == it.new)
+    }))
 }
 
 /// Adds each work tree that has changed something.
 pub fn add_work_trees(items: &mut Vec<Item>, resolver: &Resolver<'_>) -> Result<()> {
     for tree in resolver.workspace.repo.work_trees()? {
-        let folder = || tree.directory.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let folder = || {
+            tree.directory
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
         let name = tree.branch.clone().unwrap_or_else(folder);
         let item = Item::started(&name, "--worktrees", resolver.work_tree(&tree));
-        if item.task.as_ref().is_ok_and(|task| task.range.as_ref().is_some_and(|it| it.observed.is_empty())) {
+        if item
+            .task
+            .as_ref()
+            .is_ok_and(|task| task.range.as_ref().is_some_and(|it| it.observed.is_empty()))
+        {
             continue;
         }
         // The work tree has all that its branch has, and more.
         let is_its_branch = |it: &&mut Item| {
-            it.name == name || it.tip().is_some() && it.task.as_ref().is_ok_and(|task| task.name == name)
+            it.name == name
+                || it.tip().is_some() && it.task.as_ref().is_ok_and(|task| task.name == name)
         };
         match items.iter_mut().find(is_its_branch) {
             Some(known) => (known.task, known.status) = (item.task, Status::InProgress),

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::{Item, Profile, Wording};
 use crate::{
-    diagnostic::Diagnostic,
-    interface::{Ground, Method, Predicted, Request},
-    layout::Area,
+    base::diagnostic::Diagnostic,
+    predict::{Ground, Method, Predicted, Request},
+    rails::layout::Area,
+    repo::workspace::Workspace,
     task::{INCOMPLETE, Task},
-    workspace::Workspace,
 };
 
 /// A file with a smaller chance is never worth naming as shared.
@@ -44,9 +44,16 @@ impl Forecast {
     pub const CERTAIN: &str = "known to change it";
 
     /// Tasks that stand on the same files and history share the work of reading them.
-    pub fn all(workspace: &Workspace, items: &[&Item], request: &Request) -> (Vec<Self>, Vec<Diagnostic>) {
+    pub fn all(
+        workspace: &Workspace,
+        items: &[&Item],
+        request: &Request,
+    ) -> (Vec<Self>, Vec<Diagnostic>) {
         let ground_of = |item: &Item| {
-            item.task.as_ref().ok().map(|task| (task.snapshot.entries().as_ptr().addr(), task.base))
+            item.task
+                .as_ref()
+                .ok()
+                .map(|task| (task.snapshot.entries().as_ptr().addr(), task.base))
         };
         let groups = (0..items.len())
             .into_group_map_by(|&index| ground_of(items[index]))
@@ -59,12 +66,16 @@ impl Forecast {
                 Ground::load(workspace, task, request.method).map_err(|error| format!("{error:#}"))
             });
             let one = |&index: &usize| match (&items[index].task, &ground) {
-                (Ok(task), Ok(ground)) => {
-                    (index, Self::new(workspace, ground, task, &items[index].files, request))
-                }
+                (Ok(task), Ok(ground)) => (
+                    index,
+                    Self::new(workspace, ground, task, &items[index].files, request),
+                ),
                 (Err(why), _) | (_, Err(why)) => (
                     index,
-                    Self { diagnostics: vec![Diagnostic::new("not_analysed", why)], ..Self::default() },
+                    Self {
+                        diagnostics: vec![Diagnostic::new("not_analysed", why)],
+                        ..Self::default()
+                    },
                 ),
             };
             (
@@ -74,15 +85,29 @@ impl Forecast {
         };
         // The first group parses the files that the rest will find in memory.
         let first = groups.first().map(forecast);
-        let (forecasts, diagnostics): (Vec<_>, Vec<_>) =
-            first.into_par_iter().chain(groups.par_iter().skip(1).map(forecast)).unzip();
-        let diagnostics = diagnostics.into_iter().flatten().sorted().dedup().collect_vec();
-        let mut forecasts =
-            forecasts.into_iter().flatten().sorted_by_key(|it| it.0).map(|it| it.1).collect_vec();
+        let (forecasts, diagnostics): (Vec<_>, Vec<_>) = first
+            .into_par_iter()
+            .chain(groups.par_iter().skip(1).map(forecast))
+            .unzip();
+        let diagnostics = diagnostics
+            .into_iter()
+            .flatten()
+            .sorted()
+            .dedup()
+            .collect_vec();
+        let mut forecasts = forecasts
+            .into_iter()
+            .flatten()
+            .sorted_by_key(|it| it.0)
+            .map(|it| it.1)
+            .collect_vec();
         // An undefined step may be meant for a pattern that could not be used.
         if diagnostics.iter().any(|it| it.kind == "step_pattern") {
             for forecast in &mut forecasts {
-                forecast.is_partial |= forecast.diagnostics.iter().any(|it| it.kind == "undefined_step");
+                forecast.is_partial |= forecast
+                    .diagnostics
+                    .iter()
+                    .any(|it| it.kind == "undefined_step");
             }
         }
         (forecasts, diagnostics)
@@ -112,14 +137,19 @@ impl Forecast {
             likely.extend(prediction.files.iter().map(|it| (it.path.clone(), 1.0)));
             certain.clear();
         }
-        let all = certain
-            .into_iter()
-            .map(|path| (path, 1.0, true))
-            .chain(likely.into_iter().map(|(path, chance)| (path, chance, false)));
+        let all = certain.into_iter().map(|path| (path, 1.0, true)).chain(
+            likely
+                .into_iter()
+                .map(|(path, chance)| (path, chance, false)),
+        );
         let counts = |path: &str| {
-            request.scope.holds(&task.layout, path) && !workspace.config.ignore_conflicts.is_match(path)
+            request.scope.holds(&task.layout, path)
+                && !workspace.config.ignore_conflicts.is_match(path)
         };
-        let all = all.filter(|it| counts(&it.0)).unique_by(|it| it.0.clone()).collect_vec();
+        let all = all
+            .filter(|it| counts(&it.0))
+            .unique_by(|it| it.0.clone())
+            .collect_vec();
         let chance = |(path, probability, is_certain): (Arc<str>, f32, bool)| Chance {
             key: super::profile::key(&path),
             area: task.layout.area(&path),
@@ -128,8 +158,9 @@ impl Forecast {
             is_certain,
         };
         Self {
-            profile: wording
-                .map(|wording| Profile::new(wording, request.scope, all.iter().map(|it| (&*it.0, it.1)))),
+            profile: wording.map(|wording| {
+                Profile::new(wording, request.scope, all.iter().map(|it| (&*it.0, it.1)))
+            }),
             chances: all
                 .into_iter()
                 .filter(|it| it.1 >= LEAST_CHANCE)
@@ -137,7 +168,10 @@ impl Forecast {
                 .sorted_by_key(|it| it.key)
                 .collect(),
             is_analysed: !prediction.files.is_empty(),
-            is_partial: prediction.diagnostics.iter().any(|it| it.kind == INCOMPLETE),
+            is_partial: prediction
+                .diagnostics
+                .iter()
+                .any(|it| it.kind == INCOMPLETE),
             files: prediction.files,
             diagnostics: prediction.diagnostics,
         }
@@ -145,7 +179,11 @@ impl Forecast {
 
     /// Why the task may change a file.
     pub fn reason(&self, chance: &Chance) -> &str {
-        let predicted = self.files.iter().find(|it| it.path == chance.path).and_then(|it| it.reasons.first());
+        let predicted = self
+            .files
+            .iter()
+            .find(|it| it.path == chance.path)
+            .and_then(|it| it.reasons.first());
         if chance.is_certain {
             Self::CERTAIN
         } else {

@@ -7,7 +7,10 @@ use globset::Glob;
 use itertools::Itertools;
 
 use super::{Item, Status, backlog, branches, check_count, names};
-use crate::{diagnostic::Diagnostic, task::Resolver, text::nearest};
+use crate::{
+    base::{diagnostic::Diagnostic, spelling::nearest},
+    task::Resolver,
+};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -22,14 +25,23 @@ pub struct Inputs {
 
 impl Inputs {
     /// The tasks that are not done, in the order given, with names and precedence checked.
-    pub fn gather(&self, resolver: &Resolver<'_>, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<Item>> {
+    pub fn gather(
+        &self,
+        resolver: &Resolver<'_>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Item>> {
         check_count(self.tasks.len())?;
-        let mut items = self.backlog.as_ref().map_or(Ok(Vec::new()), |path| backlog::read(path, resolver))?;
+        let mut items = self
+            .backlog
+            .as_ref()
+            .map_or(Ok(Vec::new()), |path| backlog::read(path, resolver))?;
         for typed in &self.tasks {
             items.push(Item::new(
                 typed,
                 "--task",
-                Ok(resolver.task(typed).with_context(|| format!("--task {typed}"))?),
+                Ok(resolver
+                    .task(typed)
+                    .with_context(|| format!("--task {typed}"))?),
             ));
         }
         for pattern in &self.tags {
@@ -44,12 +56,17 @@ impl Inputs {
                 .collect_vec();
             if matching.is_empty() {
                 let advice = nearest(pattern, tags)
-                    .map_or("no scenario has a tag".to_owned(), |tag| format!("the nearest is {tag}"));
+                    .map_or("no scenario has a tag".to_owned(), |tag| {
+                        format!("the nearest is {tag}")
+                    });
                 bail!("--tags {pattern}: no tag matches; {advice}");
             }
             check_count(matching.len())?;
             for tag in matching {
-                add_once(&mut items, Item::new(tag, "--tags", Ok(resolver.with_tag(tag)?)));
+                add_once(
+                    &mut items,
+                    Item::new(tag, "--tags", Ok(resolver.with_tag(tag)?)),
+                );
             }
         }
         if self.work_trees {
@@ -61,14 +78,21 @@ impl Inputs {
         check_count(items.len())?;
         names::respell_after(&mut items);
         names::check(&items)?;
-        for (item, task) in items.iter().filter_map(|item| Some((item, item.task.as_ref().ok()?))) {
+        for (item, task) in items
+            .iter()
+            .filter_map(|item| Some((item, item.task.as_ref().ok()?)))
+        {
             if let Some(diagnostic) = task.diagnostics.iter().find(|it| it.kind == "no_such_tag") {
                 bail!("{}: {diagnostic}", item.place);
             }
         }
-        let done =
-            items.extract_if(.., |item| item.status == Status::Done).map(|item| item.name).collect_vec();
-        items.iter_mut().for_each(|item| item.after.retain(|name| !done.contains(name)));
+        let done = items
+            .extract_if(.., |item| item.status == Status::Done)
+            .map(|item| item.name)
+            .collect_vec();
+        items
+            .iter_mut()
+            .for_each(|item| item.after.retain(|name| !done.contains(name)));
         Ok(items)
     }
 }

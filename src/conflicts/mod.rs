@@ -26,7 +26,7 @@ use serde::Serialize;
 #[cfg(feature = "train")]
 pub use {pair::chance_of_stopping, profile::PAIR_SIGNALS};
 
-use crate::{git::Id, task::Task};
+use crate::{repo::git::Id, task::Task};
 
 /// Every pair is listed, and this many tasks already make half a million.
 pub const MAX_TASKS: usize = 1_000;

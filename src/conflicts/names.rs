@@ -7,14 +7,17 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Item;
 use crate::{
+    base::spelling::nearest,
     graph::{self, Graph},
-    text::nearest,
 };
 
 /// Lets `after` differ from the one name that it fits in letter case, kind of space or form of accent.
 pub fn respell_after(items: &mut [Item]) {
     let folded = |name: &str| name.nfkc().flat_map(char::to_lowercase).collect::<String>();
-    let names = items.iter().map(|it| it.name.clone()).into_group_map_by(|name| folded(name));
+    let names = items
+        .iter()
+        .map(|it| it.name.clone())
+        .into_group_map_by(|name| folded(name));
     for typed in items.iter_mut().flat_map(|item| &mut item.after) {
         if let Some([name]) = names.get(&folded(typed)).map(Vec::as_slice) {
             typed.clone_from(name);
@@ -35,10 +38,17 @@ pub fn check(items: &[Item]) -> Result<()> {
             );
         }
     }
-    for (item, name) in items.iter().flat_map(|item| item.after.iter().map(move |name| (item, name))) {
+    for (item, name) in items
+        .iter()
+        .flat_map(|item| item.after.iter().map(move |name| (item, name)))
+    {
         let similar = || nearest(name, items.iter().map(|it| it.name.as_str())).unwrap_or_default();
         let earlier = nodes.get(name.as_str()).with_context(|| {
-            format!("{}: `after` names `{name}`, which is no task; did you mean `{}`?", item.place, similar())
+            format!(
+                "{}: `after` names `{name}`, which is no task; did you mean `{}`?",
+                item.place,
+                similar()
+            )
         })?;
         ensure!(
             *name != item.name,
@@ -49,7 +59,11 @@ pub fn check(items: &[Item]) -> Result<()> {
     }
     let components = graph::components(&graph);
     if let Some(looped) = components.iter().duplicates().next() {
-        let members = components.iter().positions(|it| it == looped).map(|index| &items[index]).collect_vec();
+        let members = components
+            .iter()
+            .positions(|it| it == looped)
+            .map(|index| &items[index])
+            .collect_vec();
         let names = members.iter().map(|it| format!("`{}`", it.name)).join(", ");
         bail!(
             "{}: `after` runs in a cycle through {names}, so none of them can start; remove one link",

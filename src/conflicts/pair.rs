@@ -7,10 +7,9 @@ use serde::Serialize;
 
 use super::{Forecast, forecast::Chance};
 use crate::{
-    git::Conflict,
-    interface::{Method, rounded},
-    layout::Area,
-    model::Model,
+    predict::{Method, model::Model, rounded},
+    rails::layout::Area,
+    repo::git::Conflict,
 };
 
 /// Worst first.
@@ -66,7 +65,12 @@ pub struct SharedFile {
 }
 
 impl Pair {
-    pub fn predicted([left, right]: [usize; 2], a: &Forecast, b: &Forecast, method: Method) -> Self {
+    pub fn predicted(
+        [left, right]: [usize; 2],
+        a: &Forecast,
+        b: &Forecast,
+        method: Method,
+    ) -> Self {
         let both = a
             .chances
             .iter()
@@ -75,7 +79,11 @@ impl Pair {
         let joint = |(a, b): &(&Chance, &Chance)| a.probability * b.probability;
         let is_certain = |(a, b): &(&Chance, &Chance)| a.is_certain && b.is_certain;
         let shared = both
-            .sorted_by(|x, y| joint(y).total_cmp(&joint(x)).then_with(|| x.0.path.cmp(&y.0.path)))
+            .sorted_by(|x, y| {
+                joint(y)
+                    .total_cmp(&joint(x))
+                    .then_with(|| x.0.path.cmp(&y.0.path))
+            })
             .collect_vec();
         let pairs = &Model::shipped().pairs;
         let judged = match (&a.profile, &b.profile) {
@@ -91,10 +99,15 @@ impl Pair {
             Some((_, true)) => Verdict::Likely,
             Some((_, false)) => Verdict::Unlikely,
         };
-        let stop = chance_of_stopping(&pairs.stop, shared.iter().map(|it| (it.0.area as usize, joint(it))));
+        let stop = chance_of_stopping(
+            &pairs.stop,
+            shared.iter().map(|it| (it.0.area as usize, joint(it))),
+        );
         let most = if verdict == Verdict::Likely { 8 } else { 3 };
         let is_shown = |&(place, it): &(usize, &(&Chance, &Chance))| {
-            joint(it) == 1.0 || place < most && joint(it) >= 0.05 || place < 3 && verdict == Verdict::Likely
+            joint(it) == 1.0
+                || place < most && joint(it) >= 0.05
+                || place < 3 && verdict == Verdict::Likely
         };
         let file = |it: &(&Chance, &Chance)| SharedFile {
             path: it.0.path.clone(),
@@ -108,30 +121,53 @@ impl Pair {
             left,
             right,
             probability: judged.map(|it| rounded(it.0)),
-            stop_probability: judged.filter(|_| method == Method::Ranked).map(|it| rounded(it.0 * stop)),
+            stop_probability: judged
+                .filter(|_| method == Method::Ranked)
+                .map(|it| rounded(it.0 * stop)),
             verdict,
             merge: None,
-            files: shared.iter().enumerate().filter(is_shown).map(|(_, it)| file(it)).collect(),
+            files: shared
+                .iter()
+                .enumerate()
+                .filter(is_shown)
+                .map(|(_, it)| file(it))
+                .collect(),
         }
     }
 
     /// One task holds all of the other's commits. If the lower one has done nothing since, nothing can clash.
     pub(super) fn stack(&mut self, is_left_below: bool, is_one_idle: bool) {
-        self.merge = Some(if is_left_below { Merge::RightOnLeft } else { Merge::LeftOnRight });
+        self.merge = Some(if is_left_below {
+            Merge::RightOnLeft
+        } else {
+            Merge::LeftOnRight
+        });
         if is_one_idle {
-            (self.verdict, self.probability, self.stop_probability, self.files) =
-                (Verdict::Unlikely, Some(0.0), Some(0.0), Vec::new());
+            (
+                self.verdict,
+                self.probability,
+                self.stop_probability,
+                self.files,
+            ) = (Verdict::Unlikely, Some(0.0), Some(0.0), Vec::new());
         }
     }
 
     /// Takes in what merging the two in memory gave.
     pub(super) fn settle(&mut self, conflicts: Vec<Conflict>) {
-        self.files.iter_mut().filter(|file| file.is_certain).for_each(|file| file.merge = Some(Merge::Clean));
-        self.merge = Some(if conflicts.is_empty() { Merge::Clean } else { Merge::Conflict });
+        self.files
+            .iter_mut()
+            .filter(|file| file.is_certain)
+            .for_each(|file| file.merge = Some(Merge::Clean));
+        self.merge = Some(if conflicts.is_empty() {
+            Merge::Clean
+        } else {
+            Merge::Conflict
+        });
         if !conflicts.is_empty() {
             (self.verdict, self.probability, self.stop_probability) =
                 (Verdict::Conflict, Some(1.0), Some(1.0));
-            self.files.retain(|file| conflicts.iter().all(|it| it.path != file.path));
+            self.files
+                .retain(|file| conflicts.iter().all(|it| it.path != file.path));
             let file = |it: Conflict| SharedFile {
                 path: it.path,
                 probability: 1.0,
@@ -150,7 +186,10 @@ impl Pair {
     }
 
     pub fn other(&self, own: usize) -> Option<usize> {
-        [(self.left, self.right), (self.right, self.left)].into_iter().find(|it| it.0 == own).map(|it| it.1)
+        [(self.left, self.right), (self.right, self.left)]
+            .into_iter()
+            .find(|it| it.0 == own)
+            .map(|it| it.1)
     }
 
     /// What running the two at once costs. An unknown pair is no safer than a toss of a coin.

@@ -34,7 +34,10 @@ impl Problem<'_> {
     /// Rounds that are as full as precedence allows, with the least risk that a seeded search finds.
     pub fn best(&self) -> Rounds {
         let chains = self.chain_lengths();
-        let starts = [self.in_order(), self.fill(|task| (std::cmp::Reverse(chains[task]), task))];
+        let starts = [
+            self.in_order(),
+            self.fill(|task| (std::cmp::Reverse(chains[task]), task)),
+        ];
         let start = starts.into_iter().min_by_key(Vec::len).unwrap_or_default();
         let mut best = start.clone();
         let mut random = fastrand::Rng::with_seed(1);
@@ -93,7 +96,10 @@ impl Problem<'_> {
                 round.extend(fits.then_some(task));
                 !fits
             });
-            assert!(!round.is_empty(), "precedence has no cycle, and there is a worker");
+            assert!(
+                !round.is_empty(),
+                "precedence has no cycle, and there is a worker"
+            );
             round.iter().for_each(|&task| is_done[task] = true);
             rounds.push(round);
         }
@@ -104,7 +110,10 @@ impl Problem<'_> {
     fn chain_lengths(&self) -> Vec<usize> {
         let mut lengths = vec![0; self.jobs.len()];
         for task in self.in_order().into_iter().flatten().rev() {
-            self.jobs[task].after.iter().for_each(|&it| lengths[it] = lengths[it].max(lengths[task] + 1));
+            self.jobs[task]
+                .after
+                .iter()
+                .for_each(|&it| lengths[it] = lengths[it].max(lengths[task] + 1));
         }
         lengths
     }
@@ -118,14 +127,25 @@ impl Problem<'_> {
             .iter()
             .enumerate()
             .for_each(|(task, job)| job.after.iter().for_each(|&it| before[it].push(task)));
-        let steps = if rounds.len() < 2 { 0 } else { count * 3_000 / self.workers.clamp(3, 30) };
+        let steps = if rounds.len() < 2 {
+            0
+        } else {
+            count * 3_000 / self.workers.clamp(3, 30)
+        };
         for step in 0..steps {
             let (a, b) = (random.usize(..count), random.usize(..count));
             let (round_a, round_b) = (places[a], places[b]);
             let fits = |task: usize, round: usize, leaving: usize| {
-                self.jobs[task].after.iter().all(|&it| places[it] < round && it != leaving)
-                    && before[task].iter().all(|&it| places[it] > round && it != leaving)
-                    && rounds[round].iter().all(|&it| it == leaving || self.can_share(task, it))
+                self.jobs[task]
+                    .after
+                    .iter()
+                    .all(|&it| places[it] < round && it != leaving)
+                    && before[task]
+                        .iter()
+                        .all(|&it| places[it] > round && it != leaving)
+                    && rounds[round]
+                        .iter()
+                        .all(|&it| it == leaving || self.can_share(task, it))
             };
             if round_a == round_b
                 || self.jobs[a].is_started != self.jobs[b].is_started
@@ -144,7 +164,10 @@ impl Problem<'_> {
             let temperature = 0.1 * 0.005_f32.powf(step as f32 / steps as f32);
             if change(round_a, a, b) + change(round_b, b, a) <= -temperature * random.f32().ln() {
                 for (round, leaving, coming) in [(round_a, a, b), (round_b, b, a)] {
-                    rounds[round].iter_mut().filter(|it| **it == leaving).for_each(|it| *it = coming);
+                    rounds[round]
+                        .iter_mut()
+                        .filter(|it| **it == leaving)
+                        .for_each(|it| *it = coming);
                     places[coming] = round;
                 }
             }
@@ -156,7 +179,10 @@ impl Problem<'_> {
 /// The round of each task.
 fn places(rounds: &Rounds, count: usize) -> Vec<usize> {
     let mut places = vec![0; count];
-    rounds.iter().enumerate().for_each(|(place, round)| round.iter().for_each(|&task| places[task] = place));
+    rounds
+        .iter()
+        .enumerate()
+        .for_each(|(place, round)| round.iter().for_each(|&task| places[task] = place));
     places
 }
 
@@ -165,8 +191,12 @@ mod tests {
     use super::*;
 
     fn random_risks(count: usize, random: &mut fastrand::Rng) -> Vec<Vec<f32>> {
-        let half = (0..count).map(|_| (0..count).map(|_| random.f32().powi(3)).collect_vec()).collect_vec();
-        (0..count).map(|a| (0..count).map(|b| half[a.min(b)][a.max(b)]).collect()).collect()
+        let half = (0..count)
+            .map(|_| (0..count).map(|_| random.f32().powi(3)).collect_vec())
+            .collect_vec();
+        (0..count)
+            .map(|a| (0..count).map(|b| half[a.min(b)][a.max(b)]).collect())
+            .collect()
     }
 
     #[test]
@@ -181,19 +211,34 @@ mod tests {
                 estimate: None,
             };
             let jobs = (0..count).map(job).collect_vec();
-            let problem = Problem { jobs: &jobs, risks: &random_risks(count, &mut random), workers };
+            let problem = Problem {
+                jobs: &jobs,
+                risks: &random_risks(count, &mut random),
+                workers,
+            };
             let (rounds, in_order) = (problem.best(), problem.in_order());
             let places = places(&rounds, count);
 
-            assert_eq!(rounds.iter().flatten().copied().sorted().collect_vec(), Vec::from_iter(0..count));
-            assert!(rounds.len() < in_order.len() || problem.risk(&rounds) <= problem.risk(&in_order) + 1e-4);
+            assert_eq!(
+                rounds.iter().flatten().copied().sorted().collect_vec(),
+                Vec::from_iter(0..count)
+            );
+            assert!(
+                rounds.len() < in_order.len()
+                    || problem.risk(&rounds) <= problem.risk(&in_order) + 1e-4
+            );
             for (task, job) in jobs.iter().enumerate() {
                 let could_join = |place: usize| {
                     job.after.iter().all(|&it| places[it] < place)
-                        && rounds[place].iter().all(|&it| it == task || problem.can_share(task, it))
+                        && rounds[place]
+                            .iter()
+                            .all(|&it| it == task || problem.can_share(task, it))
                 };
                 assert!(could_join(places[task]) && rounds[places[task]].len() <= workers);
-                assert!((0..places[task]).all(|place| rounds[place].len() == workers || !could_join(place)));
+                assert!(
+                    (0..places[task])
+                        .all(|place| rounds[place].len() == workers || !could_join(place))
+                );
             }
         }
     }
@@ -202,8 +247,11 @@ mod tests {
     fn small_plans_are_the_best_there_are() {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..20 {
-            let problem =
-                Problem { jobs: &vec![Job::default(); 6], risks: &random_risks(6, &mut random), workers: 2 };
+            let problem = Problem {
+                jobs: &vec![Job::default(); 6],
+                risks: &random_risks(6, &mut random),
+                workers: 2,
+            };
             let all = (0..6)
                 .permutations(6)
                 .map(|order| problem.risk(&order.chunks(2).map(<[_]>::to_vec).collect()));

@@ -4,11 +4,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::vector::Vector;
 use crate::{
-    interface::Ground,
-    model::Pairs,
-    signals::{Evidence, Part, Signal},
+    predict::{
+        Ground,
+        model::Pairs,
+        signals::{Evidence, Part, Signal},
+    },
+    syntax::words::Term,
     task::{Scope, Task},
-    words::Term,
 };
 
 /// Files less likely than this add nothing to a comparison but time.
@@ -72,16 +74,22 @@ impl Wording {
             let rarity = 1.0 / (1.0 + 30.0 * ground.survey.commonness(&step.gherkin.text)[1]);
             (Term::of_step(&step.gherkin.text)[1].key(), rarity)
         });
-        let unseen =
-            terms(&|place, _, counts| f32::from(in_features.frequencies[place] == 0) * all(counts).min(1.0));
+        let unseen = terms(&|place, _, counts| {
+            f32::from(in_features.frequencies[place] == 0) * all(counts).min(1.0)
+        });
         let lacks = evidence.reach.lacks().map(|(_, name, _)| (hash(name), 2.0));
-        let reached = evidence.candidates.iter().zip(&evidence.rows).filter(|(it, _)| it.is_application);
+        let reached = evidence
+            .candidates
+            .iter()
+            .zip(&evidence.rows)
+            .filter(|(it, _)| it.is_application);
         Self {
             words: terms(&|place, term, counts| {
                 f32::from(!term.is_pair()) * all(counts) * (in_features.rarity[place] + 0.5)
             }),
-            phrases: [Part::All, Part::New, Part::Title]
-                .map(|part| terms(&|place, _, counts| counts[part as usize] * in_features.rarity[place])),
+            phrases: [Part::All, Part::New, Part::Title].map(|part| {
+                terms(&|place, _, counts| counts[part as usize] * in_features.rarity[place])
+            }),
             subjects: terms(&|place, _, counts| {
                 f32::from(in_paths.frequencies[place] > 0) * all(counts) * in_features.rarity[place]
             }),
@@ -89,11 +97,13 @@ impl Wording {
             features: scenarios()
                 .map(|it| {
                     (
-                        hash(if it.path.ends_with(".feature") && it.feature_name.is_empty() {
-                            &it.path
-                        } else {
-                            &it.feature_name
-                        }),
+                        hash(
+                            if it.path.ends_with(".feature") && it.feature_name.is_empty() {
+                                &it.path
+                            } else {
+                                &it.feature_name
+                            },
+                        ),
                         1.0,
                     )
                 })
@@ -106,22 +116,42 @@ impl Wording {
                 .map(|(it, row)| {
                     (
                         key(&it.path),
-                        row[Signal::FlowRare].sqrt() * (row[Signal::NearCommon] == 0.0) as u8 as f32,
+                        row[Signal::FlowRare].sqrt()
+                            * (row[Signal::NearCommon] == 0.0) as u8 as f32,
                     )
                 })
                 .collect(),
-            new_steps: evidence.rows.first().map_or(0.0, |row| row[Signal::NewSteps]),
+            new_steps: evidence
+                .rows
+                .first()
+                .map_or(0.0, |row| row[Signal::NewSteps]),
             overlap_rates: ground.past.overlap_rates,
         }
     }
 }
 
 impl Profile {
-    pub fn new<'a>(wording: Wording, scope: Scope, files: impl Iterator<Item = (&'a str, f32)>) -> Self {
-        let files: Vector =
-            files.filter(|it| it.1 >= LEAST_PROBABILITY).map(|(path, chance)| (key(path), chance)).collect();
-        let likeliest = files.entries.iter().map(|&(key, chance)| (key, chance * chance)).collect();
-        Self { size: files.entries.iter().map(|it| it.1).sum(), wording, files, likeliest, scope }
+    pub fn new<'a>(
+        wording: Wording,
+        scope: Scope,
+        files: impl Iterator<Item = (&'a str, f32)>,
+    ) -> Self {
+        let files: Vector = files
+            .filter(|it| it.1 >= LEAST_PROBABILITY)
+            .map(|(path, chance)| (key(path), chance))
+            .collect();
+        let likeliest = files
+            .entries
+            .iter()
+            .map(|&(key, chance)| (key, chance * chance))
+            .collect();
+        Self {
+            size: files.entries.iter().map(|it| it.1).sum(),
+            wording,
+            files,
+            likeliest,
+            scope,
+        }
     }
 
     /// The chance that both tasks change some file, and whether that is enough to call it likely.
@@ -139,7 +169,8 @@ impl Profile {
         self.files.shared(&other.files, |product| {
             (expected, likeliest) = (expected + product, likeliest.max(product))
         });
-        let rate = (a.overlap_rates[self.scope as usize] + b.overlap_rates[self.scope as usize]) / 2.0;
+        let rate =
+            (a.overlap_rates[self.scope as usize] + b.overlap_rates[self.scope as usize]) / 2.0;
         let words = a.words.cosine(&b.words);
         [
             (expected + 0.02).ln(),

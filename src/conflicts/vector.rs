@@ -20,7 +20,10 @@ impl Vector {
             if order == Ordering::Equal {
                 visit(a.1 * b.1);
             }
-            (left, right) = (left + usize::from(order.is_le()), right + usize::from(order.is_ge()));
+            (left, right) = (
+                left + usize::from(order.is_le()),
+                right + usize::from(order.is_ge()),
+            );
         }
     }
 
@@ -43,6 +46,9 @@ impl FromIterator<(u64, f32)> for Vector {
             .filter(|it| it.1 > 0.0)
             .sorted_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         let entries = sorted.dedup_by(|a, b| a.0 == b.0).collect_vec();
-        Self { norm: entries.iter().map(|it| it.1 * it.1).sum::<f32>().sqrt(), entries }
+        Self {
+            norm: entries.iter().map(|it| it.1 * it.1).sum::<f32>().sqrt(),
+            entries,
+        }
     }
 }

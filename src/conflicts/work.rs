@@ -5,10 +5,12 @@ use rustc_hash::FxHashSet;
 
 use super::Item;
 use crate::{
-    git::{Conflict, Id, Side},
-    layout,
+    rails::layout,
+    repo::{
+        git::{Conflict, Id, Side},
+        workspace::Workspace,
+    },
     task::Task,
-    workspace::Workspace,
 };
 
 /// A task's commits and visible code.
@@ -22,14 +24,29 @@ pub struct Work<'a> {
 impl<'a> Work<'a> {
     /// `None` for a task that has no commit.
     pub fn of(workspace: &'a Workspace, item: &'a Item) -> Result<Option<Self>> {
-        let (Ok(task @ Task { range: Some(range), .. }), Some(commit)) = (&item.task, item.tip()) else {
+        let (
+            Ok(
+                task @ Task {
+                    range: Some(range), ..
+                },
+            ),
+            Some(commit),
+        ) = (&item.task, item.tip())
+        else {
             return Ok(None);
         };
-        let commits = workspace.repo.commits_between(task.base, commit)?.into_iter().collect();
+        let commits = workspace
+            .repo
+            .commits_between(task.base, commit)?
+            .into_iter()
+            .collect();
         Ok(Some(Self {
             task,
             workspace,
-            side: Side { commit, uncommitted: range.tip.uncommitted() },
+            side: Side {
+                commit,
+                uncommitted: range.tip.uncommitted(),
+            },
             commits,
         }))
     }
@@ -39,7 +56,9 @@ impl<'a> Work<'a> {
         if self.commits.is_disjoint(&other.commits) {
             return Ok(None);
         }
-        self.workspace.repo.merge_base(self.side.commit, &[other.side.commit])
+        self.workspace
+            .repo
+            .merge_base(self.side.commit, &[other.side.commit])
     }
 
     pub fn ends_at(&self, commit: Option<Id>) -> bool {
@@ -54,23 +73,34 @@ impl<'a> Work<'a> {
         }
         let mut found = self.merge(&other.side)?;
         // The branch that started later also carries the main branch's work, which is not its fault.
-        found.retain(|it| left.base == right.base || touches(left, &it.path) && touches(right, &it.path));
+        found.retain(|it| {
+            left.base == right.base || touches(left, &it.path) && touches(right, &it.path)
+        });
         Ok(found)
     }
 
     pub fn conflicts_with_main(&self, main: Id) -> Result<Vec<Conflict>> {
         if self.task.base == Some(main)
-            || self.workspace.repo.merge_base(main, &[self.side.commit])?.is_none()
+            || self
+                .workspace
+                .repo
+                .merge_base(main, &[self.side.commit])?
+                .is_none()
         {
             return Ok(Vec::new());
         }
-        self.merge(&Side { commit: main, uncommitted: Vec::new() })
+        self.merge(&Side {
+            commit: main,
+            uncommitted: Vec::new(),
+        })
     }
 
     fn merge(&self, other: &Side) -> Result<Vec<Conflict>> {
         let config = &self.workspace.config;
         let mut found = self.workspace.repo.conflicts(&self.side, other)?;
-        found.retain(|it| !config.ignore_conflicts.is_match(&*it.path) && !config.ignore.is_match(&*it.path));
+        found.retain(|it| {
+            !config.ignore_conflicts.is_match(&*it.path) && !config.ignore.is_match(&*it.path)
+        });
         Ok(found)
     }
 }
@@ -79,7 +109,10 @@ impl<'a> Work<'a> {
 fn touches(task: &Task, path: &str) -> bool {
     task.changed.iter().any(|own| {
         **own == *path
-            || own.strip_prefix(path).is_some_and(|rest| rest.starts_with('/'))
-            || path.starts_with(layout::folder(own)) && !task.snapshot.has_folder(layout::folder(own))
+            || own
+                .strip_prefix(path)
+                .is_some_and(|rest| rest.starts_with('/'))
+            || path.starts_with(layout::folder(own))
+                && !task.snapshot.has_folder(layout::folder(own))
     })
 }

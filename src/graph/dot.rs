@@ -14,13 +14,22 @@ pub fn to_dot<N, E>(
     mut node: impl FnMut(NodeId) -> Attributes,
     mut edge: impl FnMut(EdgeReference<'_, E>) -> Attributes,
 ) -> String {
-    let (keyword, arrow) = if directed { ("digraph", "->") } else { ("graph", "--") };
+    let (keyword, arrow) = if directed {
+        ("digraph", "->")
+    } else {
+        ("graph", "--")
+    };
     let mut dot = format!("{keyword} {{\n  rankdir=LR;\n  node [shape=box];\n");
     for id in graph.node_indices() {
         dot += &format!("  n{}{};\n", id.index(), list(&node(id)));
     }
     for it in graph.edge_references() {
-        dot += &format!("  n{} {arrow} n{}{};\n", it.source().index(), it.target().index(), list(&edge(it)));
+        dot += &format!(
+            "  n{} {arrow} n{}{};\n",
+            it.source().index(),
+            it.target().index(),
+            list(&edge(it))
+        );
     }
     dot + "}\n"
 }
@@ -29,13 +38,19 @@ fn list(attributes: &Attributes) -> String {
     if attributes.is_empty() {
         return String::new();
     }
-    let pairs = attributes.iter().map(|(name, value)| format!("{name}=\"{}\"", escape(value)));
+    let pairs = attributes
+        .iter()
+        .map(|(name, value)| format!("{name}=\"{}\"", escape(value)));
     format!(" [{}]", pairs.format(", "))
 }
 
 fn escape(text: &str) -> String {
     // Graphviz expands character entities even in quoted strings.
-    let text = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n");
+    let text = text
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
+        .replace('\n', "\\n");
     text.replace(char::is_control, "\u{fffd}")
 }
 
@@ -47,7 +62,15 @@ mod tests {
     fn labels_stay_text() {
         let mut graph = Graph::<_, ()>::new();
         graph.add_node("a\"] \\N &lt;\n");
-        let dot = to_dot(&graph, true, |id| vec![("label", graph[id].to_owned())], |_| vec![]);
-        assert!(dot.contains(r#"n0 [label="a\"] \\N &amp;lt;\n"];"#), "{dot}");
+        let dot = to_dot(
+            &graph,
+            true,
+            |id| vec![("label", graph[id].to_owned())],
+            |_| vec![],
+        );
+        assert!(
+            dot.contains(r#"n0 [label="a\"] \\N &amp;lt;\n"];"#),
+            "{dot}"
+        );
     }
 }

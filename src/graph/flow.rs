@@ -41,7 +41,13 @@ impl Circulation {
     /// Every arc must be added before the first [`Self::solve`].
     pub fn add_arc(&mut self, from: usize, to: usize, cost: u64) -> ArcId {
         let id = self.arcs.len();
-        self.arcs.push(Arc { from: from as u32, to: to as u32, cost: cost as i64, least: 0, flow: 0 });
+        self.arcs.push(Arc {
+            from: from as u32,
+            to: to as u32,
+            cost: cost as i64,
+            least: 0,
+            flow: 0,
+        });
         self.incident[from].push((id as u32, true));
         self.incident[to].push((id as u32, false));
         ArcId(id)
@@ -67,7 +73,10 @@ impl Circulation {
     }
 
     pub fn cost(&self) -> u64 {
-        self.arcs.iter().map(|arc| arc.cost as u64 * u64::from(arc.flow)).sum()
+        self.arcs
+            .iter()
+            .map(|arc| arc.cost as u64 * u64::from(arc.flow))
+            .sum()
     }
 
     /// Balances every node at the least cost, unless that takes more than `budget`, which is counted
@@ -75,7 +84,9 @@ impl Circulation {
     #[must_use]
     pub fn solve(&mut self, budget: &mut usize) -> bool {
         loop {
-            let sources: Vec<_> = (0..self.excess.len()).filter(|&node| self.excess[node] > 0).collect();
+            let sources: Vec<_> = (0..self.excess.len())
+                .filter(|&node| self.excess[node] > 0)
+                .collect();
             if sources.is_empty() || *budget == 0 {
                 return sources.is_empty();
             }
@@ -95,7 +106,8 @@ impl Circulation {
     /// Where a unit can go along or against an arc, and at what reduced cost.
     fn residual(&self, (id, forward): (u32, bool)) -> Option<(usize, i64)> {
         let arc = &self.arcs[id as usize];
-        let reduced = arc.cost + self.potentials[arc.from as usize] - self.potentials[arc.to as usize];
+        let reduced =
+            arc.cost + self.potentials[arc.from as usize] - self.potentials[arc.to as usize];
         if forward {
             Some((arc.to as usize, reduced))
         } else {
@@ -112,7 +124,9 @@ impl Circulation {
         let (mut here, mut later, mut reach) = (sources.to_vec(), BinaryHeap::new(), 0);
         while sinks > 0 {
             let Some(node) = here.pop() else {
-                let Some(Reverse((distance, node))) = later.pop() else { break };
+                let Some(Reverse((distance, node))) = later.pop() else {
+                    break;
+                };
                 if distance == distances[node] {
                     reach = distance;
                     here.push(node);
@@ -120,10 +134,17 @@ impl Circulation {
                 continue;
             };
             sinks -= usize::from(self.excess[node] < 0);
-            for (next, cost) in self.incident[node].iter().filter_map(|&arc| self.residual(arc)) {
+            for (next, cost) in self.incident[node]
+                .iter()
+                .filter_map(|&arc| self.residual(arc))
+            {
                 if reach + cost < distances[next] {
                     distances[next] = reach + cost;
-                    if cost == 0 { here.push(next) } else { later.push(Reverse((reach + cost, next))) }
+                    if cost == 0 {
+                        here.push(next)
+                    } else {
+                        later.push(Reverse((reach + cost, next)))
+                    }
                 }
             }
         }
@@ -138,7 +159,10 @@ impl Circulation {
         sources.iter().for_each(|&node| levels[node] = 0);
         let mut queue: VecDeque<_> = sources.iter().copied().collect();
         while let Some(node) = queue.pop_front() {
-            for (next, cost) in self.incident[node].iter().filter_map(|&arc| self.residual(arc)) {
+            for (next, cost) in self.incident[node]
+                .iter()
+                .filter_map(|&arc| self.residual(arc))
+            {
                 if cost == 0 && levels[next] == u32::MAX {
                     levels[next] = levels[node] + 1;
                     queue.push_back(next);
@@ -155,7 +179,10 @@ impl Circulation {
         let mut tried = vec![0; self.excess.len()];
         for &source in sources {
             let mut path = vec![source];
-            while let Some(&node) = path.last().filter(|_| self.excess[source] > 0 && *budget > 0) {
+            while let Some(&node) = path
+                .last()
+                .filter(|_| self.excess[source] > 0 && *budget > 0)
+            {
                 if self.excess[node] < 0 {
                     *budget = budget.saturating_sub(path.len());
                     for &node in &path[..path.len() - 1] {
@@ -165,9 +192,13 @@ impl Circulation {
                     path.truncate(1);
                     continue;
                 }
-                let leads_on =
-                    |next: usize| levels[next] == levels[node] + 1 && tried[next] < self.incident[next].len();
-                match self.incident[node].get(tried[node]).map(|&arc| self.residual(arc)) {
+                let leads_on = |next: usize| {
+                    levels[next] == levels[node] + 1 && tried[next] < self.incident[next].len()
+                };
+                match self.incident[node]
+                    .get(tried[node])
+                    .map(|&arc| self.residual(arc))
+                {
                     Some(Some((next, 0))) if leads_on(next) => path.push(next),
                     Some(_) => tried[node] += 1,
                     None => _ = path.pop(),
@@ -188,19 +219,32 @@ mod tests {
         const SIZE: usize = 5;
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..200 {
-            let costs = (0..SIZE * SIZE).map(|_| 10 + random.u64(..10)).collect_vec();
+            let costs = (0..SIZE * SIZE)
+                .map(|_| 10 + random.u64(..10))
+                .collect_vec();
             let mut flow = Circulation::new(2 * SIZE);
             for (index, &cost) in costs.iter().enumerate() {
                 flow.add_arc(index / SIZE, SIZE + index % SIZE, cost);
             }
             // Required one at a time, which also tests solving again.
-            for arc in (0..SIZE).map(|node| flow.add_arc(SIZE + node, node, 0)).collect_vec() {
+            for arc in (0..SIZE)
+                .map(|node| flow.add_arc(SIZE + node, node, 0))
+                .collect_vec()
+            {
                 flow.require(arc);
                 assert!(flow.solve(&mut 10_000));
             }
-            let total =
-                |order: Vec<usize>| order.iter().enumerate().map(|(row, it)| costs[row * SIZE + it]).sum();
-            assert_eq!(Some(flow.cost()), (0..SIZE).permutations(SIZE).map(total).min());
+            let total = |order: Vec<usize>| {
+                order
+                    .iter()
+                    .enumerate()
+                    .map(|(row, it)| costs[row * SIZE + it])
+                    .sum()
+            };
+            assert_eq!(
+                Some(flow.cost()),
+                (0..SIZE).permutations(SIZE).map(total).min()
+            );
         }
     }
 }

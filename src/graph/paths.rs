@@ -21,7 +21,12 @@ impl Paths {
         starts: impl IntoIterator<Item = NodeId>,
         cost: impl FnMut(EdgeReference<'_, E>) -> Option<u32>,
     ) -> Self {
-        Self::search_within(graph, starts.into_iter().map(|start| (start, 0)), u32::MAX, cost)
+        Self::search_within(
+            graph,
+            starts.into_iter().map(|start| (start, 0)),
+            u32::MAX,
+            cost,
+        )
     }
 
     /// Walks from `starts`, each with a cost to pay there, as far as `limit` allows. An edge for which `cost`
@@ -33,7 +38,11 @@ impl Paths {
         mut cost: impl FnMut(EdgeReference<'_, E>) -> Option<u32>,
     ) -> Self {
         let size = graph.node_count();
-        let mut paths = Self { costs: vec![u32::MAX; size], arrivals: vec![None; size], reached: Vec::new() };
+        let mut paths = Self {
+            costs: vec![u32::MAX; size],
+            arrivals: vec![None; size],
+            reached: Vec::new(),
+        };
         let mut queue = BinaryHeap::new();
         for (start, cost) in starts {
             if cost < paths.costs[start.index()] {
@@ -61,11 +70,16 @@ impl Paths {
 
     /// The nodes reached with their costs, cheapest first.
     pub fn reached(&self) -> impl Iterator<Item = (NodeId, u32)> + '_ {
-        self.reached.iter().map(|&node| (node, self.costs[node.index()]))
+        self.reached
+            .iter()
+            .map(|&node| (node, self.costs[node.index()]))
     }
 
     pub fn cost(&self, node: NodeId) -> Option<u32> {
-        self.costs.get(node.index()).copied().filter(|&cost| cost != u32::MAX)
+        self.costs
+            .get(node.index())
+            .copied()
+            .filter(|&cost| cost != u32::MAX)
     }
 
     /// The edge by which the cheapest way enters `node`. A start has none.
@@ -77,8 +91,9 @@ impl Paths {
     /// The edges from a start to `node`, in walking order.
     pub fn edges_to(&self, node: NodeId) -> Option<Vec<EdgeId>> {
         self.cost(node)?;
-        let back =
-            std::iter::successors(self.arrivals[node.index()], |(_, from)| self.arrivals[from.index()]);
+        let back = std::iter::successors(self.arrivals[node.index()], |(_, from)| {
+            self.arrivals[from.index()]
+        });
         let mut edges: Vec<_> = back.map(|(edge, _)| edge).collect();
         edges.reverse();
         Some(edges)
@@ -96,12 +111,18 @@ mod tests {
             let mut graph = Graph::<(), u32>::new();
             let nodes: Vec<_> = (0..12).map(|_| graph.add_node(())).collect();
             for _ in 0..24 {
-                graph.add_edge(nodes[random.usize(..12)], nodes[random.usize(..12)], random.u32(..5));
+                graph.add_edge(
+                    nodes[random.usize(..12)],
+                    nodes[random.usize(..12)],
+                    random.u32(..5),
+                );
             }
             let paths = Paths::search(&graph, [nodes[0]], |edge| Some(*edge.weight()));
             let expected = petgraph::algo::dijkstra(&graph, nodes[0], None, |edge| *edge.weight());
             for node in nodes {
-                let walked = paths.edges_to(node).map(|edges| edges.iter().map(|&edge| graph[edge]).sum());
+                let walked = paths
+                    .edges_to(node)
+                    .map(|edges| edges.iter().map(|&edge| graph[edge]).sum());
                 assert_eq!(paths.cost(node), expected.get(&node).copied());
                 assert_eq!(walked, paths.cost(node));
             }

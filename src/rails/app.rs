@@ -14,12 +14,10 @@ use super::{
     steps::StepDefinitions,
 };
 use crate::{
-    diagnostic::Diagnostic,
-    facts::{Content, Name, locale::Entry, ruby::Role},
-    layout::{self, Area, Layout},
-    snapshot::Snapshot,
-    words,
-    workspace::Workspace,
+    base::diagnostic::Diagnostic,
+    rails::layout::{self, Area, Layout},
+    repo::{snapshot::Snapshot, workspace::Workspace},
+    syntax::{Content, Name, locale::Entry, ruby::Role, words},
 };
 
 pub struct App {
@@ -39,7 +37,10 @@ pub struct App {
 
 impl App {
     pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self::new(Files::load(workspace, snapshot, layout)?, layout)))
+        Ok(Arc::new(Self::new(
+            Files::load(workspace, snapshot, layout)?,
+            layout,
+        )))
     }
 
     pub fn new(files: Files, layout: &Layout) -> Self {
@@ -49,8 +50,10 @@ impl App {
             .filter(|(id, _)| files[*id].path.contains("inflections"))
             .for_each(|(_, ruby)| inflector.learn(ruby));
         let constants = Constants::index(&files);
-        let (steps, routes) =
-            rayon::join(|| StepDefinitions::index(&files, &constants), || draw(&files, layout, &inflector));
+        let (steps, routes) = rayon::join(
+            || StepDefinitions::index(&files, &constants),
+            || draw(&files, layout, &inflector),
+        );
         let mut app = Self {
             steps,
             layout: layout.clone(),
@@ -72,9 +75,9 @@ impl App {
         for (id, body) in self.files.bodies() {
             match &body.role {
                 Role::Method { name, .. } => self.methods.entry(name.clone()).or_default().push(id),
-                Role::Factory { names, .. } => {
-                    self.factories.extend(names.iter().map(|name| (name.clone(), id)))
-                }
+                Role::Factory { names, .. } => self
+                    .factories
+                    .extend(names.iter().map(|name| (name.clone(), id))),
                 Role::Hook { .. } if self.files[id.file].area == Area::Steps => self.hooks.push(id),
                 _ => {}
             }
@@ -82,7 +85,11 @@ impl App {
         for (id, file) in self.files.iter() {
             if let Content::Locale(locale, _) = &file.facts.content {
                 self.translations.extend(
-                    locale.entries.iter().enumerate().map(|(index, entry)| (entry.key.clone(), (id, index))),
+                    locale
+                        .entries
+                        .iter()
+                        .enumerate()
+                        .map(|(index, entry)| (entry.key.clone(), (id, index))),
                 );
             } else if let Some(name) = view_name(&file.path).filter(|_| file.area == Area::View) {
                 self.views.entry(name.into()).or_default().push(id);
@@ -98,23 +105,40 @@ impl App {
     /// The method that `name` means on `class`, through its ancestors.
     pub fn method(&self, class: ConstantId, name: &str) -> Option<BodyId> {
         let methods = self.methods(name);
-        let ancestors = if methods.is_empty() { &[] } else { self.constants.ancestors(class) };
-        ancestors
-            .iter()
-            .find_map(|&ancestor| methods.iter().copied().find(|&method| self.owner(method) == ancestor))
+        let ancestors = if methods.is_empty() {
+            &[]
+        } else {
+            self.constants.ancestors(class)
+        };
+        ancestors.iter().find_map(|&ancestor| {
+            methods
+                .iter()
+                .copied()
+                .find(|&method| self.owner(method) == ancestor)
+        })
     }
 
     /// Whether `name` occurs at all in the class, its ancestors or the schema.
     pub fn may_have(&self, class: ConstantId, name: &str) -> bool {
-        let (phrase, schema) =
-            (words::phrase(name), self.files.find(&format!("{}db/schema.rb", self.layout.app)));
-        let homes = self.constants.ancestors(class).iter().filter_map(|&it| self.constants.home(it));
-        phrase.is_empty() || homes.chain(schema).any(|file| self.files[file].facts.words.has_all(&phrase))
+        let (phrase, schema) = (
+            words::phrase(name),
+            self.files.find(&format!("{}db/schema.rb", self.layout.app)),
+        );
+        let homes = self
+            .constants
+            .ancestors(class)
+            .iter()
+            .filter_map(|&it| self.constants.home(it));
+        phrase.is_empty()
+            || homes
+                .chain(schema)
+                .any(|file| self.files[file].facts.words.has_all(&phrase))
     }
 
     /// The class or module in which a body is written.
     pub fn owner(&self, body: BodyId) -> ConstantId {
-        self.constants.of_scope(body.file, self.files.body(body).scope)
+        self.constants
+            .of_scope(body.file, self.files.body(body).scope)
     }
 
     pub fn factory(&self, name: &str) -> Option<BodyId> {
@@ -129,16 +153,28 @@ impl App {
     /// The few views that a name may mean when one part of it is computed.
     pub fn views_like(&self, name: &str) -> impl Iterator<Item = FileId> {
         const MOST: usize = 8;
-        let (start, end) =
-            (name.split(UNKNOWN).next().unwrap_or(name), name.rsplit(UNKNOWN).next().unwrap_or(name));
-        let fits = self.views.iter().filter(|(name, _)| name.starts_with(start) && name.ends_with(end));
-        let found: Vec<_> = fits.flat_map(|(_, files)| files).copied().take(MOST + 1).sorted().collect();
+        let (start, end) = (
+            name.split(UNKNOWN).next().unwrap_or(name),
+            name.rsplit(UNKNOWN).next().unwrap_or(name),
+        );
+        let fits = self
+            .views
+            .iter()
+            .filter(|(name, _)| name.starts_with(start) && name.ends_with(end));
+        let found: Vec<_> = fits
+            .flat_map(|(_, files)| files)
+            .copied()
+            .take(MOST + 1)
+            .sorted()
+            .collect();
         (found.len() <= MOST).then_some(found).into_iter().flatten()
     }
 
     pub fn translation(&self, key: &str) -> Option<(FileId, &Entry)> {
         let &(file, index) = self.translations.get(key)?;
-        let Content::Locale(locale, _) = &self.files[file].facts.content else { return None };
+        let Content::Locale(locale, _) = &self.files[file].facts.content else {
+            return None;
+        };
         Some((file, &locale.entries[index]))
     }
 
@@ -150,7 +186,9 @@ impl App {
     /// The folder of views that belongs to a controller or mailer.
     pub fn view_folder(&self, class: ConstantId) -> String {
         let name = self.inflector.underscore(&self.constants.full_name(class));
-        name.strip_suffix("_controller").map(str::to_owned).unwrap_or(name)
+        name.strip_suffix("_controller")
+            .map(str::to_owned)
+            .unwrap_or(name)
     }
 
     /// The class that a variable or association is named after, such as `Post` for `@posts`.
@@ -158,24 +196,37 @@ impl App {
         let name = name.trim_start_matches('@');
         let name = name.strip_prefix("current_").unwrap_or(name);
         let find = |name: &str| {
-            self.constants.by_file_name(name).filter(|&class| self.constants.home(class).is_some())
+            self.constants
+                .by_file_name(name)
+                .filter(|&class| self.constants.home(class).is_some())
         };
         find(name).or_else(|| {
-            name.ends_with(['s', 'n', 'e', 'a', 'i']).then(|| find(&self.inflector.singularize(name)))?
+            name.ends_with(['s', 'n', 'e', 'a', 'i'])
+                .then(|| find(&self.inflector.singularize(name)))?
         })
     }
 
     /// The application files whose classes `file` names, each with the first such name and its line.
     pub fn dependencies(&self, file: FileId) -> Vec<Dependency<'_>> {
         let mut found: Vec<Dependency<'_>> = Vec::new();
-        for reference in self.files[file].facts.ruby().iter().flat_map(|ruby| &ruby.references) {
+        for reference in self.files[file]
+            .facts
+            .ruby()
+            .iter()
+            .flat_map(|ruby| &ruby.references)
+        {
             let constant =
-                self.constants.resolve_nearest(&self.files, file, reference.scope, &reference.name);
+                self.constants
+                    .resolve_nearest(&self.files, file, reference.scope, &reference.name);
             let home = constant
                 .and_then(|it| self.constants.home(it))
                 .filter(|&it| it != file && self.files[it].is_product());
             if let Some(home) = home.filter(|&home| found.iter().all(|it| it.file != home)) {
-                found.push(Dependency { file: home, name: &reference.name, line: reference.line });
+                found.push(Dependency {
+                    file: home,
+                    name: &reference.name,
+                    line: reference.line,
+                });
             }
         }
         found
@@ -184,10 +235,9 @@ impl App {
     /// What could not be read in one file.
     pub fn problems(&self, file: FileId) -> impl Iterator<Item = Diagnostic> + '_ {
         let file = &self.files[file];
-        file.facts
-            .problems
-            .iter()
-            .map(|problem| Diagnostic::new("syntax", &problem.message).at(&*file.path, problem.line))
+        file.facts.problems.iter().map(|problem| {
+            Diagnostic::new("syntax", &problem.message).at(&*file.path, problem.line)
+        })
     }
 
     /// What could not be read anywhere.
@@ -207,12 +257,20 @@ pub struct Dependency<'a> {
 
 /// The name by which `render` finds a template, such as `admin/posts/_form`.
 pub fn view_name(path: &str) -> Option<&str> {
-    path.rsplit_once("/views/").map(|(_, name)| layout::stem(name))
+    path.rsplit_once("/views/")
+        .map(|(_, name)| layout::stem(name))
 }
 
 fn draw(files: &Files, layout: &Layout, inflector: &Inflector) -> Routes {
-    let routes = files.ruby().filter(|(id, _)| files[*id].area == Area::Routes);
-    let mut routes: Vec<_> = routes.map(|(id, ruby)| RouteFile { path: &files[id].path, ruby }).collect();
+    let routes = files
+        .ruby()
+        .filter(|(id, _)| files[*id].area == Area::Routes);
+    let mut routes: Vec<_> = routes
+        .map(|(id, ruby)| RouteFile {
+            path: &files[id].path,
+            ruby,
+        })
+        .collect();
     let main = format!("{}config/routes.rb", layout.app);
     routes.sort_by_key(|file| file.path != main);
     Routes::draw(&routes, inflector)

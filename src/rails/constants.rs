@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::files::{FileId, Files};
 use crate::{
-    facts::{
+    rails::layout::{self, Area},
+    syntax::{
         Name,
         ruby::{Expr, Ruby},
     },
-    layout::{self, Area},
 };
 
 /// How many of a class's superclasses and mixins are searched.
@@ -60,8 +60,11 @@ impl Constants {
             by_squashed_name: FxHashMap::default(),
         };
         // Within a module, `class A::B` looks `A` up, so those files wait until the rest are declared.
-        let looks_up =
-            |ruby: &Ruby| ruby.scopes.iter().any(|scope| scope.parent != 0 && scope.name.contains("::"));
+        let looks_up = |ruby: &Ruby| {
+            ruby.scopes
+                .iter()
+                .any(|scope| scope.parent != 0 && scope.name.contains("::"))
+        };
         for (file, ruby) in files.ruby().sorted_by_key(|(_, ruby)| looks_up(ruby)) {
             constants.declare(files, file, ruby);
         }
@@ -70,8 +73,11 @@ impl Constants {
         }
         // A superclass or mixin may itself be found through the ancestors of the class around it.
         for _ in 0..2 {
-            let parents =
-                constants.all.iter().map(|constant| constants.find_parents(files, constant)).collect_vec();
+            let parents = constants
+                .all
+                .iter()
+                .map(|constant| constants.find_parents(files, constant))
+                .collect_vec();
             for (constant, parents) in constants.all.iter_mut().zip(parents) {
                 (constant.parents, constant.ancestors) = (parents, OnceLock::new());
             }
@@ -88,7 +94,9 @@ impl Constants {
             };
             self.scopes[file.index()].push(id);
             // A script's top-level `include` would make its module an ancestor of everything.
-            self.all[id.0].openings.extend((index > 0).then_some((file, index)));
+            self.all[id.0]
+                .openings
+                .extend((index > 0).then_some((file, index)));
         }
         for (index, assignment) in ruby.assignments.iter().enumerate() {
             let id = self.define(files, file, assignment.scope, &assignment.name);
@@ -114,7 +122,9 @@ impl Constants {
                 squashed_name.extend((owner != ConstantId::OBJECT).then_some('/'));
                 squashed_name.push_str(&squash(name));
                 self.children.insert((owner, name.into()), id);
-                self.by_squashed_name.entry(squashed_name.clone()).or_insert(id);
+                self.by_squashed_name
+                    .entry(squashed_name.clone())
+                    .or_insert(id);
                 self.all.push(Constant {
                     name: name.into(),
                     squashed_name,
@@ -131,30 +141,49 @@ impl Constants {
     fn choose_home(&self, files: &Files, constant: &Constant) -> Option<FileId> {
         let rank = |file: FileId, has_content: bool| {
             let (path, area) = (squash(layout::stem(&files[file].path)), files[file].area);
-            let is_named =
-                path.strip_suffix(&*constant.squashed_name).is_some_and(|rest| rest.ends_with('/'));
+            let is_named = path
+                .strip_suffix(&*constant.squashed_name)
+                .is_some_and(|rest| rest.ends_with('/'));
             // Tests reopen the application's classes to stub them.
-            (is_named || has_content)
-                .then_some(((area.is_test_code(), !is_named, area == Area::Library, path.len()), file))
+            (is_named || has_content).then_some((
+                (
+                    area.is_test_code(),
+                    !is_named,
+                    area == Area::Library,
+                    path.len(),
+                ),
+                file,
+            ))
         };
         let has_content = |file: FileId, scope: usize| {
-            files[file].facts.ruby().is_some_and(|ruby| ruby.scopes[scope].has_content)
+            files[file]
+                .facts
+                .ruby()
+                .is_some_and(|ruby| ruby.scopes[scope].has_content)
         };
-        let opened =
-            constant.openings.iter().filter_map(|&(file, scope)| rank(file, has_content(file, scope)));
-        opened.chain(constant.assignment.and_then(|(file, _)| rank(file, true))).min().map(|(_, file)| file)
+        let opened = constant
+            .openings
+            .iter()
+            .filter_map(|&(file, scope)| rank(file, has_content(file, scope)));
+        opened
+            .chain(constant.assignment.and_then(|(file, _)| rank(file, true)))
+            .min()
+            .map(|(_, file)| file)
     }
 
     fn find_parents(&self, files: &Files, constant: &Constant) -> Vec<ConstantId> {
-        let openings = constant
-            .openings
-            .iter()
-            .filter_map(|&(file, index)| Some((file, index, &files[file].facts.ruby()?.scopes[index])));
-        let mixins = openings
-            .clone()
-            .flat_map(|(file, index, scope)| scope.mixins.iter().rev().map(move |name| (file, index, name)));
-        let superclass =
-            openings.filter_map(|(file, _, scope)| Some((file, scope.parent, scope.superclass.as_ref()?)));
+        let openings = constant.openings.iter().filter_map(|&(file, index)| {
+            Some((file, index, &files[file].facts.ruby()?.scopes[index]))
+        });
+        let mixins = openings.clone().flat_map(|(file, index, scope)| {
+            scope
+                .mixins
+                .iter()
+                .rev()
+                .map(move |name| (file, index, name))
+        });
+        let superclass = openings
+            .filter_map(|(file, _, scope)| Some((file, scope.parent, scope.superclass.as_ref()?)));
         mixins
             .chain(superclass)
             .filter_map(|(file, scope, name)| self.resolve(files, file, scope, name))
@@ -170,16 +199,34 @@ impl Constants {
     }
 
     /// `Module.nesting`: inside `module A::B` it holds `B` but not `A`.
-    fn nesting(&self, files: &Files, file: FileId, scope: usize) -> impl Iterator<Item = ConstantId> {
-        let outer = move |&scope: &usize| files[file].facts.ruby().map(|ruby| ruby.scopes[scope].parent);
+    fn nesting(
+        &self,
+        files: &Files,
+        file: FileId,
+        scope: usize,
+    ) -> impl Iterator<Item = ConstantId> {
+        let outer = move |&scope: &usize| {
+            files[file]
+                .facts
+                .ruby()
+                .map(|ruby| ruby.scopes[scope].parent)
+        };
         std::iter::successors(Some(scope), outer)
             .take_while(|&scope| scope != 0)
             .map(move |scope| self.of_scope(file, scope))
     }
 
     /// The constant that `path` means where it is written.
-    pub fn resolve(&self, files: &Files, file: FileId, scope: usize, path: &str) -> Option<ConstantId> {
-        self.resolve_parts(files, file, scope, path).last().flatten()
+    pub fn resolve(
+        &self,
+        files: &Files,
+        file: FileId,
+        scope: usize,
+        path: &str,
+    ) -> Option<ConstantId> {
+        self.resolve_parts(files, file, scope, path)
+            .last()
+            .flatten()
     }
 
     /// The longest start of `path` that is declared, so that `Post::GENERATED` still means `Post`.
@@ -190,7 +237,9 @@ impl Constants {
         scope: usize,
         path: &str,
     ) -> Option<ConstantId> {
-        self.resolve_parts(files, file, scope, path).flatten().last()
+        self.resolve_parts(files, file, scope, path)
+            .flatten()
+            .last()
     }
 
     fn resolve_parts(
@@ -200,14 +249,19 @@ impl Constants {
         scope: usize,
         path: &str,
     ) -> impl Iterator<Item = Option<ConstantId>> {
-        let inherited =
-            |owner, name| self.ancestors(owner).iter().find_map(|&ancestor| self.child(ancestor, name));
+        let inherited = |owner, name| {
+            self.ancestors(owner)
+                .iter()
+                .find_map(|&ancestor| self.child(ancestor, name))
+        };
         let mut names = path.split("::");
         let first = match names.next().unwrap_or_default() {
             "" => Some(ConstantId::OBJECT),
-            head => (self.nesting(files, file, scope).find_map(|owner| self.child(owner, head)))
-                .or_else(|| inherited(self.of_scope(file, scope), head))
-                .or_else(|| self.child(ConstantId::OBJECT, head)),
+            head => (self
+                .nesting(files, file, scope)
+                .find_map(|owner| self.child(owner, head)))
+            .or_else(|| inherited(self.of_scope(file, scope), head))
+            .or_else(|| self.child(ConstantId::OBJECT, head)),
         };
         let rest = names.scan(first, move |owner, name| {
             *owner = inherited((*owner)?, name);
@@ -263,10 +317,18 @@ impl Constants {
     pub fn full_name(&self, id: ConstantId) -> String {
         let inner_first = std::iter::successors(Some(id), |id| self.all[id.0].parent)
             .take_while(|&id| id != ConstantId::OBJECT);
-        inner_first.collect_vec().into_iter().rev().map(|id| self.name(id)).join("::")
+        inner_first
+            .collect_vec()
+            .into_iter()
+            .rev()
+            .map(|id| self.name(id))
+            .join("::")
     }
 }
 
 fn squash(name: &str) -> Name {
-    name.chars().filter(|&c| c != '_').map(|c| c.to_ascii_lowercase()).collect()
+    name.chars()
+        .filter(|&c| c != '_')
+        .map(|c| c.to_ascii_lowercase())
+        .collect()
 }

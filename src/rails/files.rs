@@ -8,14 +8,12 @@ use std::{
 use anyhow::Result;
 
 use crate::{
-    facts::{
+    rails::layout::{self, Area, Layout},
+    repo::{git::Entry, snapshot::Snapshot, workspace::Workspace},
+    syntax::{
         Facts, Kind,
         ruby::{Body, Role, Ruby},
     },
-    git::Entry,
-    layout::{self, Area, Layout},
-    snapshot::Snapshot,
-    workspace::Workspace,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,25 +61,41 @@ impl FileId {
 
     /// The top level of a Ruby file, or all of a view.
     pub fn top_level(self) -> BodyId {
-        BodyId { file: self, index: 0 }
+        BodyId {
+            file: self,
+            index: 0,
+        }
     }
 }
 
 impl Files {
     pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Self> {
-        let entries: Vec<_> =
-            snapshot.entries().iter().filter(|entry| !layout.is_ignored(&entry.path)).collect();
-        let mut files: Vec<_> =
-            entries.iter().map(|entry| File::unread(entry.path.clone(), layout)).collect();
+        let entries: Vec<_> = snapshot
+            .entries()
+            .iter()
+            .filter(|entry| !layout.is_ignored(&entry.path))
+            .collect();
+        let mut files: Vec<_> = entries
+            .iter()
+            .map(|entry| File::unread(entry.path.clone(), layout))
+            .collect();
         let language = default_language(workspace, snapshot, layout)?;
-        let read = files.iter().zip(&entries).enumerate().filter(|(_, (_, entry))| entry.is_regular);
+        let read = files
+            .iter()
+            .zip(&entries)
+            .enumerate()
+            .filter(|(_, (_, entry))| entry.is_regular);
         let (indexes, blobs): (Vec<_>, Vec<_>) = read
             .filter_map(|(index, (file, entry))| Some((index, (entry.id, kind(file, &language)?))))
             .unzip();
         for (index, facts) in indexes.into_iter().zip(workspace.facts(&blobs)?) {
             files[index].facts = facts;
         }
-        for (file, entry) in files.iter_mut().zip(entries).filter(|(_, entry)| !entry.is_regular) {
+        for (file, entry) in files
+            .iter_mut()
+            .zip(entries)
+            .filter(|(_, entry)| !entry.is_regular)
+        {
             if let Some(why) = why_out_of_reach(workspace, snapshot, layout, entry)? {
                 file.facts = Arc::new(Facts::unread(why.to_owned()));
             }
@@ -98,7 +112,10 @@ impl Files {
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
-        self.0.binary_search_by(|file| (*file.path).cmp(path)).ok().map(|index| FileId(index as u32))
+        self.0
+            .binary_search_by(|file| (*file.path).cmp(path))
+            .ok()
+            .map(|index| FileId(index as u32))
     }
 
     /// The files whose paths start with `prefix`.
@@ -111,12 +128,16 @@ impl Files {
     }
 
     pub fn ruby(&self) -> impl Iterator<Item = (FileId, &Ruby)> {
-        self.iter().filter_map(|(id, file)| Some((id, file.facts.ruby()?)))
+        self.iter()
+            .filter_map(|(id, file)| Some((id, file.facts.ruby()?)))
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {
         self.ruby().flat_map(|(file, ruby)| {
-            ruby.bodies.iter().enumerate().map(move |(index, body)| (BodyId { file, index }, body))
+            ruby.bodies
+                .iter()
+                .enumerate()
+                .map(move |(index, body)| (BodyId { file, index }, body))
         })
     }
 
@@ -131,7 +152,11 @@ impl Files {
     }
 
     pub fn body(&self, id: BodyId) -> &Body {
-        &self[id.file].facts.ruby().expect("a body's id comes from a Ruby file").bodies[id.index]
+        &self[id.file]
+            .facts
+            .ruby()
+            .expect("a body's id comes from a Ruby file")
+            .bodies[id.index]
     }
 }
 
@@ -151,7 +176,8 @@ fn why_out_of_reach(
     entry: &Entry,
 ) -> Result<Option<&'static str>> {
     let path = &*entry.path;
-    let may_be_tests = path.ends_with(".rb") || layout::is_feature(path) || layout::stem(path) == path;
+    let may_be_tests =
+        path.ends_with(".rb") || layout::is_feature(path) || layout::stem(path) == path;
     if !may_be_tests || !layout.is_cucumber(&format!("{path}/")) {
         return Ok(None);
     }
@@ -159,7 +185,8 @@ fn why_out_of_reach(
         return Ok(Some("this is a submodule, whose files are not analysed"));
     }
     let is_outside = snapshot.follow(&workspace.repo, path)?.is_none();
-    Ok(is_outside.then_some("this link leads out of the repository or in a circle, so it is not followed"))
+    Ok(is_outside
+        .then_some("this link leads out of the repository or in a circle, so it is not followed"))
 }
 
 /// How to read a file, if at all. Styles, images and migrations are known by their paths and their history.
@@ -168,16 +195,22 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
     match (file.area, path.rsplit('.').next()?) {
         (Area::Feature, _) => Some(Kind::Gherkin),
         (Area::Steps | Area::TestSupport, _) => Some(Kind::TestRuby),
-        (Area::View, "erb" | "rhtml") if !path.contains("/templates/") || path.contains("/views/") => {
+        (Area::View, "erb" | "rhtml")
+            if !path.contains("/templates/") || path.contains("/views/") =>
+        {
             Some(Kind::Erb)
         }
         (Area::View, "haml") => Some(Kind::Haml),
         (Area::View, "slim") => Some(Kind::Slim),
         (Area::Locale, "yml" | "yaml") if is_in_language(path, language) => Some(Kind::Locale),
         (Area::Test, "rb" | "js") => Some(Kind::Text),
-        (Area::Asset, "js" | "coffee" | "ts" | "jsx" | "tsx") if is_own_script(path) => Some(Kind::Text),
+        (Area::Asset, "js" | "coffee" | "ts" | "jsx" | "tsx") if is_own_script(path) => {
+            Some(Kind::Text)
+        }
         (Area::Config, "rb") if path.contains("inflections") => Some(Kind::Ruby),
-        (Area::Library, "rb") if path.contains("generators/") && path.contains("/templates/") => None,
+        (Area::Library, "rb") if path.contains("generators/") && path.contains("/templates/") => {
+            None
+        }
         (
             Area::Controller
             | Area::Model
@@ -193,20 +226,30 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
 }
 
 fn is_own_script(path: &str) -> bool {
-    !["vendor/", "public/", "builds/", ".min.", "jquery"].iter().any(|part| path.contains(part))
+    !["vendor/", "public/", "builds/", ".min.", "jquery"]
+        .iter()
+        .any(|part| path.contains(part))
 }
 
 /// The language in which the application answers its tests.
 fn default_language(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<String> {
     let mut language = "en".to_owned();
-    if let Some(entry) =
-        snapshot.get(&format!("{}config/application.rb", layout.app)).filter(|it| it.is_regular)
+    if let Some(entry) = snapshot
+        .get(&format!("{}config/application.rb", layout.app))
+        .filter(|it| it.is_regular)
     {
         let facts = workspace.facts(&[(entry.id, Kind::Ruby)])?;
-        for body in facts.iter().filter_map(|facts| facts.ruby()).flat_map(|ruby| &ruby.bodies) {
+        for body in facts
+            .iter()
+            .filter_map(|facts| facts.ruby())
+            .flat_map(|ruby| &ruby.bodies)
+        {
             body.block.code.each_call(&mut |call| {
-                if let Some(name) =
-                    call.arguments.first().and_then(|it| it.text()).filter(|_| call.name == "default_locale=")
+                if let Some(name) = call
+                    .arguments
+                    .first()
+                    .and_then(|it| it.text())
+                    .filter(|_| call.name == "default_locale=")
                 {
                     name.clone_into(&mut language);
                 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use crate::facts::{
+use crate::syntax::{
     Name,
     ruby::{Expr, Ruby},
 };
@@ -36,7 +36,9 @@ impl Inflector {
                 && call.name == "inflections"
                 && locale.is_none_or(|locale| locale == "en")
             {
-                block.code.each_call(&mut |rule| self.declare(&rule.name, &rule.arguments));
+                block
+                    .code
+                    .each_call(&mut |rule| self.declare(&rule.name, &rule.arguments));
             }
         });
     }
@@ -46,7 +48,12 @@ impl Inflector {
     }
 
     pub fn singularize(&self, word: &str) -> String {
-        self.inflect(word, &self.singulars, IRREGULAR.iter().map(|&(one, many)| (many, one)), SINGULARS)
+        self.inflect(
+            word,
+            &self.singulars,
+            IRREGULAR.iter().map(|&(one, many)| (many, one)),
+            SINGULARS,
+        )
     }
 
     /// `admin/blog_post` becomes `Admin::BlogPost`.
@@ -61,7 +68,9 @@ impl Inflector {
                 result.push_str("::");
             }
             rest = &rest[separator + 1..];
-            let end = rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len());
+            let end = rest
+                .find(|c: char| !c.is_ascii_alphanumeric())
+                .unwrap_or(rest.len());
             self.push_capitalized(&rest[..end], &mut result);
             rest = &rest[end..];
         }
@@ -95,23 +104,42 @@ impl Inflector {
     }
 
     fn declare(&mut self, kind: &str, arguments: &[Expr]) {
-        let words: Vec<Name> =
-            arguments.iter().flat_map(Expr::items).filter_map(Expr::text).map(Name::from).collect();
+        let words: Vec<Name> = arguments
+            .iter()
+            .flat_map(Expr::items)
+            .filter_map(Expr::text)
+            .map(Name::from)
+            .collect();
         match (kind, &words[..], arguments) {
             ("acronym", [word], _) => {
-                self.acronyms.retain(|known| !known.eq_ignore_ascii_case(word));
+                self.acronyms
+                    .retain(|known| !known.eq_ignore_ascii_case(word));
                 self.acronyms.push(word.clone());
             }
             ("irregular", [one, many], _) => {
-                self.plurals.push(Custom::Irregular { other: one.clone(), wanted: many.clone() });
-                self.singulars.push(Custom::Irregular { other: many.clone(), wanted: one.clone() });
+                self.plurals.push(Custom::Irregular {
+                    other: one.clone(),
+                    wanted: many.clone(),
+                });
+                self.singulars.push(Custom::Irregular {
+                    other: many.clone(),
+                    wanted: one.clone(),
+                });
             }
-            ("plural", _, [rule, replacement]) => self.plurals.extend(Custom::pattern(rule, replacement)),
-            ("singular", _, [rule, replacement]) => self.singulars.extend(Custom::pattern(rule, replacement)),
+            ("plural", _, [rule, replacement]) => {
+                self.plurals.extend(Custom::pattern(rule, replacement))
+            }
+            ("singular", _, [rule, replacement]) => {
+                self.singulars.extend(Custom::pattern(rule, replacement))
+            }
             _ => {}
         }
         if matches!(kind, "uncountable" | "irregular" | "plural" | "singular") {
-            self.uncountables.extend(words.iter().map(|word| (word.to_lowercase(), kind == "uncountable")));
+            self.uncountables.extend(
+                words
+                    .iter()
+                    .map(|word| (word.to_lowercase(), kind == "uncountable")),
+            );
         }
     }
 
@@ -126,11 +154,17 @@ impl Inflector {
             return word.to_owned();
         }
         let by_ending = || {
-            let (range, replacement) = rules.iter().find_map(|rule| Some((locate(rule, word)?, rule.2)))?;
+            let (range, replacement) = rules
+                .iter()
+                .find_map(|rule| Some((locate(rule, word)?, rule.2)))?;
             Some([&word[..range.start], replacement, &word[range.end..]].concat())
         };
         (custom.iter().rev().find_map(|rule| rule.apply(word)))
-            .or_else(|| irregulars.into_iter().find_map(|(other, wanted)| irregular(word, other, wanted)))
+            .or_else(|| {
+                irregulars
+                    .into_iter()
+                    .find_map(|(other, wanted)| irregular(word, other, wanted))
+            })
             .or_else(by_ending)
             .unwrap_or_else(|| word.to_owned())
     }
@@ -140,14 +174,27 @@ impl Inflector {
             without(word, ending)
                 .is_some_and(|stem| !stem.ends_with(|c: char| c == '_' || c.is_alphanumeric()))
         };
-        let still = |ending: &str| self.uncountables.iter().rfind(|it| it.0 == ending).is_none_or(|it| it.1);
+        let still = |ending: &str| {
+            self.uncountables
+                .iter()
+                .rfind(|it| it.0 == ending)
+                .is_none_or(|it| it.1)
+        };
         let declared = self.uncountables.iter().map(|(ending, _)| ending.as_str());
-        UNCOUNTABLE.iter().copied().chain(declared).any(|ending| ends_word(ending) && still(ending))
+        UNCOUNTABLE
+            .iter()
+            .copied()
+            .chain(declared)
+            .any(|ending| ends_word(ending) && still(ending))
     }
 
     fn push_capitalized(&self, word: &str, result: &mut String) {
         let is_lowercase = || !word.contains(|c: char| c.is_ascii_uppercase());
-        match self.acronyms.iter().find(|acronym| acronym.eq_ignore_ascii_case(word) && is_lowercase()) {
+        match self
+            .acronyms
+            .iter()
+            .find(|acronym| acronym.eq_ignore_ascii_case(word) && is_lowercase())
+        {
             Some(acronym) => result.push_str(acronym),
             None => result.extend(word.char_indices().map(|(index, letter)| match index {
                 0 => letter.to_ascii_uppercase(),
@@ -165,10 +212,17 @@ impl Inflector {
         let mut rest = name.as_str();
         while let Some(letter) = rest.chars().next() {
             let fits = |acronym: &&Name| {
-                let after = rest.strip_prefix(acronym.as_str()).filter(|_| !acronym.is_empty());
+                let after = rest
+                    .strip_prefix(acronym.as_str())
+                    .filter(|_| !acronym.is_empty());
                 after.is_some_and(|after| !after.starts_with(|c: char| c.is_ascii_lowercase()))
             };
-            match self.acronyms.iter().find(fits).filter(|_| !result.ends_with('_')) {
+            match self
+                .acronyms
+                .iter()
+                .find(fits)
+                .filter(|_| !result.ends_with('_'))
+            {
                 Some(acronym) => {
                     if result.ends_with(|c: char| c.is_ascii_alphanumeric()) {
                         result.push('_');
@@ -191,7 +245,11 @@ impl Custom {
         let source = match rule {
             Expr::Regex(regex) => {
                 let source: String = regex.parts.iter().map(Expr::text).collect::<Option<_>>()?;
-                let flags = if regex.flags.contains('i') { "(?i)" } else { "" };
+                let flags = if regex.flags.contains('i') {
+                    "(?i)"
+                } else {
+                    ""
+                };
                 format!("{flags}{}", source.replace("\\Z", "\\z"))
             }
             other => regex::escape(other.text()?),
@@ -199,15 +257,21 @@ impl Custom {
         let replacement = (0..10).fold(replacement.text()?.replace('$', "$$"), |text, group| {
             text.replace(&format!("\\{group}"), &format!("${{{group}}}"))
         });
-        Some(Self::Pattern { pattern: Regex::new(&source).ok()?, replacement })
+        Some(Self::Pattern {
+            pattern: Regex::new(&source).ok()?,
+            replacement,
+        })
     }
 
     fn apply(&self, word: &str) -> Option<String> {
         match self {
             Self::Irregular { other, wanted } => irregular(word, other, wanted),
-            Self::Pattern { pattern, replacement } => {
-                pattern.is_match(word).then(|| pattern.replace(word, replacement).into_owned())
-            }
+            Self::Pattern {
+                pattern,
+                replacement,
+            } => pattern
+                .is_match(word)
+                .then(|| pattern.replace(word, replacement).into_owned()),
         }
     }
 }
@@ -218,7 +282,11 @@ fn irregular(word: &str, other: &str, wanted: &str) -> Option<String> {
     let mut letters = wanted.chars();
     let initial = letters.next()?;
     let is_capital = word[stem.len()..].starts_with(char::is_uppercase);
-    let initial = if is_capital { initial.to_ascii_uppercase() } else { initial.to_ascii_lowercase() };
+    let initial = if is_capital {
+        initial.to_ascii_uppercase()
+    } else {
+        initial.to_ascii_lowercase()
+    };
     Some(format!("{stem}{initial}{}", letters.as_str()))
 }
 
@@ -231,7 +299,11 @@ fn without<'a>(word: &'a str, ending: &str) -> Option<&'a str> {
 /// The part of `word` that `rule` replaces.
 fn locate((stem, endings, _): &Rule, word: &str) -> Option<Range<usize>> {
     endings.iter().find_map(|ending| {
-        let end = if let Opens(opening) = stem { opening.len() + ending.len() } else { word.len() };
+        let end = if let Opens(opening) = stem {
+            opening.len() + ending.len()
+        } else {
+            word.len()
+        };
         let before = without(word.get(..end)?, ending)?;
         let fits = match stem {
             Any => true,
@@ -258,8 +330,18 @@ enum Stem {
 }
 use Stem::{Any, Ends, Is, Not, Opens};
 
-const UNCOUNTABLE: &[&str] =
-    &["equipment", "fish", "information", "jeans", "money", "police", "rice", "series", "sheep", "species"];
+const UNCOUNTABLE: &[&str] = &[
+    "equipment",
+    "fish",
+    "information",
+    "jeans",
+    "money",
+    "police",
+    "rice",
+    "series",
+    "sheep",
+    "species",
+];
 
 const IRREGULAR: &[(&str, &str)] = &[
     ("child", "children"),
@@ -277,7 +359,11 @@ const PLURALS: &[Rule] = &[
     (Is(&["ox"]), &[""], "en"),
     (Is(&["m", "l"]), &["ice", "ouse"], "ice"),
     (Ends(&["matr", "vert", "ind"]), &["ix", "ex"], "ices"),
-    (Ends(&["x", "ch", "ss", "sh", "alias", "status"]), &[""], "es"),
+    (
+        Ends(&["x", "ch", "ss", "sh", "alias", "status"]),
+        &[""],
+        "es",
+    ),
     (Not("aeiouy"), &["y"], "ies"),
     (Ends(&["qu"]), &["y"], "ies"),
     (Not("f"), &["fe"], "ves"),
@@ -311,7 +397,13 @@ const SINGULARS: &[Rule] = &[
     (Ends(&["l", "r"]), &["ves"], "f"),
     (Ends(&["tive", "hive"]), &["s"], ""),
     (Not("f"), &["ves"], "fe"),
-    (Ends(&["analy", "ba", "diagno", "parenthe", "progno", "synop", "the"]), &["sis", "ses"], "sis"),
+    (
+        Ends(&[
+            "analy", "ba", "diagno", "parenthe", "progno", "synop", "the",
+        ]),
+        &["sis", "ses"],
+        "sis",
+    ),
     (Ends(&["t", "i"]), &["a"], "um"),
     (Ends(&["n"]), &["ews"], "ews"),
     (Ends(&["ss"]), &[""], ""),
@@ -325,12 +417,20 @@ mod tests {
     #[test]
     fn english() {
         let inflector = Inflector::default();
-        for (one, many) in [("post", "posts"), ("Person", "People"), ("query", "queries"), ("fish", "fish")] {
+        for (one, many) in [
+            ("post", "posts"),
+            ("Person", "People"),
+            ("query", "queries"),
+            ("fish", "fish"),
+        ] {
             assert_eq!(inflector.pluralize(one), many);
             assert_eq!(inflector.singularize(many), one);
         }
         assert_eq!(inflector.classify("public.order_statuses"), "OrderStatus");
-        assert_eq!(inflector.underscore("Admin::HTMLPage2Go"), "admin/html_page2_go");
+        assert_eq!(
+            inflector.underscore("Admin::HTMLPage2Go"),
+            "admin/html_page2_go"
+        );
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! Rails' own rules, which join the facts of many files.
 
 mod app;
+pub mod code;
 mod constants;
 mod files;
 pub mod inflector;
+pub mod layout;
 pub mod routes;
 mod showing;
 mod step_report;

@@ -4,9 +4,11 @@ use itertools::Itertools;
 
 use super::{App, File, FileId, view_name};
 use crate::{
-    facts::Content,
-    layout::Area,
-    words::{self, Term},
+    rails::layout::Area,
+    syntax::{
+        Content,
+        words::{self, Term},
+    },
 };
 
 pub struct Showing {
@@ -31,15 +33,28 @@ impl App {
             .iter()
             .filter(|(_, file)| file.area == Area::Locale && file.facts.words.has_all(&phrase))
         {
-            let Content::Locale(locale, texts) = &file.facts.content else { continue };
-            let entries = locale.entries.iter().zip(texts).filter(|(_, words)| words.has_all(&phrase));
-            keys.extend(entries.map(|(entry, _)| (!entry.text.eq_ignore_ascii_case(text), id, &entry.key)));
+            let Content::Locale(locale, texts) = &file.facts.content else {
+                continue;
+            };
+            let entries = locale
+                .entries
+                .iter()
+                .zip(texts)
+                .filter(|(_, words)| words.has_all(&phrase));
+            keys.extend(
+                entries.map(|(entry, _)| (!entry.text.eq_ignore_ascii_case(text), id, &entry.key)),
+            );
         }
         // Where some entry is exactly the text, those that only contain it are not meant.
         let keys = keys.into_iter().min_set_by_key(|(is_part, ..)| *is_part);
-        let keys = if keys.len() > MOST_KEYS { &[] } else { &keys[..] };
+        let keys = if keys.len() > MOST_KEYS {
+            &[]
+        } else {
+            &keys[..]
+        };
         let uses = keys.iter().map(|(_, _, key)| KeyUse::of(key)).collect_vec();
-        let shows = |file: &File| file.facts.words.has_all(&phrase) || uses.iter().any(|it| it.is_in(file));
+        let shows =
+            |file: &File| file.facts.words.has_all(&phrase) || uses.iter().any(|it| it.is_in(file));
         let files = self
             .files
             .iter()
@@ -61,12 +76,18 @@ pub struct KeyUse {
 impl KeyUse {
     pub fn of(key: &str) -> Self {
         let (view, last) = key.rsplit_once('.').unwrap_or(("", key));
-        Self { whole: words::phrase(key), last: words::phrase(last), view: view.replace('.', "/") }
+        Self {
+            whole: words::phrase(key),
+            last: words::phrase(last),
+            view: view.replace('.', "/"),
+        }
     }
 
     pub fn is_in(&self, file: &File) -> bool {
-        let owns =
-            || view_name(&file.path).is_some_and(|view| self.view.starts_with(&view.replace("/_", "/")));
+        let owns = || {
+            view_name(&file.path)
+                .is_some_and(|view| self.view.starts_with(&view.replace("/_", "/")))
+        };
         file.facts.words.has_all(&self.last) && (file.facts.words.has_all(&self.whole) || owns())
     }
 }

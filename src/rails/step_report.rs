@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::App;
-use crate::{diagnostic::Diagnostic, layout::Area};
+use crate::{base::diagnostic::Diagnostic, rails::layout::Area};
 
 #[derive(Default, Serialize)]
 pub struct StepReport {
@@ -33,8 +33,10 @@ impl StepReport {
     pub fn of(app: &App) -> Self {
         let mut report = Self::default();
         let mut steps = Vec::new();
-        for (feature, path) in
-            app.files.iter().filter_map(|(_, file)| Some((file.facts.feature()?, &file.path)))
+        for (feature, path) in app
+            .files
+            .iter()
+            .filter_map(|(_, file)| Some((file.facts.feature()?, &file.path)))
         {
             let run = feature
                 .scenarios
@@ -48,9 +50,15 @@ impl StepReport {
                 .sorted();
             steps.extend(distinct.map(|(line, text)| (path, line, text)));
         }
-        let texts = steps.iter().map(|(_, _, text)| text.as_str()).unique().collect_vec();
-        let matches: FxHashMap<_, _> =
-            texts.into_par_iter().map(|text| (text, app.steps.matches(text))).collect();
+        let texts = steps
+            .iter()
+            .map(|(_, _, text)| text.as_str())
+            .unique()
+            .collect_vec();
+        let matches: FxHashMap<_, _> = texts
+            .into_par_iter()
+            .map(|text| (text, app.steps.matches(text)))
+            .collect();
         for (path, line, text) in &steps {
             let found = &matches[text.as_str()];
             let list = match &found[..] {
@@ -59,7 +67,11 @@ impl StepReport {
                 _ => continue,
             };
             let definitions = found.iter().map(|it| {
-                format!("{}:{}", app.files[it.body.file].path, app.files.body(it.body).lines.start())
+                format!(
+                    "{}:{}",
+                    app.files[it.body.file].path,
+                    app.files.body(it.body).lines.start()
+                )
             });
             list.push(FaultyStep {
                 path: (*path).clone(),
@@ -68,13 +80,20 @@ impl StepReport {
                 definitions: definitions.collect(),
             });
         }
-        let tests = app.files.iter().filter(|(_, file)| matches!(file.area, Area::Feature | Area::Steps));
-        report.diagnostics =
-            tests.flat_map(|(id, _)| app.problems(id)).chain(app.steps.diagnostics(&app.files)).collect();
+        let tests = app
+            .files
+            .iter()
+            .filter(|(_, file)| matches!(file.area, Area::Feature | Area::Steps));
+        report.diagnostics = tests
+            .flat_map(|(id, _)| app.problems(id))
+            .chain(app.steps.diagnostics(&app.files))
+            .collect();
         if report.total == 0 {
             let message = "there are no steps; if the features are in an unusual folder, name it with \
                 `features` in .taiti.yml";
-            report.diagnostics.push(Diagnostic::new("no_scenarios", message));
+            report
+                .diagnostics
+                .push(Diagnostic::new("no_scenarios", message));
         }
         report
     }

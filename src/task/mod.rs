@@ -15,15 +15,14 @@ use serde::{Deserialize, Serialize};
 pub use tests_changed::files_with_changed_scenarios;
 
 use crate::{
-    diagnostic::Diagnostic,
-    facts::{
+    base::diagnostic::Diagnostic,
+    rails::layout::{Layout, is_feature},
+    repo::{git::Id, snapshot::Snapshot},
+    syntax::{
         Facts, Name,
         gherkin::{self, Feature},
+        words,
     },
-    git::Id,
-    layout::{Layout, is_feature},
-    snapshot::Snapshot,
-    words,
 };
 
 /// The kind of diagnostic for a prediction that lacks something which the task's tests need.
@@ -125,10 +124,15 @@ impl Task {
 
     /// Notes which of the files that may hold its scenarios could not be read.
     fn drawn_from(mut self, features: &[(Arc<str>, Arc<Facts>)]) -> Self {
-        for (path, why) in features.iter().filter_map(|(path, facts)| Some((path, facts.why_unread()?))) {
+        for (path, why) in features
+            .iter()
+            .filter_map(|(path, facts)| Some((path, facts.why_unread()?)))
+        {
             let message = "the task may have scenarios in the part of this file that was not read";
-            self.diagnostics.retain(|it| !matches!(it.kind, "no_scenarios" | "no_such_tag"));
-            self.diagnostics.push(Diagnostic::new(INCOMPLETE, message).at(&**path, why.line));
+            self.diagnostics
+                .retain(|it| !matches!(it.kind, "no_scenarios" | "no_such_tag"));
+            self.diagnostics
+                .push(Diagnostic::new(INCOMPLETE, message).at(&**path, why.line));
         }
         self
     }
@@ -153,7 +157,8 @@ impl Task {
 
     /// Whether the change to `path` was given as input, so that it is neither predicted nor scored.
     pub fn is_given(&self, path: &str) -> bool {
-        self.layout.is_cucumber(path) && self.changed.binary_search_by(|it| (**it).cmp(path)).is_ok()
+        self.layout.is_cucumber(path)
+            && self.changed.binary_search_by(|it| (**it).cmp(path)).is_ok()
     }
 }
 
@@ -174,10 +179,18 @@ impl Scenario {
         scenario: &gherkin::Scenario,
         keep: impl Fn(&gherkin::Pickle<'_>) -> bool,
     ) -> Self {
-        let steps = feature.pickles(scenario).filter(keep).flat_map(|pickle| pickle.steps).unique();
+        let steps = feature
+            .pickles(scenario)
+            .filter(keep)
+            .flat_map(|pickle| pickle.steps)
+            .unique();
         let step = |step: gherkin::Step| {
             let is_background = step.line < scenario.line;
-            Step { gherkin: step, is_new: !is_background, is_background }
+            Step {
+                gherkin: step,
+                is_new: !is_background,
+                is_background,
+            }
         };
         Self {
             path: path.clone(),
@@ -199,7 +212,11 @@ impl Scenario {
     /// Marks as new only the steps that `before` lacks.
     fn compare_with(&mut self, before: &Self) {
         let content = |step: &'_ Step| {
-            (step.gherkin.text.clone(), step.gherkin.table.clone(), step.gherkin.doc_string.clone())
+            (
+                step.gherkin.text.clone(),
+                step.gherkin.table.clone(),
+                step.gherkin.doc_string.clone(),
+            )
         };
         let mut old = before.steps.iter().map(content).counts();
         for step in &mut self.steps {

@@ -7,14 +7,16 @@ use itertools::Itertools;
 
 use super::{INCOMPLETE, Known, Resolver, Scenario, Task};
 use crate::{
-    diagnostic::{Diagnostic, Problem},
-    facts::{
+    base::{
+        diagnostic::{Diagnostic, Problem},
+        spelling::nearest,
+    },
+    rails::layout::Area,
+    repo::snapshot::Tip,
+    syntax::{
         Facts, Kind,
         gherkin::{self, Feature, TagExpression},
     },
-    layout::Area,
-    snapshot::Tip,
-    text::nearest,
 };
 
 /// The repository as it stands, which all such tasks share.
@@ -25,12 +27,18 @@ pub struct Present {
 
 impl Present {
     fn features(&self) -> impl Iterator<Item = (&Arc<str>, &Feature)> {
-        self.features.iter().filter_map(|(path, facts)| Some((path, facts.feature()?)))
+        self.features
+            .iter()
+            .filter_map(|(path, facts)| Some((path, facts.feature()?)))
     }
 
     fn task(&self, scenarios: Vec<Scenario>, why_empty: impl FnOnce() -> Diagnostic) -> Task {
         let diagnostics = Vec::from_iter(scenarios.is_empty().then(why_empty));
-        Task { scenarios, diagnostics, ..self.blank.clone() }
+        Task {
+            scenarios,
+            diagnostics,
+            ..self.blank.clone()
+        }
     }
 }
 
@@ -41,15 +49,33 @@ impl Resolver<'_> {
         }
         let workspace = self.workspace;
         let tip = workspace.at(self.base.as_deref());
-        let Tip { snapshot, commit: base, .. } =
-            if self.base.is_some() { tip.context("--base")? } else { tip? };
+        let Tip {
+            snapshot,
+            commit: base,
+            ..
+        } = if self.base.is_some() {
+            tip.context("--base")?
+        } else {
+            tip?
+        };
         let layout = workspace.layout(&snapshot)?;
-        let is_feature = |path: &str| layout.area(path) == Area::Feature && !layout.is_ignored(path);
-        let entries = snapshot.entries().iter().filter(|entry| entry.is_regular && is_feature(&entry.path));
-        let (paths, blobs): (Vec<_>, Vec<_>) =
-            entries.map(|entry| (entry.path.clone(), (entry.id, Kind::Gherkin))).unzip();
+        let is_feature =
+            |path: &str| layout.area(path) == Area::Feature && !layout.is_ignored(path);
+        let entries = snapshot
+            .entries()
+            .iter()
+            .filter(|entry| entry.is_regular && is_feature(&entry.path));
+        let (paths, blobs): (Vec<_>, Vec<_>) = entries
+            .map(|entry| (entry.path.clone(), (entry.id, Kind::Gherkin)))
+            .unzip();
         let features = paths.into_iter().zip(workspace.facts(&blobs)?).collect();
-        let blank = Task { snapshot, layout, base, known: Known::Scenarios, ..Task::default() };
+        let blank = Task {
+            snapshot,
+            layout,
+            base,
+            known: Known::Scenarios,
+            ..Task::default()
+        };
         Ok(self.present.get_or_init(|| Present { blank, features }))
     }
 
@@ -59,7 +85,10 @@ impl Resolver<'_> {
         let (place, lines) = match typed.split_once(".feature:") {
             Some((stem, lines)) => (
                 format!("{stem}.feature"),
-                lines.split(':').filter_map(|line| line.parse::<u32>().ok()).collect(),
+                lines
+                    .split(':')
+                    .filter_map(|line| line.parse::<u32>().ok())
+                    .collect(),
             ),
             None => (typed.to_owned(), Vec::new()),
         };
@@ -73,21 +102,32 @@ impl Resolver<'_> {
         }
 
         let mut scenarios = Vec::new();
-        for (path, feature) in files.iter().filter_map(|(path, facts)| Some((path, facts.feature()?))) {
+        for (path, feature) in files
+            .iter()
+            .filter_map(|(path, facts)| Some((path, facts.feature()?)))
+        {
             let spans = |scenario: &gherkin::Scenario, line| {
                 (scenario.first_line..=scenario.last_line).contains(line)
             };
-            if let Some(line) = lines
-                .iter()
-                .find(|&line| *line != feature.line && !feature.scenarios.iter().any(|it| spans(it, line)))
-            {
+            if let Some(line) = lines.iter().find(|&line| {
+                *line != feature.line && !feature.scenarios.iter().any(|it| spans(it, line))
+            }) {
                 let starts = feature.scenarios.iter().map(|it| it.line).join(", ");
-                bail!("{path}:{line}: this line is in no scenario; scenarios start on these lines: {starts}");
+                bail!(
+                    "{path}:{line}: this line is in no scenario; scenarios start on these lines: {starts}"
+                );
             }
             for scenario in &feature.scenarios {
-                let inside = lines.iter().filter(|line| spans(scenario, line)).collect_vec();
+                let inside = lines
+                    .iter()
+                    .filter(|line| spans(scenario, line))
+                    .collect_vec();
                 let is_row = |line: &&u32| {
-                    scenario.examples.iter().flat_map(|it| &it.rows).any(|(row, _)| row == *line)
+                    scenario
+                        .examples
+                        .iter()
+                        .flat_map(|it| &it.rows)
+                        .any(|(row, _)| row == *line)
                 };
                 let is_whole =
                     lines.is_empty() || lines.contains(&feature.line) || !inside.iter().all(is_row);
@@ -98,18 +138,28 @@ impl Resolver<'_> {
                 }
             }
         }
-        let why_empty =
-            || Diagnostic::new("no_scenarios", "there is no scenario here; write one").in_file(place);
+        let why_empty = || {
+            Diagnostic::new("no_scenarios", "there is no scenario here; write one").in_file(place)
+        };
         Ok(Some(present.task(scenarios, why_empty).drawn_from(&files)))
     }
 
     /// The feature files at or under `place`, and those that links there lead to.
     fn features_within(&self, place: &str) -> Result<Vec<(Arc<str>, Arc<Facts>)>> {
-        let Present { blank: Task { snapshot, .. }, features } = self.present()?;
+        let Present {
+            blank: Task { snapshot, .. },
+            features,
+        } = self.present()?;
         let holds = |place: &str, path: &str| {
-            path.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            path.strip_prefix(place)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        let mut links = snapshot.entries().iter().filter(|it| it.is_link).map(|it| &*it.path).collect_vec();
+        let mut links = snapshot
+            .entries()
+            .iter()
+            .filter(|it| it.is_link)
+            .map(|it| &*it.path)
+            .collect_vec();
         let (mut places, mut pending) = (Vec::new(), vec![place]);
         while let Some(next) = pending.pop() {
             if let Some(real) = snapshot.follow(&self.workspace.repo, next)? {
@@ -117,7 +167,11 @@ impl Resolver<'_> {
                 places.push(real);
             }
         }
-        Ok(features.iter().filter(|(path, _)| places.iter().any(|it| holds(it, path))).cloned().collect())
+        Ok(features
+            .iter()
+            .filter(|(path, _)| places.iter().any(|it| holds(it, path)))
+            .cloned()
+            .collect())
     }
 
     pub(super) fn no_such_feature(&self, typed: &str) -> anyhow::Error {
@@ -125,8 +179,9 @@ impl Resolver<'_> {
             .present()
             .ok()
             .and_then(|present| nearest(typed, present.features().map(|(path, _)| &**path)));
-        let advice =
-            similar.map_or("the repository has none".to_owned(), |path| format!("did you mean {path}?"));
+        let advice = similar.map_or("the repository has none".to_owned(), |path| {
+            format!("did you mean {path}?")
+        });
         anyhow!("there is no feature file {typed}; {advice}")
     }
 
@@ -146,25 +201,48 @@ impl Resolver<'_> {
         let mut scenarios = Vec::new();
         for (path, feature) in present.features() {
             let is_selected = |pickle: &gherkin::Pickle<'_>| accepts(&pickle.tags);
-            let selected =
-                feature.scenarios.iter().filter(|it| feature.pickles(it).any(|pickle| is_selected(&pickle)));
-            scenarios.extend(selected.map(|scenario| Scenario::new(path, feature, scenario, is_selected)));
+            let selected = feature
+                .scenarios
+                .iter()
+                .filter(|it| feature.pickles(it).any(|pickle| is_selected(&pickle)));
+            scenarios.extend(
+                selected.map(|scenario| Scenario::new(path, feature, scenario, is_selected)),
+            );
         }
         let why_empty = || {
             let similar = nearest(name, self.tags().unwrap_or_default());
-            let advice =
-                similar.map_or("no scenario has a tag".to_owned(), |tag| format!("the nearest tag is {tag}"));
-            Diagnostic::new("no_such_tag", format!("no scenario matches {name}; {advice}"))
+            let advice = similar.map_or("no scenario has a tag".to_owned(), |tag| {
+                format!("the nearest tag is {tag}")
+            });
+            Diagnostic::new(
+                "no_such_tag",
+                format!("no scenario matches {name}; {advice}"),
+            )
         };
-        Ok(Task { name: name.to_owned(), ..present.task(scenarios, why_empty).drawn_from(&present.features) })
+        Ok(Task {
+            name: name.to_owned(),
+            ..present
+                .task(scenarios, why_empty)
+                .drawn_from(&present.features)
+        })
     }
 
     /// Every tag that some scenario has, in order.
     pub fn tags(&self) -> Result<Vec<&str>> {
-        let scenarios = self.present()?.features().flat_map(|(_, feature)| &feature.scenarios);
-        let tags = scenarios
-            .flat_map(|it| it.tags.iter().chain(it.examples.iter().flat_map(|examples| &examples.tags)));
-        Ok(tags.map(|tag| tag.as_str()).sorted_unstable().dedup().collect())
+        let scenarios = self
+            .present()?
+            .features()
+            .flat_map(|(_, feature)| &feature.scenarios);
+        let tags = scenarios.flat_map(|it| {
+            it.tags
+                .iter()
+                .chain(it.examples.iter().flat_map(|examples| &examples.tags))
+        });
+        Ok(tags
+            .map(|tag| tag.as_str())
+            .sorted_unstable()
+            .dedup()
+            .collect())
     }
 
     /// A task given as the text of features.
@@ -175,10 +253,15 @@ impl Resolver<'_> {
                 Diagnostic::new("syntax", &it.message).at(format!("the Gherkin of {name}"), it.line)
             };
             problems.extend(feature.problems.iter().map(located));
-            problems
-                .extend(feature.cut_short.as_ref().map(|it| Diagnostic { kind: INCOMPLETE, ..located(it) }));
+            problems.extend(feature.cut_short.as_ref().map(|it| Diagnostic {
+                kind: INCOMPLETE,
+                ..located(it)
+            }));
             scenarios.extend(
-                feature.scenarios.iter().map(|it| Scenario::new(&name.into(), &feature, it, |_| true)),
+                feature
+                    .scenarios
+                    .iter()
+                    .map(|it| Scenario::new(&name.into(), &feature, it, |_| true)),
             );
         }
         let mut task = self.planned(name, scenarios)?;
@@ -192,7 +275,11 @@ impl Resolver<'_> {
         for group in scenarios.chunk_by_mut(|a, b| a.feature_name == b.feature_name) {
             let title = &group[0].feature_name;
             let shared = |other: &Feature| {
-                other.scenarios.iter().filter(|it| group.iter().any(|own| own.name == it.name)).count()
+                other
+                    .scenarios
+                    .iter()
+                    .filter(|it| group.iter().any(|own| own.name == it.name))
+                    .count()
             };
             let namesakes = present
                 .features()
@@ -222,12 +309,18 @@ impl Resolver<'_> {
                 "its Gherkin has no scenario; write one, or give the words as `text`",
             )
         };
-        Ok(Task { name: name.to_owned(), ..present.task(scenarios, why_empty) })
+        Ok(Task {
+            name: name.to_owned(),
+            ..present.task(scenarios, why_empty)
+        })
     }
 
     /// A task that has only a title and a description.
     pub fn ticket(&self, name: &str, text: &str) -> Result<Task> {
-        let mut task = Task { name: name.to_owned(), ..self.present()?.blank.clone() };
+        let mut task = Task {
+            name: name.to_owned(),
+            ..self.present()?.blank.clone()
+        };
         task.describe(text)?;
         Ok(task)
     }

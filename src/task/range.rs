@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::Changes;
-use crate::{
+use crate::repo::{
     git::{Change, Id, Repo},
     snapshot::Tip,
 };
@@ -37,12 +37,24 @@ impl Range {
                 diffs.extend(repo.changes_against_parents(id)?);
             }
         }
-        let paths = diffs.iter().flatten().map(|change| &change.path).sorted_unstable().dedup();
+        let paths = diffs
+            .iter()
+            .flatten()
+            .map(|change| &change.path)
+            .sorted_unstable()
+            .dedup();
         // The paper counts only the files that exist at the tip.
         let observed = paths
             .filter(|path| changes == Changes::Net || tip.snapshot.get(path).is_some())
             .cloned()
             .collect();
-        Ok((Self { base, tip, observed }, diffs))
+        Ok((
+            Self {
+                base,
+                tip,
+                observed,
+            },
+            diffs,
+        ))
     }
 }

@@ -6,11 +6,13 @@ use anyhow::{Context, Result, bail};
 
 use super::{Changes, Known, Range, Task, named::Present, tests_changed::features_of};
 use crate::{
-    diagnostic::Diagnostic,
-    git::{Id, WorkTree},
-    layout::is_feature,
-    snapshot::Tip,
-    workspace::Workspace,
+    base::diagnostic::Diagnostic,
+    rails::layout::is_feature,
+    repo::{
+        git::{Id, WorkTree},
+        snapshot::Tip,
+        workspace::Workspace,
+    },
 };
 
 pub struct Resolver<'a> {
@@ -25,24 +27,46 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(workspace: &'a Workspace, base: Option<String>, known: Known, changes: Changes) -> Self {
-        Self { workspace, base, known, changes, reads_ahead: false, present: OnceLock::new() }
+    pub fn new(
+        workspace: &'a Workspace,
+        base: Option<String>,
+        known: Known,
+        changes: Changes,
+    ) -> Self {
+        Self {
+            workspace,
+            base,
+            known,
+            changes,
+            reads_ahead: false,
+            present: OnceLock::new(),
+        }
     }
 
     /// Any form of TASK.
     pub fn task(&self, typed: &str) -> Result<Task> {
         let repo = &self.workspace.repo;
         let typed = typed.trim();
-        let named = |task| Task { name: typed.to_owned(), ..task };
+        let named = |task| Task {
+            name: typed.to_owned(),
+            ..task
+        };
         if typed.is_empty() {
             bail!("the task is empty; give a branch, BASE..TIP, a feature file or a tag");
         }
         let is_file = is_feature(typed.trim_end_matches(|c: char| c == ':' || c.is_ascii_digit()));
-        if !is_file && let Some((base, tip)) = typed.split_once("..").filter(|(_, tip)| !tip.starts_with('/'))
+        if !is_file
+            && let Some((base, tip)) = typed
+                .split_once("..")
+                .filter(|(_, tip)| !tip.starts_with('/'))
         {
             let end = |name: &str| repo.resolve(if name.is_empty() { "HEAD" } else { name });
             let (from, to) = (end(base)?, end(tip.trim_start_matches('.'))?);
-            let from = if tip.starts_with('.') { self.fork_point(typed, to, &[from], base)? } else { from };
+            let from = if tip.starts_with('.') {
+                self.fork_point(typed, to, &[from], base)?
+            } else {
+                from
+            };
             return self.between(from, to).map(named);
         }
         // `@` and `@~1` are revisions, while `@story` is none.
@@ -70,23 +94,41 @@ impl<'a> Resolver<'a> {
     pub fn work_tree(&self, tree: &WorkTree) -> Result<Task> {
         let name = tree.branch.clone().unwrap_or_else(|| "HEAD".to_owned());
         if tree.is_rebasing {
-            let mut task = self.branch(&name, self.workspace.repo.resolve(&format!("refs/heads/{name}"))?)?;
-            let message = "a rebase is in progress, so the branch is read as it was before the rebase began";
+            let mut task = self.branch(
+                &name,
+                self.workspace.repo.resolve(&format!("refs/heads/{name}"))?,
+            )?;
+            let message =
+                "a rebase is in progress, so the branch is read as it was before the rebase began";
             task.diagnostics.push(Diagnostic::new("rebasing", message));
             return Ok(task);
         }
-        let mut base = tree.head.map(|head| self.base_of(&name, head)).transpose()?;
+        let mut base = tree
+            .head
+            .map(|head| self.base_of(&name, head))
+            .transpose()?;
         // During a merge of the main branch, the work tree already holds the main branch's work.
         if let (Some(own), Some(merging)) = (base, tree.merging) {
             let theirs = self.base_of(&name, merging)?;
-            base =
-                Some(if self.workspace.repo.merge_base(own, &[theirs])? == Some(own) { theirs } else { own });
+            base = Some(
+                if self.workspace.repo.merge_base(own, &[theirs])? == Some(own) {
+                    theirs
+                } else {
+                    own
+                },
+            );
         }
-        Ok(Task { name, ..self.range(base, || Tip::of_work_tree(&self.workspace.repo, tree))? })
+        Ok(Task {
+            name,
+            ..self.range(base, || Tip::of_work_tree(&self.workspace.repo, tree))?
+        })
     }
 
     pub fn branch(&self, name: &str, tip: Id) -> Result<Task> {
-        Ok(Task { name: name.to_owned(), ..self.between(self.base_of(name, tip)?, tip)? })
+        Ok(Task {
+            name: name.to_owned(),
+            ..self.between(self.base_of(name, tip)?, tip)?
+        })
     }
 
     pub fn between(&self, base: Id, tip: Id) -> Result<Task> {
@@ -95,12 +137,17 @@ impl<'a> Resolver<'a> {
 
     /// What is left of `task` after the commit `fork`.
     pub fn since(&self, task: &Task, fork: Id) -> Result<Task> {
-        task.range.as_ref().map_or(Ok(task.clone()), |range| self.compare(Some(fork), range.tip.clone()))
+        task.range.as_ref().map_or(Ok(task.clone()), |range| {
+            self.compare(Some(fork), range.tip.clone())
+        })
     }
 
     /// The commit into which tasks will be merged.
     pub fn main_tip(&self) -> Result<Id> {
-        self.base.as_ref().map_or_else(|| self.workspace.main_tip(), |base| self.workspace.repo.resolve(base))
+        self.base.as_ref().map_or_else(
+            || self.workspace.main_tip(),
+            |base| self.workspace.repo.resolve(base),
+        )
     }
 
     /// The name of what branches start from, and its tips.
@@ -148,7 +195,10 @@ impl<'a> Resolver<'a> {
         let net = before.changes_to(&after);
         let overlay = |is_seen: &dyn Fn(&str) -> bool| {
             let seen = net.iter().filter(|it| is_seen(&it.path));
-            before.edited(seen.map(|it| (it.path.clone(), after.get(&it.path).cloned())).collect())
+            before.edited(
+                seen.map(|it| (it.path.clone(), after.get(&it.path).cloned()))
+                    .collect(),
+            )
         };
         // The layout comes from visible files too, or it would tell of the work that is hidden.
         let layout = match self.known {
@@ -160,13 +210,24 @@ impl<'a> Resolver<'a> {
             Known::Tests => layout.is_cucumber(path),
             Known::Scenarios => layout.is_cucumber(path) && is_feature(path),
         };
-        let is_test = |path: &str| is_seen(path) && layout.is_cucumber(path) && !layout.is_ignored(path);
+        let is_test =
+            |path: &str| is_seen(path) && layout.is_cucumber(path) && !layout.is_ignored(path);
 
         let (range, mut diffs) = Range::read(&workspace.repo, base, tip, &net, self.changes)?;
-        let changed =
-            range.observed.iter().filter(|path| is_seen(path) && !layout.is_ignored(path)).cloned().collect();
-        diffs.iter_mut().for_each(|diff| diff.retain(|change| is_test(&change.path)));
-        let net_tests: Vec<_> = net.iter().filter(|change| is_test(&change.path)).cloned().collect();
+        let changed = range
+            .observed
+            .iter()
+            .filter(|path| is_seen(path) && !layout.is_ignored(path))
+            .cloned()
+            .collect();
+        diffs
+            .iter_mut()
+            .for_each(|diff| diff.retain(|change| is_test(&change.path)));
+        let net_tests: Vec<_> = net
+            .iter()
+            .filter(|change| is_test(&change.path))
+            .cloned()
+            .collect();
 
         let mut task = Task {
             snapshot: overlay(&is_seen),
@@ -179,10 +240,18 @@ impl<'a> Resolver<'a> {
         task.find_scenarios(workspace, &diffs)?;
         task.find_definitions(workspace, &net_tests)?;
         if !task.has_tests() {
-            task.diagnostics.push(Diagnostic::new("no_scenarios", why_no_scenarios(&range, &task)));
+            task.diagnostics.push(Diagnostic::new(
+                "no_scenarios",
+                why_no_scenarios(&range, &task),
+            ));
         }
         let [_, features] = features_of(workspace, &net_tests)?;
-        Ok(Task { layout, range: Some(range), ..task }.drawn_from(&features))
+        Ok(Task {
+            layout,
+            range: Some(range),
+            ..task
+        }
+        .drawn_from(&features))
     }
 }
 

@@ -9,22 +9,44 @@ use crate::project::Project;
 #[test]
 fn help_has_examples_and_the_version_is_the_crates() {
     let project = Project::new("");
-    for command in ["", "demo", "interface", "conflicts", "plan", "steps", "deps", "mine", "evaluate", "man"]
-    {
+    for command in [
+        "",
+        "demo",
+        "interface",
+        "conflicts",
+        "plan",
+        "steps",
+        "deps",
+        "mine",
+        "evaluate",
+        "man",
+    ] {
         let arguments = Vec::from_iter([command, "--help"].into_iter().filter(|it| !it.is_empty()));
-        assert!(project.text(&arguments).contains("Examples:\n  taiti "), "{command}");
+        assert!(
+            project.text(&arguments).contains("Examples:\n  taiti "),
+            "{command}"
+        );
     }
-    assert_eq!(project.text(&["--version"]), concat!("taiti ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert_eq!(
+        project.text(&["--version"]),
+        concat!("taiti ", env!("CARGO_PKG_VERSION"), "\n")
+    );
 }
 
 #[test]
 fn completions_and_manual_pages_cover_the_commands() {
     let project = Project::new("");
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
-        assert!(project.text(&["completions", shell]).contains("stale-days"), "{shell}");
+        assert!(
+            project.text(&["completions", shell]).contains("stale-days"),
+            "{shell}"
+        );
     }
     let page = project.text(&["man"]);
-    assert!(page.contains(".TH taiti 1") && page.contains("conflicts"), "{page}");
+    assert!(
+        page.contains(".TH taiti 1") && page.contains("conflicts"),
+        "{page}"
+    );
     project.text(&["man", "--output=pages"]);
     let page = std::fs::read_to_string(project.path.join("pages/taiti-conflicts.1")).unwrap();
     assert!(page.contains("backlog"), "{page}");
@@ -37,7 +59,12 @@ fn colour_is_only_for_a_terminal_and_no_color_wins() {
         let is_coloured = |variables: &[&str]| {
             let mut command = project.command(arguments);
             command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
-            command.envs(variables.iter().map(|name| (name, "1"))).output().unwrap().stderr.contains(&0x1b)
+            command
+                .envs(variables.iter().map(|name| (name, "1")))
+                .output()
+                .unwrap()
+                .stderr
+                .contains(&0x1b)
         };
         assert!(!is_coloured(&[]));
         assert!(is_coloured(&["CLICOLOR_FORCE"]));
@@ -58,7 +85,11 @@ fn a_closed_pipe_is_success_and_leaves_a_gate_its_say() {
     ] {
         let (_, writer) = io::pipe().unwrap();
         let mut command = project.command(&Vec::from_iter(arguments.split(' ')));
-        let ended = command.stderr(writer.try_clone().unwrap()).stdout(writer).status().unwrap();
+        let ended = command
+            .stderr(writer.try_clone().unwrap())
+            .stdout(writer)
+            .status()
+            .unwrap();
         assert_eq!(ended.code(), Some(status), "{arguments}");
     }
 }
@@ -70,8 +101,12 @@ fn a_run_that_is_stopped_damages_nothing() {
     let arguments = ["conflicts", "--task", "T1", "T2"];
     let expected = project.json(&[&arguments[..], &["--no-cache"]].concat());
     for milliseconds in [1, 5, 10, 20, 40, 80, 160, 320] {
-        let mut child =
-            project.command(&arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = project
+            .command(&arguments)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         thread::sleep(Duration::from_millis(milliseconds));
         child.kill().and_then(|()| child.wait()).unwrap();
     }
@@ -89,7 +124,11 @@ fn ctrl_c_stops_a_clone_and_leaves_no_half_of_it() {
     let task = json!({ "repository": format!("git://{}/shop", silent.local_addr().unwrap()), "id": 1, "base": "a", "tip": "b" });
     project.write(&format!("//- corpus.json\n{}", json!({ "tasks": [task] })));
     let mut command = project.command(&["evaluate", "corpus.json", "--repos=clones", "--clone"]);
-    let mut child = command.process_group(0).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = command
+        .process_group(0)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let (mut connection, _) = silent.accept().unwrap();
     assert!(project.path.join("clones/shop.git").exists());
 
@@ -111,11 +150,14 @@ fn control_characters_never_reach_the_terminal() {
 //- features/support/steps.rb\nWhen(/^I order/) {{ Order.create }}\n//- lib/{odd}.rb\nx = = )"
     ));
     for name in [branch, "other", "merged"] {
-        let feature = format!("Feature: {odd}\nScenario: {name}{odd}\nWhen I order {odd}\nAnd {odd}");
+        let feature =
+            format!("Feature: {odd}\nScenario: {name}{odd}\nWhen I order {odd}\nAnd {odd}");
         let model = format!("class Order; Line; '{name}'; end");
         project.branch(
             name,
-            &format!("//- features/{name}{odd}.feature\n{feature}\n//- app/models/{odd}.rb\n{model}"),
+            &format!(
+                "//- features/{name}{odd}.feature\n{feature}\n//- app/models/{odd}.rb\n{model}"
+            ),
         );
     }
     project.git("switch -q merged");
@@ -124,9 +166,15 @@ fn control_characters_never_reach_the_terminal() {
     project.git(&format!("merge -q --no-ff -m 'Merge {odd}' merged"));
     let why = format!("--why=app/models/{odd}.rb");
     for (arguments, formats) in [
-        (&["interface", "--task", branch][..], "table json markdown csv"),
+        (
+            &["interface", "--task", branch][..],
+            "table json markdown csv",
+        ),
         (&["interface", "--task", branch, &why], "table markdown"),
-        (&["conflicts", "--branches"], "table json markdown csv dot html"),
+        (
+            &["conflicts", "--branches"],
+            "table json markdown csv dot html",
+        ),
         (&["plan", "--branches"], "table"),
         (&["steps"], "table csv"),
         (&["deps"], "table dot"),
@@ -137,7 +185,10 @@ fn control_characters_never_reach_the_terminal() {
             let (_, stdout, stderr) = project.run(&[arguments, &["--format", format]].concat());
             let shown = [stdout, stderr].concat();
             assert!(shown.contains("2J"), "{arguments:?} as {format}: {shown:?}");
-            assert!(!shown.contains(|it: char| it.is_control() && it != '\n'), "{arguments:?}: {shown:?}");
+            assert!(
+                !shown.contains(|it: char| it.is_control() && it != '\n'),
+                "{arguments:?}: {shown:?}"
+            );
         }
     }
 }

@@ -9,11 +9,19 @@ use crate::project::{Project, column, paths};
 const ALL: [&str; 6] = ["--task", "T1", "T2", "T3", "T4", "T5"];
 
 fn pair<'a>(answer: &'a Value, left: &str, right: &str) -> &'a Value {
-    answer["pairs"].as_array().unwrap().iter().find(|it| it["left"] == left && it["right"] == right).unwrap()
+    answer["pairs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["left"] == left && it["right"] == right)
+        .unwrap()
 }
 
 fn contents(folder: &Path, found: &mut BTreeMap<String, Vec<u8>>) {
-    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         if path.is_dir() {
             contents(&path, found);
         } else {
@@ -27,36 +35,67 @@ fn the_demos_risky_pairs_are_foreseen_and_really_conflict() {
     let project = Project::demo();
     let early = project.json(&[&["conflicts", "--known=tests"][..], &ALL].concat());
     let late = project.json(&[&["conflicts"][..], &ALL].concat());
-    for (left, right, file) in
-        [("T1", "T2", "app/controllers/classes_controller.rb"), ("T4", "T5", "app/models/student.rb")]
-    {
+    for (left, right, file) in [
+        ("T1", "T2", "app/controllers/classes_controller.rb"),
+        ("T4", "T5", "app/models/student.rb"),
+    ] {
         assert_eq!(pair(&early, left, right)["verdict"], "likely");
         assert!(paths(&pair(&early, left, right)["files"]).contains(&file.to_owned()));
         let real = pair(&late, left, right);
-        assert_eq!((&real["verdict"], &real["files"][0]["path"]), (&json!("conflict"), &json!(file)));
-        let [first, last] = [0, 1].map(|end| real["files"][0]["lines"][0][end].as_u64().unwrap() as usize);
-        let (own, base) =
-            (project.git(&format!("show {left}:{file}")), project.git(&format!("show main:{file}")));
-        assert!(own.lines().take(last).skip(first - 1).any(|line| !base.contains(line)), "{real}");
+        assert_eq!(
+            (&real["verdict"], &real["files"][0]["path"]),
+            (&json!("conflict"), &json!(file))
+        );
+        let [first, last] =
+            [0, 1].map(|end| real["files"][0]["lines"][0][end].as_u64().unwrap() as usize);
+        let (own, base) = (
+            project.git(&format!("show {left}:{file}")),
+            project.git(&format!("show main:{file}")),
+        );
+        assert!(
+            own.lines()
+                .take(last)
+                .skip(first - 1)
+                .any(|line| !base.contains(line)),
+            "{real}"
+        );
     }
     for (left, right) in [("T1", "T3"), ("T2", "T3"), ("T3", "T4"), ("T3", "T5")] {
         assert_eq!(
-            [&pair(&early, left, right)["verdict"], &pair(&late, left, right)["verdict"]],
+            [
+                &pair(&early, left, right)["verdict"],
+                &pair(&late, left, right)["verdict"]
+            ],
             ["unlikely"; 2]
         );
     }
-    assert_eq!(column(&late["pairs"], "verdict").iter().filter(|it| *it == "conflict").count(), 2);
+    assert_eq!(
+        column(&late["pairs"], "verdict")
+            .iter()
+            .filter(|it| *it == "conflict")
+            .count(),
+        2
+    );
 }
 
 #[test]
 fn the_papers_methods_give_the_plain_rule() {
     let project = Project::demo();
     let verdict = |method| {
-        project.json(&["conflicts", "--task=T4", "--task=T5", "--known=tests", "--method", method])["pairs"]
-            [0]["verdict"]
+        project.json(&[
+            "conflicts",
+            "--task=T4",
+            "--task=T5",
+            "--known=tests",
+            "--method",
+            method,
+        ])["pairs"][0]["verdict"]
             .take()
     };
-    assert_eq!([verdict("testi"), verdict("testidep")], ["unlikely", "likely"]);
+    assert_eq!(
+        [verdict("testi"), verdict("testidep")],
+        ["unlikely", "likely"]
+    );
 }
 
 #[test]
@@ -67,12 +106,19 @@ fn a_file_that_merges_cleanly_is_certain_and_shown_as_clean() {
     project.branch("bottom", &format!("//- config/routes.rb\n{routes}# Bottom"));
     let found = project.json(&["conflicts", "--task", "top", "bottom"])["pairs"][0].take();
     assert_eq!(
-        [&found["verdict"], &found["probability"], &found["files"][0]["merge"]],
+        [
+            &found["verdict"],
+            &found["probability"],
+            &found["files"][0]["merge"]
+        ],
         [&json!("likely"), &json!(1.0), &json!("clean")]
     );
 
     project.write("//- .taiti.yml\nignore_conflicts: config/routes.rb");
-    assert_eq!(project.json(&["conflicts", "--task", "top", "bottom"])["pairs"][0]["verdict"], "unknown");
+    assert_eq!(
+        project.json(&["conflicts", "--task", "top", "bottom"])["pairs"][0]["verdict"],
+        "unknown"
+    );
 }
 
 #[test]
@@ -85,7 +131,10 @@ fn a_stacked_task_does_not_conflict_with_the_one_below() {
         [&found["verdict"], &found["merge"], &found["files"]],
         [&json!("unlikely"), &json!("left_on_right"), &json!([])]
     );
-    assert_eq!(project.json(&["plan", "--task", "above", "T1"])["rounds"][0]["tasks"], json!(["T1"]));
+    assert_eq!(
+        project.json(&["plan", "--task", "above", "T1"])["rounds"][0]["tasks"],
+        json!(["T1"])
+    );
 }
 
 #[test]
@@ -124,7 +173,10 @@ fn a_clash_with_the_main_branch_is_not_blamed_on_a_later_branch() {
     project.git("merge -q --no-edit T4");
     project.branch("later", "//- app/models/notice.rb deleted");
     let answer = project.json(&["conflicts", "--task", "T5", "later"]);
-    assert_eq!(paths(&answer["tasks"][0]["conflicts_with_main"]), ["app/models/student.rb"]);
+    assert_eq!(
+        paths(&answer["tasks"][0]["conflicts_with_main"]),
+        ["app/models/student.rb"]
+    );
     assert_eq!(answer["pairs"][0]["merge"], "clean");
 }
 
@@ -136,11 +188,20 @@ fn branches_leave_out_twins_and_merged_and_stale_ones() {
     project.git("branch -D T2");
     project.git("merge -q --no-ff --no-edit T4");
     let answer = project.json(&["conflicts", "--branches", "--stale-days=100000"]);
-    assert_eq!(column(&answer["tasks"], "name"), ["T1", "T3", "T5", "origin/T2"]);
-    assert_eq!(paths(&answer["tasks"][2]["conflicts_with_main"]), ["app/models/student.rb"]);
+    assert_eq!(
+        column(&answer["tasks"], "name"),
+        ["T1", "T3", "T5", "origin/T2"]
+    );
+    assert_eq!(
+        paths(&answer["tasks"][2]["conflicts_with_main"]),
+        ["app/models/student.rb"]
+    );
 
     let answer = project.json(&["conflicts", "--branches", "--stale-days=0"]);
-    assert!(column(&answer["diagnostics"], "message")[0].contains("left out: 4"), "{answer}");
+    assert!(
+        column(&answer["diagnostics"], "message")[0].contains("left out: 4"),
+        "{answer}"
+    );
 }
 
 #[test]
@@ -157,8 +218,16 @@ fn uncommitted_work_is_merged_without_touching_the_repository() {
     };
     let before = snapshot();
     let found = project.json(&["conflicts", "--worktrees"])["pairs"][0].take();
-    assert_eq!([&found["verdict"], &found["files"][0]["path"]], ["conflict", "notes.md"]);
-    project.json(&["conflicts", "--worktrees", "--branches", "--stale-days=100000"]);
+    assert_eq!(
+        [&found["verdict"], &found["files"][0]["path"]],
+        ["conflict", "notes.md"]
+    );
+    project.json(&[
+        "conflicts",
+        "--worktrees",
+        "--branches",
+        "--stale-days=100000",
+    ]);
     assert!(snapshot() == before);
 }
 
@@ -166,14 +235,27 @@ fn uncommitted_work_is_merged_without_touching_the_repository() {
 fn the_gate_trips_on_bad_and_on_unknown_pairs() {
     let project = Project::demo();
     project.branch("bare", "//- notes.md\nNo tests");
-    let status = |arguments: &[&str]| project.run(&[&["conflicts", "--task"], arguments].concat()).0;
+    let status = |arguments: &[&str]| {
+        project
+            .run(&[&["conflicts", "--task"], arguments].concat())
+            .0
+    };
     assert_eq!(status(&["T1", "T2"]), 0);
     assert_eq!(status(&["T1", "T2", "--fail-on=conflict"]), 1);
-    assert_eq!(status(&["T1", "T2", "--known=tests", "--fail-on=conflict"]), 0);
-    assert_eq!(status(&["T1", "T2", "--known=tests", "--fail-on=likely"]), 1);
+    assert_eq!(
+        status(&["T1", "T2", "--known=tests", "--fail-on=conflict"]),
+        0
+    );
+    assert_eq!(
+        status(&["T1", "T2", "--known=tests", "--fail-on=likely"]),
+        1
+    );
     assert_eq!(status(&["T1", "T3", "--fail-on=likely"]), 0);
     assert_eq!(status(&["T1", "bare", "--fail-on=likely"]), 1);
-    assert_eq!(status(&["T1", "bare", "--fail-on=likely", "--allow-unknown"]), 0);
+    assert_eq!(
+        status(&["T1", "bare", "--fail-on=likely", "--allow-unknown"]),
+        0
+    );
 }
 
 const BACKLOG: &str = r#"//- sprint.yml
@@ -199,9 +281,21 @@ fn a_backlog_mixes_branches_gherkin_and_tickets() {
     project.write(BACKLOG);
     let answer = project.json(&["conflicts", "--backlog=sprint.yml"]);
     assert_eq!(answer["pairs"].as_array().unwrap().len(), 6);
-    assert_eq!(pair(&answer, "Averages", "<b>Export</b> | \"all\"")["probability"], 1.0);
-    assert_eq!(column(&answer["start_now"], "name")[..2], ["42", "Low grades"]);
-    assert_eq!([&answer["start_now"][1]["talk_to"], &answer["start_now"][1]["owner"]], ["Averages", "first"]);
+    assert_eq!(
+        pair(&answer, "Averages", "<b>Export</b> | \"all\"")["probability"],
+        1.0
+    );
+    assert_eq!(
+        column(&answer["start_now"], "name")[..2],
+        ["42", "Low grades"]
+    );
+    assert_eq!(
+        [
+            &answer["start_now"][1]["talk_to"],
+            &answer["start_now"][1]["owner"]
+        ],
+        ["Averages", "first"]
+    );
 
     let plan = project.json(&["plan", "--backlog=sprint.yml", "--workers=2"]);
     assert_eq!(plan["rounds"][0]["tasks"], json!(["Averages", "42"]));
@@ -220,10 +314,14 @@ fn names_stay_text() {
 
 #[test]
 fn a_plan_separates_what_the_given_order_puts_together() {
-    let plan = Project::demo().json(&[&["plan", "--known=tests", "--workers=2"][..], &ALL].concat());
+    let plan =
+        Project::demo().json(&[&["plan", "--known=tests", "--workers=2"][..], &ALL].concat());
     let rounds = column(&plan["rounds"], "tasks");
     assert!(
-        rounds.len() == 3 && !rounds.iter().any(|it| it == r#"["T1","T2"]"# || it == r#"["T4","T5"]"#),
+        rounds.len() == 3
+            && !rounds
+                .iter()
+                .any(|it| it == r#"["T1","T2"]"# || it == r#"["T4","T5"]"#),
         "{rounds:?}"
     );
     assert!(plan["risk"].as_f64() < plan["risk_in_order"].as_f64());
@@ -234,11 +332,20 @@ fn each_matching_tag_is_a_task() {
     let project = Project::demo();
     project.write("//- features/next.feature\nFeature: Next\n  @story-10\n  Scenario: B\n    Given b\n  @story-9\n  Scenario: A\n    Given a");
     assert_eq!(
-        column(&project.json(&["conflicts", "--tags=@story-*"])["tasks"], "name"),
+        column(
+            &project.json(&["conflicts", "--tags=@story-*"])["tasks"],
+            "name"
+        ),
         ["@story-9", "@story-10"]
     );
-    project.fails(&["conflicts", "--tags=@stroy-*"], &["--tags @stroy-*", "no tag matches", "@story-"]);
-    project.fails(&["conflicts", "--task", "@story-8", "T1"], &["no scenario matches @story-8"]);
+    project.fails(
+        &["conflicts", "--tags=@stroy-*"],
+        &["--tags @stroy-*", "no tag matches", "@story-"],
+    );
+    project.fails(
+        &["conflicts", "--task", "@story-8", "T1"],
+        &["no scenario matches @story-8"],
+    );
 }
 
 #[test]
@@ -246,20 +353,43 @@ fn bad_input_gets_an_error_with_its_place() {
     let project = Project::demo();
     for (tasks, parts) in [
         ("- {name: '', task: T1}", &["b.yml:3", "no name"][..]),
-        ("- {name: a, task: T2}", &["b.yml:3", "`a` is already taken at b.yml:2"]),
-        ("- {name: b, task: T9}", &["b.yml:3", "no branch or commit `T9`"]),
-        ("- {name: b}", &["b.yml:3", "one of `task`, `gherkin` and `text`"]),
-        ("- {name: b, task: T2, after: aa}", &["b.yml:3", "did you mean `a`"]),
+        (
+            "- {name: a, task: T2}",
+            &["b.yml:3", "`a` is already taken at b.yml:2"],
+        ),
+        (
+            "- {name: b, task: T9}",
+            &["b.yml:3", "no branch or commit `T9`"],
+        ),
+        (
+            "- {name: b}",
+            &["b.yml:3", "one of `task`, `gherkin` and `text`"],
+        ),
+        (
+            "- {name: b, task: T2, after: aa}",
+            &["b.yml:3", "did you mean `a`"],
+        ),
         (
             "- {name: b, task: T2, after: c}\n- {name: c, task: T3, after: b}",
             &["b.yml:3", "cycle through `b`, `c`"],
         ),
-        ("- {name: b, task: T2, status: soon}", &["b.yml:3", "`soon` is unknown"]),
-        ("- {name: b, task: T2, asignee: x}", &["line 3", "did you mean `assignee`"]),
+        (
+            "- {name: b, task: T2, status: soon}",
+            &["b.yml:3", "`soon` is unknown"],
+        ),
+        (
+            "- {name: b, task: T2, asignee: x}",
+            &["line 3", "did you mean `assignee`"],
+        ),
     ] {
-        project.write(&format!("//- b.yml\ntasks:\n- {{name: a, task: T1}}\n{tasks}"));
+        project.write(&format!(
+            "//- b.yml\ntasks:\n- {{name: a, task: T1}}\n{tasks}"
+        ));
         project.fails(&["plan", "--backlog=b.yml"], parts);
     }
-    project.fails(&["plan", "--task=T1", "--workers=0"], &["--workers", "at least one"]);
+    project.fails(
+        &["plan", "--task=T1", "--workers=0"],
+        &["--workers", "at least one"],
+    );
     project.fails(&["conflicts", "--task", "T1", "T1"], &["already taken"]);
 }

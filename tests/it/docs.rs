@@ -12,20 +12,30 @@ use crate::project::Project;
 #[test]
 fn docs_show_real_output() {
     let top = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for page in
-        ["README.md", "docs/interface.md", "docs/conflicts.md", "docs/evaluate.md", "docs/configuration.md"]
-    {
+    for page in [
+        "README.md",
+        "docs/interface.md",
+        "docs/conflicts.md",
+        "docs/evaluate.md",
+        "docs/configuration.md",
+    ] {
         let (project, written) = (Project::demo(), fs::read_to_string(top.join(page)).unwrap());
         // Every other piece between fences is a block of code.
-        let pieces = written
-            .split("```")
-            .enumerate()
-            .map(|(index, piece)| if index % 2 == 1 { rerun(&project, piece) } else { piece.to_owned() });
+        let pieces = written.split("```").enumerate().map(|(index, piece)| {
+            if index % 2 == 1 {
+                rerun(&project, piece)
+            } else {
+                piece.to_owned()
+            }
+        });
         let real = pieces.collect_vec().join("```");
         if std::env::var_os("UPDATE_DOCS").is_some() {
             fs::write(top.join(page), real).unwrap();
         } else {
-            assert_eq!(written, real, "{page} is out of date; run this test with UPDATE_DOCS=1");
+            assert_eq!(
+                written, real,
+                "{page} is out of date; run this test with UPDATE_DOCS=1"
+            );
         }
     }
 }
@@ -37,7 +47,11 @@ fn rerun(project: &Project, block: &str) -> String {
         project.write(&format!("//- {name}\n{content}"));
         project.text(&["steps"]);
     }
-    let Some(command) = content.lines().next().and_then(|line| line.strip_prefix("$ taiti ")) else {
+    let Some(command) = content
+        .lines()
+        .next()
+        .and_then(|line| line.strip_prefix("$ taiti "))
+    else {
         return block.to_owned();
     };
     let arguments = shlex::split(command).unwrap();

@@ -58,7 +58,10 @@ fn interface(files: &str) -> Value {
 #[track_caller]
 fn check_reaches_the_controller(files: &str) {
     let answer = interface(files);
-    assert!(paths(&answer["files"]).contains(&CONTROLLER.to_owned()), "{answer}");
+    assert!(
+        paths(&answer["files"]).contains(&CONTROLLER.to_owned()),
+        "{answer}"
+    );
 }
 
 #[track_caller]
@@ -68,7 +71,14 @@ fn check_warns(files: &str, part: &str) {
 }
 
 fn verdict(project: &Project, method: &str, task: &str) -> String {
-    let answer = project.json(&["conflicts", "--method", method, "--task", task, "features/stock.feature"]);
+    let answer = project.json(&[
+        "conflicts",
+        "--method",
+        method,
+        "--task",
+        task,
+        "features/stock.feature",
+    ]);
     column(&answer["pairs"], "verdict").remove(0)
 }
 
@@ -96,10 +106,17 @@ fn a_pair_is_not_unlikely_when_a_needed_file_was_not_read() {
         ),
     ] {
         project.write(&damage);
-        for (method, task) in [("testi", "features/orders"), ("testi", "@orders"), ("ranked", "@orders")] {
+        for (method, task) in [
+            ("testi", "features/orders"),
+            ("testi", "@orders"),
+            ("ranked", "@orders"),
+        ] {
             let verdict = verdict(&project, method, task);
             let is_right = verdict == "unknown" || verdict == "likely" && method == "ranked";
-            assert!(is_right, "{verdict} by {method} for {task} after {damage:.80}");
+            assert!(
+                is_right,
+                "{verdict} by {method} for {task} after {damage:.80}"
+            );
         }
         project.git("checkout .");
     }
@@ -133,7 +150,9 @@ fn steps_and_helpers_that_multiply_end() {
 #[test]
 fn helpers_that_each_nest_to_the_limit_fit_the_stack() {
     let nested = |inner: String| format!("{}{inner}{}", "wrap(".repeat(190), ")".repeat(190));
-    let helpers = lines(6, |it| format!("def help{it} = {}", nested(format!("help{}", it + 1))));
+    let helpers = lines(6, |it| {
+        format!("def help{it} = {}", nested(format!("help{}", it + 1)))
+    });
     check_reaches_the_controller(&format!(
         "//- {STEPS}\nWhen(/^I list (.*)$/) {{ visit help0; visit orders_path }}\n{helpers}"
     ));
@@ -141,7 +160,9 @@ fn helpers_that_each_nest_to_the_limit_fit_the_stack() {
 
 #[test]
 fn constants_that_multiply_within_a_pattern_end() {
-    let constants = lines(3, |it| format!("A{} = \"{}\"", it + 1, format!("#{{A{it}}}").repeat(500)));
+    let constants = lines(3, |it| {
+        format!("A{} = \"{}\"", it + 1, format!("#{{A{it}}}").repeat(500))
+    });
     check_reaches_the_controller(&format!(
         "//- features/support/words.rb\nA0 = 'a'\n{constants}\nWhen(/#{{A3}}/) {{ }}"
     ));
@@ -149,8 +170,12 @@ fn constants_that_multiply_within_a_pattern_end() {
 
 #[test]
 fn long_and_circular_lines_of_descent_end() {
-    let classes = lines(1_000, |it| format!("class C{it} < C{}; Order; end", (it + 1) % 1_000));
-    let factories = lines(100, |it| format!("factory :f{it}, parent: :f{}", (it + 1) % 100));
+    let classes = lines(1_000, |it| {
+        format!("class C{it} < C{}; Order; end", (it + 1) % 1_000)
+    });
+    let factories = lines(100, |it| {
+        format!("factory :f{it}, parent: :f{}", (it + 1) % 100)
+    });
     check_reaches_the_controller(&format!(
         "//- {CONTROLLER}\nclass OrdersController < C0; end\n{classes}\nclass {}B; end
 //- spec/factories.rb\nfactory :order, parent: :f0\n{factories}
@@ -162,11 +187,26 @@ fn long_and_circular_lines_of_descent_end() {
 #[test]
 fn deep_nesting_is_reported() {
     let deep = |open: &str, close: &str| [open.repeat(5_000), close.repeat(5_000)].concat();
-    check_warns(&format!("//- lib/a.rb\n{}", deep("[", "]")), "nested more than 200 deep");
-    check_warns(&format!("//- lib/a.rb\n{}", deep("module A\n", "end\n")), "nested more than 200 deep");
-    check_warns(&format!("//- app/views/a.erb\n{}", deep("<% if a %>", "<% end %>")), "nested more than");
-    check_warns(&format!("//- app/views/a.erb\n{}", "<a <%".repeat(50_000)), "not closed");
-    check_warns(&format!("//- config/locales/en.yml\nen: {}", deep("{a: ", "}")), "is not read");
+    check_warns(
+        &format!("//- lib/a.rb\n{}", deep("[", "]")),
+        "nested more than 200 deep",
+    );
+    check_warns(
+        &format!("//- lib/a.rb\n{}", deep("module A\n", "end\n")),
+        "nested more than 200 deep",
+    );
+    check_warns(
+        &format!("//- app/views/a.erb\n{}", deep("<% if a %>", "<% end %>")),
+        "nested more than",
+    );
+    check_warns(
+        &format!("//- app/views/a.erb\n{}", "<a <%".repeat(50_000)),
+        "not closed",
+    );
+    check_warns(
+        &format!("//- config/locales/en.yml\nen: {}", deep("{a: ", "}")),
+        "is not read",
+    );
 
     let project = Project::new(&format!("{SHOP}//- lib/{}a.rb", "a/".repeat(201)));
     project.fails(&["steps"], &["folders are nested more than 200 deep"]);
@@ -174,8 +214,10 @@ fn deep_nesting_is_reported() {
 
 #[test]
 fn a_pattern_that_backtracks_is_reported() {
-    let feature =
-        format!("//- features/orders/second.feature\nFeature: F\nScenario: S\nWhen {}", "a".repeat(60));
+    let feature = format!(
+        "//- features/orders/second.feature\nFeature: F\nScenario: S\nWhen {}",
+        "a".repeat(60)
+    );
     check_warns(
         &format!("{feature}\n//- {STEPS}\nWhen(/^(a|aa)+\\1(?=[^a])/) {{ }}"),
         "backtracks more than",
@@ -189,35 +231,60 @@ fn a_step_is_not_tried_against_any_number_of_patterns_that_backtrack() {
         "//- features/orders/second.feature\nFeature: F\nScenario: S\nWhen {}\n//- {STEPS}\n{patterns}",
         "a".repeat(60)
     ));
-    assert_eq!(column(&answer["diagnostics"], "kind").iter().filter(|it| *it == "step_pattern").count(), 3);
+    assert_eq!(
+        column(&answer["diagnostics"], "kind")
+            .iter()
+            .filter(|it| *it == "step_pattern")
+            .count(),
+        3
+    );
 }
 
 #[test]
 fn rewriting_thousands_of_scenarios_ends() {
     let feature = |word: &str| {
-        let scenarios = lines(3_000, |it| format!("Scenario: {word}{it}\nWhen I list {word}{it}"));
+        let scenarios = lines(3_000, |it| {
+            format!("Scenario: {word}{it}\nWhen I list {word}{it}")
+        });
         format!("//- features/many.feature\nFeature: Many\n{scenarios}")
     };
     let project = Project::new(&format!("{SHOP}{}", feature("old")));
     project.write(&feature("new"));
-    assert_eq!(paths(&project.json(&["interface", "--method=testi"])["scenarios"]).len(), 3_000);
+    assert_eq!(
+        paths(&project.json(&["interface", "--method=testi"])["scenarios"]).len(),
+        3_000
+    );
 }
 
 #[test]
 fn a_backlog_past_its_limits_is_refused() {
     let project = Project::new(SHOP);
-    let bomb = (0..40).map(|it| format!(", &a{} [*a{it}, *a{it}]", it + 1)).join("");
+    let bomb = (0..40)
+        .map(|it| format!(", &a{} [*a{it}, *a{it}]", it + 1))
+        .join("");
     for (tasks, part) in [
-        (lines(1_001, |it| format!("- {{name: t{it}, text: orders}}")), "1001 tasks, and the limit is 1000"),
-        (format!("- {{name: a, text: orders, files: [&a0 [x]{bomb}]}}"), "once its aliases are filled in"),
-        (format!("- name: a\n  files: {}", "[".repeat(10_000)), "line 3"),
+        (
+            lines(1_001, |it| format!("- {{name: t{it}, text: orders}}")),
+            "1001 tasks, and the limit is 1000",
+        ),
+        (
+            format!("- {{name: a, text: orders, files: [&a0 [x]{bomb}]}}"),
+            "once its aliases are filled in",
+        ),
+        (
+            format!("- name: a\n  files: {}", "[".repeat(10_000)),
+            "line 3",
+        ),
     ] {
         project.write(&format!("//- b.yml\ntasks:\n{tasks}"));
         project.fails(&["conflicts", "--backlog=b.yml"], &["b.yml", part]);
     }
     let tasks = (0..1_001).map(|it| format!("--task=t{it}")).collect_vec();
     project.fails(
-        &["plan"].into_iter().chain(tasks.iter().map(String::as_str)).collect_vec(),
+        &["plan"]
+            .into_iter()
+            .chain(tasks.iter().map(String::as_str))
+            .collect_vec(),
         &["the limit is 1000"],
     );
 }
@@ -228,5 +295,11 @@ fn every_task_of_a_backlog_may_use_one_anchor() {
     let project = Project::new(&format!(
         "{SHOP}//- b.yml\ntasks:\n- &done {{name: a, text: orders, status: done}}\n{tasks}\n- {{name: b, text: stock}}"
     ));
-    assert_eq!(column(&project.json(&["conflicts", "--backlog=b.yml"])["tasks"], "name"), ["b"]);
+    assert_eq!(
+        column(
+            &project.json(&["conflicts", "--backlog=b.yml"])["tasks"],
+            "name"
+        ),
+        ["b"]
+    );
 }

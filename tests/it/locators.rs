@@ -21,7 +21,9 @@ use crate::{
 };
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/locators").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/locators")
+        .join(name)
 }
 
 /// A copy of the example tests, and the two versions of their site.
@@ -48,7 +50,11 @@ impl Project {
             new: Server::files(fixture("new")),
         };
         for path in files(&fixture("project")) {
-            let name = path.strip_prefix(fixture("project")).unwrap().to_str().unwrap();
+            let name = path
+                .strip_prefix(fixture("project"))
+                .unwrap()
+                .to_str()
+                .unwrap();
             project.write(name, &fs::read_to_string(&path).unwrap());
         }
         project
@@ -65,11 +71,15 @@ impl Project {
     }
 
     fn command(&self, mut command: Command, site: &Server) -> Command {
-        command.current_dir(self.folder.path()).env("SITE", site.url(""));
+        command
+            .current_dir(self.folder.path())
+            .env("SITE", site.url(""));
         // Under Selenium's own clients, Chromium leaves a folder behind at each start.
         command.env("TMPDIR", self.temporary.path());
         // Selenium would otherwise look online for drivers, and report its use.
-        command.env("SE_OFFLINE", "true").env("SE_AVOID_STATS", "true");
+        command
+            .env("SE_OFFLINE", "true")
+            .env("SE_AVOID_STATS", "true");
         signatures::enforce(&mut command);
         command
     }
@@ -85,9 +95,16 @@ impl Project {
     fn run(&self, program: &str, site: &Server, arguments: &[&str]) -> Output {
         let mut command = self.command(Command::new(program), site);
         command.args(arguments);
-        let output = command.output().unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        Output { status: output.status.code().unwrap(), stdout, stderr }
+        let output = command
+            .output()
+            .unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Output {
+            status: output.status.code().unwrap(),
+            stdout,
+            stderr,
+        }
     }
 
     /// `arguments` follow `taiti locators`. A `.side` file is sent to `site` with `--url`.
@@ -98,18 +115,27 @@ impl Project {
             String::new()
         };
         let line = format!("locators {arguments}{url}");
-        self.run(env!("CARGO_BIN_EXE_taiti"), site, &line.split(' ').collect::<Vec<_>>())
+        self.run(
+            env!("CARGO_BIN_EXE_taiti"),
+            site,
+            &line.split(' ').collect::<Vec<_>>(),
+        )
     }
 
     /// Everything that taiti has stored, as one text.
     fn stored(&self) -> String {
-        files(&self.folder.path().join(".taiti")).iter().map(|it| fs::read_to_string(it).unwrap()).collect()
+        files(&self.folder.path().join(".taiti"))
+            .iter()
+            .map(|it| fs::read_to_string(it).unwrap())
+            .collect()
     }
 
     fn assert_no_typed_value_is_stored(&self) {
         let stored = self.stored().to_lowercase();
         assert!(
-            stored.contains("welcome, ▒") && !stored.contains("marigold") && !stored.contains("tr0ub4dor")
+            stored.contains("welcome, ▒")
+                && !stored.contains("marigold")
+                && !stored.contains("tr0ub4dor")
         );
     }
 }
@@ -123,7 +149,11 @@ impl Output {
 
     #[track_caller]
     fn says(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(text),
+            "no {text:?} in:\n{}",
+            self.stderr
+        );
         self
     }
 
@@ -134,21 +164,42 @@ impl Output {
     /// Each finding of `--format json`, as `status old -> new`.
     fn findings(&self) -> Vec<String> {
         let text = |it: &Value| it.as_str().unwrap_or("nothing").to_owned();
-        let line =
-            |it: &Value| format!("{} {} -> {}", text(&it["status"]), text(&it["old"]), text(&it["new"]));
-        self.json()["findings"].as_array().unwrap().iter().map(line).collect()
+        let line = |it: &Value| {
+            format!(
+                "{} {} -> {}",
+                text(&it["status"]),
+                text(&it["old"]),
+                text(&it["new"])
+            )
+        };
+        self.json()["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
     }
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+    paths
+        .flat_map(|path| {
+            if path.is_dir() {
+                files(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 /// `text` with each replacement made once.
 fn edited(text: &str, replacements: &[(&str, &str)]) -> String {
-    replacements.iter().fold(text.into(), |text: String, (old, new)| {
-        assert!(text.contains(old), "{old}");
-        text.replacen(old, new, 1)
-    })
+    replacements
+        .iter()
+        .fold(text.into(), |text: String, (old, new)| {
+            assert!(text.contains(old), "{old}");
+            text.replacen(old, new, 1)
+        })
 }

@@ -22,7 +22,11 @@ impl Project {
         let scratch = tempfile::tempdir().unwrap();
         let path = scratch.path().canonicalize().unwrap().join("project");
         fs::create_dir(&path).unwrap();
-        Self { scratch, path, commits: AtomicU32::new(0) }
+        Self {
+            scratch,
+            path,
+            commits: AtomicU32::new(0),
+        }
     }
 
     /// A repository whose `main` has one commit with `files`, written as for [`Self::write`].
@@ -72,12 +76,19 @@ impl Project {
     /// Runs git, with `arguments` split as a shell would, and returns what it printed.
     pub fn git(&self, arguments: &str) -> String {
         let output = self.try_git(arguments);
-        assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
     pub fn try_git(&self, arguments: &str) -> Output {
-        let date = format!("{} +0000", 1_750_000_000 + 60 * self.commits.fetch_add(1, Ordering::Relaxed));
+        let date = format!(
+            "{} +0000",
+            1_750_000_000 + 60 * self.commits.fetch_add(1, Ordering::Relaxed)
+        );
         let mut git = self.isolated(Command::new("git"));
         for role in ["AUTHOR", "COMMITTER"] {
             git.env(format!("GIT_{role}_NAME"), "tester")
@@ -88,13 +99,18 @@ impl Project {
     }
 
     fn isolated(&self, mut command: Command) -> Command {
-        command.current_dir(&self.path).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", "/dev/null");
+        command
+            .current_dir(&self.path)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CONFIG_GLOBAL", "/dev/null");
         command
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.isolated(Command::new(env!("CARGO_BIN_EXE_taiti")));
-        command.env("TAITI_CACHE_DIR", self.scratch.path().join("cache")).args(arguments);
+        command
+            .env("TAITI_CACHE_DIR", self.scratch.path().join("cache"))
+            .args(arguments);
         command
     }
 
@@ -125,7 +141,11 @@ impl Project {
     #[track_caller]
     pub fn fails(&self, arguments: &[&str], parts: &[&str]) {
         let (status, stdout, stderr) = self.run(arguments);
-        assert_eq!((status, stdout.as_str()), (2, ""), "taiti {arguments:?}: {stderr}");
+        assert_eq!(
+            (status, stdout.as_str()),
+            (2, ""),
+            "taiti {arguments:?}: {stderr}"
+        );
         assert!(
             parts.iter().all(|part| stderr.contains(part)),
             "taiti {arguments:?} should say {parts:?}: {stderr}"
@@ -134,7 +154,8 @@ impl Project {
 
     /// The paths that `method` predicts for a task, in order of path.
     pub fn interface(&self, method: &str, task: &str) -> Vec<String> {
-        let mut files = paths(&self.json(&["interface", "--method", method, "--task", task])["files"]);
+        let mut files =
+            paths(&self.json(&["interface", "--method", method, "--task", task])["files"]);
         files.sort();
         files
     }
@@ -142,8 +163,16 @@ impl Project {
 
 /// One field of each object in a list.
 pub fn column(list: &Value, field: &str) -> Vec<String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| text(&item[field]))
+        .collect()
 }
 
 pub fn paths(list: &Value) -> Vec<String> {
@@ -152,5 +181,7 @@ pub fn paths(list: &Value) -> Vec<String> {
 
 /// A file of `../shared`, which only ignored tests may need.
 pub fn shared(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../shared")
+        .join(path)
 }

@@ -21,16 +21,29 @@ const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
 fn ask_rails<T: DeserializeOwned>(arguments: &[&str], input: &str) -> T {
     let mut stdin = tempfile::tempfile().unwrap();
-    stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
+    stdin
+        .write_all(input.as_bytes())
+        .and_then(|()| stdin.rewind())
+        .unwrap();
     let mut ruby = Command::new("ruby");
-    ruby.arg("-Eutf-8").arg(format!("{TESTS}/it/rails_oracle.rb")).args(arguments).stdin(stdin);
+    ruby.arg("-Eutf-8")
+        .arg(format!("{TESTS}/it/rails_oracle.rb"))
+        .args(arguments)
+        .stdin(stdin);
     let output = ruby.output().expect("Ruby is installed");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).sorted()
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .sorted()
 }
 
 fn files_under(path: PathBuf) -> Vec<String> {
@@ -54,29 +67,48 @@ fn routes_equal_those_of_rails() {
         let mut paths = files_under(application);
         paths.sort_by_key(String::len);
         let parsed = paths.iter().map(|path| parse(path)).collect_vec();
-        let files = paths.iter().zip(&parsed).map(|(path, ruby)| RouteFile { path, ruby }).collect_vec();
+        let files = paths
+            .iter()
+            .zip(&parsed)
+            .map(|(path, ruby)| RouteFile { path, ruby })
+            .collect_vec();
         let routes = Routes::draw(&files, &Inflector::default());
         differences.extend(routes.diagnostics().iter().map(ToString::to_string));
 
-        let roots = paths.iter().map(String::as_str).filter(|path| path.ends_with("config/routes.rb"));
+        let roots = paths
+            .iter()
+            .map(String::as_str)
+            .filter(|path| path.ends_with("config/routes.rb"));
         let (expected, requests): (Vec<String>, Vec<[String; 3]>) =
             ask_rails(&["routes"].into_iter().chain(roots).collect_vec(), "");
         // Rails keeps `direct` helpers apart from its routes.
-        let ours = routes.all().iter().filter(|route| route.verbs != Verbs::NONE).map(ToString::to_string);
+        let ours = routes
+            .all()
+            .iter()
+            .filter(|route| route.verbs != Verbs::NONE)
+            .map(ToString::to_string);
         let wrong = ours
             .zip_longest(expected.iter().cloned())
             .filter(|pair| pair.as_ref().left() != pair.as_ref().right());
-        differences.extend(wrong.take(5).map(|pair| format!("{}: ours, Rails': {pair:?}", paths[0])));
+        differences.extend(
+            wrong
+                .take(5)
+                .map(|pair| format!("{}: ours, Rails': {pair:?}", paths[0])),
+        );
         for [verb, path, target] in &requests {
             let found = routes.recognize(Verb::parse(verb).unwrap(), path);
             let ours = found.map_or("none".to_owned(), |route| route.target.to_string());
             // Unlike Rails, we let any route take a format, or go without one.
             let format_decides = target == "none" && (path.contains('.') || path == "/feed");
             if ours != *target && !format_decides {
-                differences.push(format!("{}: {verb} {path} reaches {target}, not {ours}", paths[0]));
+                differences.push(format!(
+                    "{}: {verb} {path} reaches {target}, not {ours}",
+                    paths[0]
+                ));
             }
         }
-        (route_count, request_count) = (route_count + expected.len(), request_count + requests.len());
+        (route_count, request_count) =
+            (route_count + expected.len(), request_count + requests.len());
     }
     println!("{route_count} routes and {request_count} requests compared");
     assert!(route_count > 0 && request_count > 0);
@@ -96,12 +128,27 @@ fn words() -> Vec<String> {
     let plain = iproduct!(stems.split(' '), endings.split(' '))
         .map(|(stem, end)| [stem, end.trim_matches('-')].concat());
     let forms = |(index, word): (usize, String)| {
-        let capital: String =
-            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
+        let capital: String = word
+            .chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(word.chars().skip(1))
+            .collect();
         let prefix = prefixes[index % prefixes.len()];
-        [format!("{prefix}{word}"), format!("{prefix}{capital}"), word.to_uppercase(), capital, word]
+        [
+            format!("{prefix}{word}"),
+            format!("{prefix}{capital}"),
+            word.to_uppercase(),
+            capital,
+            word,
+        ]
     };
-    plain.enumerate().flat_map(forms).chain([String::new()]).unique().collect()
+    plain
+        .enumerate()
+        .flat_map(forms)
+        .chain([String::new()])
+        .unique()
+        .collect()
 }
 
 #[test]
@@ -115,7 +162,8 @@ fn inflections_equal_those_of_active_support() {
             inflector.learn(&parse(path));
         }
         let arguments = ["inflections"].into_iter().chain(rules).collect_vec();
-        let expected: Vec<[String; 5]> = ask_rails(&arguments, &serde_json::to_string(&words).unwrap());
+        let expected: Vec<[String; 5]> =
+            ask_rails(&arguments, &serde_json::to_string(&words).unwrap());
         let forms = [
             Inflector::pluralize,
             Inflector::singularize,

@@ -7,7 +7,12 @@ use serde_json::Value;
 use crate::project::{Project, column, paths};
 
 fn probabilities(files: &Value) -> Vec<f64> {
-    files.as_array().unwrap().iter().map(|file| file["probability"].as_f64().unwrap()).collect()
+    files
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| file["probability"].as_f64().unwrap())
+        .collect()
 }
 
 #[test]
@@ -15,7 +20,10 @@ fn files_come_best_first_with_reasons() {
     let project = Project::demo();
     for known in ["code", "tests", "scenarios"] {
         let files = &project.json(&["interface", "--task=T1", "--known", known])["files"];
-        assert!(paths(files).contains(&"app/controllers/classes_controller.rb".to_owned()), "{files}");
+        assert!(
+            paths(files).contains(&"app/controllers/classes_controller.rb".to_owned()),
+            "{files}"
+        );
         assert!(probabilities(files).is_sorted_by(|a, b| a >= b));
         assert!(!column(files, "reasons").contains(&"[]".to_owned()));
     }
@@ -24,20 +32,37 @@ fn files_come_best_first_with_reasons() {
 #[test]
 fn options_override_the_cut_and_the_scope() {
     let project = Project::demo();
-    let files =
-        |options: &[&str]| project.json(&[&["interface", "--task=T1"], options].concat())["files"].take();
+    let files = |options: &[&str]| {
+        project.json(&[&["interface", "--task=T1"], options].concat())["files"].take()
+    };
     assert_eq!(paths(&files(&["--top=30"])).len(), 30);
-    assert!(probabilities(&files(&["--min-probability=0.2"])).iter().all(|&it| it >= 0.2));
+    assert!(
+        probabilities(&files(&["--min-probability=0.2"]))
+            .iter()
+            .all(|&it| it >= 0.2)
+    );
     assert!(paths(&files(&["--top=60"])).contains(&"config/routes.rb".to_owned()));
-    assert!(paths(&files(&["--top=60", "--scope=app"])).iter().all(|it| it.starts_with("app/")));
+    assert!(
+        paths(&files(&["--top=60", "--scope=app"]))
+            .iter()
+            .all(|it| it.starts_with("app/"))
+    );
     project.fails(&["interface", "--min-probability=20"], &["from 0 to 1"]);
 }
 
 #[test]
 fn why_explains_a_file_that_was_left_out() {
-    let why = Project::demo().json(&["interface", "--task=T3", "--why=app/models/student.rb"])["why"].take();
+    let why =
+        Project::demo().json(&["interface", "--task=T3", "--why=app/models/student.rb"])["why"]
+            .take();
     assert_eq!(why["predicted"], false);
-    assert!(why["reasons"][0].as_str().unwrap().contains("below the cut"), "{why}");
+    assert!(
+        why["reasons"][0]
+            .as_str()
+            .unwrap()
+            .contains("below the cut"),
+        "{why}"
+    );
 }
 
 #[test]
@@ -46,18 +71,33 @@ fn specs_and_scripts_are_found_by_their_words() {
     let files = ["spec/one_spec.rb", "app/javascript/one.js"];
     for path in files {
         project.write(&format!("//- {path}\nit('renews an overdue library loan')"));
-        project.write(&format!("//- {}\nit('does something else')", path.replace("one", "other")));
+        project.write(&format!(
+            "//- {}\nit('does something else')",
+            path.replace("one", "other")
+        ));
     }
-    let ranked =
-        paths(&project.json(&["interface", "--text=Renew an overdue library loan", "--top=999"])["files"]);
+    let ranked = paths(
+        &project.json(&[
+            "interface",
+            "--text=Renew an overdue library loan",
+            "--top=999",
+        ])["files"],
+    );
     let place = |path: &str| ranked.iter().position(|it| it == path).unwrap();
-    assert!(files.iter().all(|path| place(path) < place(&path.replace("one", "other"))), "{ranked:?}");
+    assert!(
+        files
+            .iter()
+            .all(|path| place(path) < place(&path.replace("one", "other"))),
+        "{ranked:?}"
+    );
 }
 
 #[test]
 fn a_ticket_is_enough_and_is_marked_as_less_certain() {
-    let answer =
-        Project::demo().json(&["interface", "--text=Pin important notices to the top of the news feed"]);
+    let answer = Project::demo().json(&[
+        "interface",
+        "--text=Pin important notices to the top of the news feed",
+    ]);
     assert!(paths(&answer["files"])[0].contains("notice"), "{answer}");
     assert_eq!(column(&answer["diagnostics"], "kind"), ["less_certain"]);
 }
@@ -99,10 +139,20 @@ fn a_prediction_sees_neither_the_tasks_code_nor_its_messages_nor_later_history()
             .into_iter()
             .flat_map(|known| ["ranked", "testi", "testidep"].map(|method| (known, method)));
         let answer = |(known, method)| {
-            project.json(&["interface", &task, "--known", known, "--method", method, "--min-probability=0"])
+            project.json(&[
+                "interface",
+                &task,
+                "--known",
+                known,
+                "--method",
+                method,
+                "--min-probability=0",
+            ])
         };
         runs.map(answer)
-            .map(|mut it| ["scenarios", "files", "changed", "diagnostics"].map(|field| it[field].take()))
+            .map(|mut it| {
+                ["scenarios", "files", "changed", "diagnostics"].map(|field| it[field].take())
+            })
             .collect::<Vec<_>>()
     };
     let before = answers("T1");
@@ -125,7 +175,10 @@ fn what_a_task_changed_outside_its_tests_is_no_signal() {
     let mut before = project.json(&["interface", "--task=T1", "--min-probability=0"]);
     project.git("switch -q T1");
     let notice = fs::read_to_string(project.path.join("app/models/notice.rb")).unwrap();
-    project.commit(&format!("//- app/models/notice.rb\n{}", notice.replacen('\n', " \n", 1)));
+    project.commit(&format!(
+        "//- app/models/notice.rb\n{}",
+        notice.replacen('\n', " \n", 1)
+    ));
     let mut after = project.json(&["interface", "--task=T1", "--min-probability=0"]);
     assert_ne!(after["changed"].take(), before["changed"].take());
     assert_eq!(after, before);
@@ -134,7 +187,12 @@ fn what_a_task_changed_outside_its_tests_is_no_signal() {
 #[test]
 fn no_state_of_the_cache_changes_the_answer() {
     let project = Project::demo();
-    let arguments = ["interface", "--task=T4", "--min-probability=0", "--format=json"];
+    let arguments = [
+        "interface",
+        "--task=T4",
+        "--min-probability=0",
+        "--format=json",
+    ];
     let expected = project.text(&[&arguments[..], &["--no-cache"]].concat());
     let cache = project.scratch.path().join("cache");
     assert!(!cache.exists());
@@ -150,9 +208,16 @@ fn no_state_of_the_cache_changes_the_answer() {
         .enumerate()
         .map(|(place, byte)| if place % 997 == 996 { !byte } else { *byte })
         .collect();
-    for damaged in [whole[..whole.len() / 2].to_vec(), b"not a database".to_vec(), scrambled] {
+    for damaged in [
+        whole[..whole.len() / 2].to_vec(),
+        b"not a database".to_vec(),
+        scrambled,
+    ] {
         fs::write(&store, damaged).unwrap();
-        assert_eq!([project.text(&arguments), project.text(&arguments)], [expected.as_str(); 2]);
+        assert_eq!(
+            [project.text(&arguments), project.text(&arguments)],
+            [expected.as_str(); 2]
+        );
     }
     fs::remove_dir_all(&cache).unwrap();
     fs::write(&cache, "a file where the folder should be").unwrap();

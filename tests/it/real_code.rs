@@ -37,13 +37,24 @@ const LOANS: &str = "app/controllers/loans_controller.rb";
 
 #[test]
 fn a_label_names_a_link_or_button_directly_or_through_a_locale() {
-    let locale =
-        "//- config/locales/en.yml\nen:\n  lend: Borrow\n  books:\n    index:\n      take: Take home";
+    let locale = "//- config/locales/en.yml\nen:\n  lend: Borrow\n  books:\n    index:\n      take: Take home";
     for (step, view) in [
-        ("follow \"My loans\"", "<%= link_to 'My loans', loans_path %>"),
-        ("follow \"Borrow\"", "<%= link_to t('lend'), new_loan_path %>"),
-        ("follow \"Take home\"", "<%= link_to t('.take'), new_loan_path %>"),
-        ("press \"Take home\"", "<%= form_tag loans_path do %><%= submit_tag t('.take') %><% end %>"),
+        (
+            "follow \"My loans\"",
+            "<%= link_to 'My loans', loans_path %>",
+        ),
+        (
+            "follow \"Borrow\"",
+            "<%= link_to t('lend'), new_loan_path %>",
+        ),
+        (
+            "follow \"Take home\"",
+            "<%= link_to t('.take'), new_loan_path %>",
+        ),
+        (
+            "press \"Take home\"",
+            "<%= form_tag loans_path do %><%= submit_tag t('.take') %><% end %>",
+        ),
     ] {
         let files = format!("{locale}\n//- app/views/books/index.html.erb\n{view}");
         check(&format!("When I {step}"), &files, LOANS, "leads to loans#");
@@ -59,7 +70,12 @@ class BooksController
   def index = redirect_to(loans_path)
 end
 //- app/controllers/concerns/guarded.rb\nmodule Guarded\n  def check_card; end\nend";
-    check(BOOKS, files, "app/controllers/concerns/guarded.rb", "runs the filter Guarded#check_card");
+    check(
+        BOOKS,
+        files,
+        "app/controllers/concerns/guarded.rb",
+        "runs the filter Guarded#check_card",
+    );
     check(BOOKS, files, LOANS, "redirects to loans#index");
 }
 
@@ -70,16 +86,36 @@ fn a_model_leads_on_through_associations_and_mixins() {
 //- app/models/person.rb\nclass Person; end
 //- app/models/copy.rb\nclass Copy; end
 //- app/models/concerns/shelved.rb\nmodule Shelved; end";
-    check("Given a book", files, "app/models/person.rb", "association with Person");
-    check("Given a book", files, "app/models/copy.rb", "association with Copy");
-    check("Given a book", files, "app/models/concerns/shelved.rb", "inherits from Shelved");
+    check(
+        "Given a book",
+        files,
+        "app/models/person.rb",
+        "association with Person",
+    );
+    check(
+        "Given a book",
+        files,
+        "app/models/copy.rb",
+        "association with Copy",
+    );
+    check(
+        "Given a book",
+        files,
+        "app/models/concerns/shelved.rb",
+        "inherits from Shelved",
+    );
 }
 
 #[test]
 fn a_collection_is_rendered_with_its_partial() {
     let files = "//- app/views/books/index.html.erb\n<%= render partial: 'shared/row', collection: @books %>
 //- app/views/shared/_row.html.erb\nRow";
-    check(BOOKS, files, "app/views/shared/_row.html.erb", "renders shared/_row");
+    check(
+        BOOKS,
+        files,
+        "app/views/shared/_row.html.erb",
+        "renders shared/_row",
+    );
 }
 
 #[test]
@@ -87,7 +123,12 @@ fn old_factories_are_called_through_factory_girl() {
     let files = "//- features/support/book.rb\nGiven('a reader') { FactoryGirl.create(:reader) }
 //- spec/factories.rb\nFactoryGirl.define { factory :reader, :class => Person }
 //- app/models/person.rb\nclass Person; end";
-    check("Given a reader", files, "app/models/person.rb", "builds the factory reader");
+    check(
+        "Given a reader",
+        files,
+        "app/models/person.rb",
+        "builds the factory reader",
+    );
 }
 
 #[test]
@@ -97,6 +138,9 @@ fn features_may_be_in_a_folder_with_another_name() {
     let answer = project.json(&["interface", "--method=testi", "--task=capybara_features"]);
     assert_eq!(
         paths(&answer["files"]),
-        ["app/controllers/books_controller.rb", "app/views/books/index.html.erb"]
+        [
+            "app/controllers/books_controller.rb",
+            "app/views/books/index.html.erb"
+        ]
     );
 }

@@ -28,8 +28,11 @@ Feature: Old
     When I list the orders
 "#;
 
-const EXPECTED: [&str; 3] =
-    ["app/controllers/orders_controller.rb", "app/models/order.rb", "app/views/orders/index.html.erb"];
+const EXPECTED: [&str; 3] = [
+    "app/controllers/orders_controller.rb",
+    "app/models/order.rb",
+    "app/views/orders/index.html.erb",
+];
 
 fn tax(rate: u32) -> String {
     format!("//- app/models/order.rb\nclass Order\n  TAX = {rate}\nend\n")
@@ -60,7 +63,10 @@ fn shop() -> Project {
 
 fn clone(options: &str) -> Project {
     let mut project = shop();
-    project.git(&format!("clone -q {options} 'file://{}' ../clone", project.path.display()));
+    project.git(&format!(
+        "clone -q {options} 'file://{}' ../clone",
+        project.path.display()
+    ));
     project.path.set_file_name("clone");
     project
 }
@@ -68,8 +74,16 @@ fn clone(options: &str) -> Project {
 /// Runs the last git command that a message quotes.
 #[track_caller]
 fn take_advice(project: &Project, message: &str) {
-    let command = message.split('`').skip(1).step_by(2).filter(|it| it.starts_with("git ")).last();
-    for step in command.unwrap_or_else(|| panic!("no git command in: {message}")).split(" && ") {
+    let command = message
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .filter(|it| it.starts_with("git "))
+        .last();
+    for step in command
+        .unwrap_or_else(|| panic!("no git command in: {message}"))
+        .split(" && ")
+    {
         project.git(step.strip_prefix("git ").unwrap());
     }
 }
@@ -85,14 +99,25 @@ fn advised(project: &Project, arguments: &[&str]) -> Value {
 }
 
 fn message_of(answer: &Value, kind: &str) -> Option<String> {
-    let found = answer["diagnostics"].as_array().unwrap().iter().find(|it| it["kind"] == kind)?;
+    let found = answer["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["kind"] == kind)?;
     found["message"].as_str().map(str::to_owned)
 }
 
 #[track_caller]
 fn check_interface(project: &Project, task: &[&str]) {
-    let paper = advised(project, &[&["interface", "--method=testidep"], task].concat());
-    assert_eq!(paths(&paper["files"]).into_iter().sorted().collect_vec(), EXPECTED, "{paper}");
+    let paper = advised(
+        project,
+        &[&["interface", "--method=testidep"], task].concat(),
+    );
+    assert_eq!(
+        paths(&paper["files"]).into_iter().sorted().collect_vec(),
+        EXPECTED,
+        "{paper}"
+    );
     let ranked = advised(project, &[&["interface", "--top=3"], task].concat());
     assert_eq!(paths(&ranked["files"]).len(), 3, "{ranked}");
 }
@@ -100,9 +125,16 @@ fn check_interface(project: &Project, task: &[&str]) {
 #[track_caller]
 fn check_conflict(project: &Project, sources: &[&str]) {
     let answer = advised(project, &[&["conflicts"], sources].concat());
-    assert_eq!(column(&answer["pairs"], "verdict"), ["conflict"], "{answer}");
+    assert_eq!(
+        column(&answer["pairs"], "verdict"),
+        ["conflict"],
+        "{answer}"
+    );
     let file = &answer["pairs"][0]["files"][0];
-    assert_eq!((&file["path"], file["lines"].to_string()), (&EXPECTED[1].into(), "[[2,2]]".to_owned()));
+    assert_eq!(
+        (&file["path"], file["lines"].to_string()),
+        (&EXPECTED[1].into(), "[[2,2]]".to_owned())
+    );
 }
 
 #[track_caller]
@@ -168,7 +200,10 @@ fn a_sparse_checkout_without_the_configuration() {
     let project = shop();
     project.commit("//- .taiti.yml\nignore: app/views");
     project.git("sparse-checkout set --no-cone /app/");
-    assert_eq!(project.interface("testidep", "features/old.feature"), EXPECTED[..2]);
+    assert_eq!(
+        project.interface("testidep", "features/old.feature"),
+        EXPECTED[..2]
+    );
 }
 
 #[test]
@@ -199,8 +234,12 @@ fn a_shallow_clone() {
 fn short_history_is_named_with_what_brings_the_rest() {
     for options in ["--depth=1", "--filter=blob:none", "--filter=tree:0"] {
         let project = clone(options);
-        let warning =
-            || message_of(&project.json(&["interface", "--task=features/old.feature"]), "short_history");
+        let warning = || {
+            message_of(
+                &project.json(&["interface", "--task=features/old.feature"]),
+                "short_history",
+            )
+        };
         take_advice(&project, &warning().unwrap());
         assert_eq!(warning(), None);
     }
@@ -229,7 +268,10 @@ fn a_clone_of_the_task_alone() {
 
 #[test]
 fn a_detached_head_as_in_ci() {
-    for (refspec, checkout) in [("one", "FETCH_HEAD"), ("one:refs/remotes/origin/one", "-B one origin/one")] {
+    for (refspec, checkout) in [
+        ("one", "FETCH_HEAD"),
+        ("one:refs/remotes/origin/one", "-B one origin/one"),
+    ] {
         let mut project = shop();
         project.git("branch -m main production");
         let url = format!("'file://{}'", project.path.display());
@@ -268,12 +310,18 @@ fn a_linked_work_tree() {
 #[test]
 fn submodules() {
     let (mut project, other) = (shop(), shop());
-    let add = format!("-c protocol.file.allow=always submodule -q add '{}'", other.path.display());
+    let add = format!(
+        "-c protocol.file.allow=always submodule -q add '{}'",
+        other.path.display()
+    );
     project.git(&format!("{add} vendor/shop"));
     project.git(&format!("{add} features/shared"));
     project.commit("");
     check_with_work_trees(&project);
-    assert_eq!(paths(&project.json(&["interface"])["diagnostics"]), ["features/shared"]);
+    assert_eq!(
+        paths(&project.json(&["interface"])["diagnostics"]),
+        ["features/shared"]
+    );
 
     project.path.push("vendor/shop");
     check(&project);
@@ -296,12 +344,22 @@ fn an_app_in_a_subfolder_with_an_engine_and_odd_names() {
     project.branch("ação", &files(&work("pão doce", 2)));
     project.write(&files(&work("maçã verde", 3)));
 
-    let expected = EXPECTED.map(|path| format!("{top}{}", moved(path))).into_iter().sorted().collect_vec();
+    let expected = EXPECTED
+        .map(|path| format!("{top}{}", moved(path)))
+        .into_iter()
+        .sorted()
+        .collect_vec();
     assert_eq!(project.interface("testidep", "ação"), expected);
-    assert_eq!(project.interface("testidep", &format!("{top}features/maçã verde.feature")), expected);
+    assert_eq!(
+        project.interface("testidep", &format!("{top}features/maçã verde.feature")),
+        expected
+    );
     let answer = project.json(&["conflicts", "--worktrees", "--branches"]);
     assert_eq!(
-        [&answer["pairs"][0]["verdict"], &answer["pairs"][0]["files"][0]["path"]],
+        [
+            &answer["pairs"][0]["verdict"],
+            &answer["pairs"][0]["files"][0]["path"]
+        ],
         ["conflict", &expected[2]]
     );
 }
@@ -314,7 +372,10 @@ fn a_merge_in_progress() {
         project.git("switch -q one");
         assert!(!project.try_git("merge main").status.success());
         check_interface(&project, &[]);
-        assert_eq!(column(&project.json(&["interface"])["scenarios"], "name"), ["one"]);
+        assert_eq!(
+            column(&project.json(&["interface"])["scenarios"], "name"),
+            ["one"]
+        );
         check(&project);
     }
 }
@@ -326,9 +387,17 @@ fn a_rebase_in_progress() {
         project.commit(&tax(9));
         project.git("switch -q one");
         project.commit(&work("second", 2));
-        assert!(!project.try_git(&format!("rebase {backend} main")).status.success());
+        assert!(
+            !project
+                .try_git(&format!("rebase {backend} main"))
+                .status
+                .success()
+        );
         check_interface(&project, &[]);
-        assert_eq!(column(&project.json(&["interface"])["scenarios"], "name"), ["one", "second"]);
+        assert_eq!(
+            column(&project.json(&["interface"])["scenarios"], "name"),
+            ["one", "second"]
+        );
         check_conflict(&project, &["--worktrees", "--branches"]);
     }
 }
@@ -348,9 +417,21 @@ fn a_crlf_checkout() {
 fn tests_behind_symbolic_links() {
     for (link, real, target) in [
         ("features", "acceptance", "acceptance"),
-        ("features/old.feature", "stories/old.feature", "../stories/old.feature"),
-        ("features/step_definitions", "common/steps", "../common/steps/"),
-        ("features/step_definitions/steps.rb", "common/steps.rb", "../../common/steps.rb"),
+        (
+            "features/old.feature",
+            "stories/old.feature",
+            "../stories/old.feature",
+        ),
+        (
+            "features/step_definitions",
+            "common/steps",
+            "../common/steps/",
+        ),
+        (
+            "features/step_definitions/steps.rb",
+            "common/steps.rb",
+            "../../common/steps.rb",
+        ),
     ] {
         let project = Project::new(SHOP);
         fs::create_dir_all(project.path.join(real).parent().unwrap()).unwrap();
@@ -358,7 +439,11 @@ fn tests_behind_symbolic_links() {
         std::os::unix::fs::symlink(target, project.path.join(link)).unwrap();
         check_interface(&project, &["--task=features/old.feature"]);
         project.commit("");
-        assert_eq!(project.interface("testidep", "features"), EXPECTED, "{link}");
+        assert_eq!(
+            project.interface("testidep", "features"),
+            EXPECTED,
+            "{link}"
+        );
         assert_eq!(project.json(&["steps"])["total"], 1);
     }
 }
@@ -368,14 +453,22 @@ fn tests_behind_symbolic_links() {
 fn links_that_leave_the_repository_or_loop_are_reported_and_not_read() {
     let project = Project::new(SHOP);
     project.write("//- ../outside.rb\nWhen(/orders/) { }");
-    for (link, target) in [("outside.rb", "../../outside.rb"), ("loop", "loop"), ("up", ".."), ("here", ".")]
-    {
+    for (link, target) in [
+        ("outside.rb", "../../outside.rb"),
+        ("loop", "loop"),
+        ("up", ".."),
+        ("here", "."),
+    ] {
         std::os::unix::fs::symlink(target, project.path.join("features").join(link)).unwrap();
     }
     let answer = project.json(&["interface", "--method=testidep", "--task=features"]);
     assert_eq!(paths(&answer["files"]).len(), EXPECTED.len());
     assert_eq!(
-        paths(&answer["diagnostics"]).into_iter().sorted().dedup().collect_vec(),
+        paths(&answer["diagnostics"])
+            .into_iter()
+            .sorted()
+            .dedup()
+            .collect_vec(),
         ["features/loop", "features/outside.rb"]
     );
 }

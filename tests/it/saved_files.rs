@@ -12,7 +12,10 @@ fn check(project: &Project, path: &str, text: &str, arguments: &[&str]) {
         project.json(arguments)
     };
     let (expected, windows) = (answer(text.as_bytes()), text.replace('\n', "\r\n"));
-    let utf_16 = format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf_16 = format!("\u{feff}{windows}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for (name, bytes) in [
         ("a byte-order mark", format!("\u{feff}{text}").into_bytes()),
         ("CRLF", windows.into_bytes()),
@@ -33,21 +36,43 @@ const SHOP: &str = "//- config/routes.rb\n//- app/models/order.rb\nclass Order; 
 fn a_feature() {
     let project = Project::new(SHOP);
     let text = "# language: pt\nFuncionalidade: Café\n  Cenário: Pedido\n    Dado a café order\n";
-    check(&project, "features/a.feature", text, &["interface", "--method=testi", "--task=features"]);
+    check(
+        &project,
+        "features/a.feature",
+        text,
+        &["interface", "--method=testi", "--task=features"],
+    );
 
-    project.write(&format!("//- features/a.feature\n{}", text.replace("a café ", "a\u{a0}café\u{a0}")));
-    assert_eq!(project.interface("testi", "features"), ["app/models/order.rb", "app/models/stock.rb"]);
+    project.write(&format!(
+        "//- features/a.feature\n{}",
+        text.replace("a café ", "a\u{a0}café\u{a0}")
+    ));
+    assert_eq!(
+        project.interface("testi", "features"),
+        ["app/models/order.rb", "app/models/stock.rb"]
+    );
 }
 
 #[test]
 fn the_configuration() {
     let project = Project::new(SHOP);
     let text = "features: features\nignore:\n  - stock.rb\n";
-    check(&project, ".taiti.yml", text, &["interface", "--method=testi", "--task=features"]);
-    assert_eq!(project.interface("testi", "features"), ["app/models/order.rb"]);
+    check(
+        &project,
+        ".taiti.yml",
+        text,
+        &["interface", "--method=testi", "--task=features"],
+    );
+    assert_eq!(
+        project.interface("testi", "features"),
+        ["app/models/order.rb"]
+    );
 
     project.write("//- .taiti.yml\nfeatures: ''\nmain_branch: ''\nignore: ['', ' stock.rb ']");
-    assert_eq!(project.interface("testi", "features"), ["app/models/order.rb"]);
+    assert_eq!(
+        project.interface("testi", "features"),
+        ["app/models/order.rb"]
+    );
     project.write("//- .taiti.yml\nignore: [app, '!order.rb']");
     project.fails(&["steps"], &["`!order.rb`", "cannot be negated"]);
     project.write("//- .taiti.yml\n# Ours\nignore:\u{a0}vendor");
@@ -61,9 +86,14 @@ fn a_backlog() {
     let arguments = ["plan", "--method=testi", "--backlog=b.yml"];
     check(&project, "b.yml", text, &arguments);
 
-    project
-        .write(&format!("//- b.yml\n{}", text.replace("after: Café order", "after: cafe\u{301}\u{a0}order")));
-    assert_eq!(column(&project.json(&arguments)["rounds"], "tasks"), [r#"["Café order"]"#, r#"["Later"]"#]);
+    project.write(&format!(
+        "//- b.yml\n{}",
+        text.replace("after: Café order", "after: cafe\u{301}\u{a0}order")
+    ));
+    assert_eq!(
+        column(&project.json(&arguments)["rounds"], "tasks"),
+        [r#"["Café order"]"#, r#"["Later"]"#]
+    );
 }
 
 #[test]
@@ -71,8 +101,14 @@ fn a_corpus() {
     let project = Project::new(SHOP);
     let base = project.git("rev-parse HEAD");
     let tip = project.commit("//- features/b.feature\nFeature: B\nScenario: B\nGiven a café order\n//- app/models/order.rb\nOrder = 1");
-    let text =
-        format!(r#"{{"tasks": [{{"repository": "project", "id": 7, "base": "{base}", "tip": "{tip}"}}]}}"#)
-            .replace(", ", ",\n");
-    check(&project, "corpus.json", &text, &["evaluate", "corpus.json", "--repos=.."]);
+    let text = format!(
+        r#"{{"tasks": [{{"repository": "project", "id": 7, "base": "{base}", "tip": "{tip}"}}]}}"#
+    )
+    .replace(", ", ",\n");
+    check(
+        &project,
+        "corpus.json",
+        &text,
+        &["evaluate", "corpus.json", "--repos=.."],
+    );
 }

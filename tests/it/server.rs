@@ -34,7 +34,11 @@ impl Server {
         let root = root.into();
         Self::new(move |request| {
             let path = root.join(request.path.trim_start_matches('/'));
-            let path = if path.is_dir() { path.join("index.html") } else { path };
+            let path = if path.is_dir() {
+                path.join("index.html")
+            } else {
+                path
+            };
             let kind = match path.extension().and_then(|it| it.to_str()) {
                 Some("css") => "text/css",
                 Some("js") => "text/javascript",
@@ -52,10 +56,17 @@ impl Server {
     /// Where `answer` gives `None`, the connection is closed without a reply.
     pub fn new(answer: impl Fn(&Request) -> Option<Response> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { address: listener.local_addr().unwrap(), stopped: Arc::default() };
+        let server = Self {
+            address: listener.local_addr().unwrap(),
+            stopped: Arc::default(),
+        };
         let (stopped, answer) = (server.stopped.clone(), Arc::new(answer));
         thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !stopped.load(Ordering::SeqCst))
+            {
                 // Browsers open connections ahead of need, which must not hold up the others.
                 let answer = answer.clone();
                 thread::spawn(move || serve(&stream, &*answer));
@@ -79,15 +90,30 @@ impl Drop for Server {
 
 fn serve(mut stream: &TcpStream, answer: &impl Fn(&Request) -> Option<Response>) -> io::Result<()> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<_> =
-        reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+    let head: Vec<_> = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|it| !it.is_empty())
+        .collect();
     let mut words = head.first().into_iter().flat_map(|line| line.split(' '));
-    let (Some(method), Some(target)) = (words.next(), words.next()) else { return Ok(()) };
-    let length = head.iter().find_map(|it| it.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+    let (Some(method), Some(target)) = (words.next(), words.next()) else {
+        return Ok(());
+    };
+    let length = head.iter().find_map(|it| {
+        it.to_lowercase()
+            .strip_prefix("content-length: ")?
+            .parse()
+            .ok()
+    });
     let mut body = String::new();
     reader.take(length.unwrap_or(0)).read_to_string(&mut body)?;
     let path = target.split('?').next().unwrap_or_default().to_owned();
-    let Some((status, kind, body)) = answer(&Request { method: method.to_owned(), path, body }) else {
+    let Some((status, kind, body)) = answer(&Request {
+        method: method.to_owned(),
+        path,
+        body,
+    }) else {
         return Ok(());
     };
     let head = format!(

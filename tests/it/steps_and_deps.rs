@@ -48,7 +48,11 @@ Feature: A
     assert_eq!(report["total"], 12);
     assert_eq!(
         column(&report["undefined"], "text"),
-        ["I eat 2 stones", "a blue car with 4 doors", "I buy no milk today"]
+        [
+            "I eat 2 stones",
+            "a blue car with 4 doors",
+            "I buy no milk today"
+        ]
     );
     assert_eq!(column(&report["ambiguous"], "line"), ["19"]);
 }
@@ -57,21 +61,28 @@ Feature: A
 #[track_caller]
 fn check_deps(user: &str, others: &str, expected: &[&str]) {
     let project = Project::new(&format!("{APP}//- app/models/user.rb\n{user}\n{others}"));
-    assert_eq!(paths(&project.json(&["deps", "app/models/user.rb"])["files"]), expected);
+    assert_eq!(
+        paths(&project.json(&["deps", "app/models/user.rb"])["files"]),
+        expected
+    );
 }
 
 #[test]
 fn a_compact_namespace_is_not_searched() {
-    let others =
-        "//- app/models/a/item.rb\nmodule A\n  class Item; end\nend\n//- app/models/item.rb\nclass Item; end";
+    let others = "//- app/models/a/item.rb\nmodule A\n  class Item; end\nend\n//- app/models/item.rb\nclass Item; end";
     check_deps("module A::B\n  Item\nend", others, &["app/models/item.rb"]);
-    check_deps("module A\n  module B\n    Item\n  end\nend", others, &["app/models/a/item.rb"]);
+    check_deps(
+        "module A\n  module B\n    Item\n  end\nend",
+        others,
+        &["app/models/a/item.rb"],
+    );
     check_deps("module A\n  ::Item\nend", others, &["app/models/item.rb"]);
 }
 
 #[test]
 fn a_constant_is_found_through_ancestors() {
-    let others = "//- lib/limits.rb\nmodule Limits; end\n//- lib/limits/quota.rb\nclass Limits::Quota; end";
+    let others =
+        "//- lib/limits.rb\nmodule Limits; end\n//- lib/limits/quota.rb\nclass Limits::Quota; end";
     check_deps(
         "class User\n  include Limits\n  Quota\nend",
         others,
@@ -83,7 +94,11 @@ fn a_constant_is_found_through_ancestors() {
 fn a_reopened_namespace_points_to_its_own_file() {
     let others = "//- lib/orm.rb\nmodule ORM; end\n//- lib/a.rb\nmodule ORM\n  class Private\n    def patch; end\n  end\nend
 //- lib/orm/private.rb\nmodule ORM\n  class Private; end\nend";
-    check_deps("ORM\nORM::Private", others, &["lib/orm.rb", "lib/orm/private.rb"]);
+    check_deps(
+        "ORM\nORM::Private",
+        others,
+        &["lib/orm.rb", "lib/orm/private.rb"],
+    );
 }
 
 #[test]
@@ -101,6 +116,13 @@ fn dot_marks_only_the_edges_of_cycles() {
         "{APP}//- lib/a.rb\nclass A; B; end\n//- lib/b.rb\nclass B; A; C; end\n//- lib/c.rb\nclass C; end"
     ));
     let dot = project.text(&["deps", "--format=dot"]);
-    assert_eq!((dot.matches("->").count(), dot.matches("label=\"cycle\"").count()), (3, 2), "{dot}");
+    assert_eq!(
+        (
+            dot.matches("->").count(),
+            dot.matches("label=\"cycle\"").count()
+        ),
+        (3, 2),
+        "{dot}"
+    );
     project.fails(&["deps", "lib/d.rb"], &["no file lib/d.rb", "did you mean"]);
 }

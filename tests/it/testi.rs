@@ -53,13 +53,20 @@ fn check(body: &str, files: &str, expected: &[&str]) {
     assert_eq!(project.interface("testi", "features/a.feature"), expected);
 }
 
-const POSTS_PAGE: [&str; 2] = ["app/controllers/posts_controller.rb", "app/views/posts/index.html.erb"];
+const POSTS_PAGE: [&str; 2] = [
+    "app/controllers/posts_controller.rb",
+    "app/views/posts/index.html.erb",
+];
 
 #[test]
 fn a_call_goes_by_class_then_by_the_receivers_name_then_by_arity() {
     check("Report.publish(1)", "", &["app/models/report.rb"]);
     check("@post.publish(1)", "", &["app/models/post.rb"]);
-    check("@thing.publish(1)", "", &["app/models/post.rb", "app/models/report.rb"]);
+    check(
+        "@thing.publish(1)",
+        "",
+        &["app/models/post.rb", "app/models/report.rb"],
+    );
 }
 
 #[test]
@@ -69,7 +76,10 @@ fn a_visit_reaches_the_controller_and_its_view_but_not_what_the_controller_calls
     check(
         "visit admin_users_url",
         "",
-        &["app/controllers/admin/users_controller.rb", "app/views/admin/users/list.html.erb"],
+        &[
+            "app/controllers/admin/users_controller.rb",
+            "app/views/admin/users/list.html.erb",
+        ],
     );
 }
 
@@ -91,8 +101,7 @@ fn captured_text_picks_one_branch_of_paths() {
 
 #[test]
 fn nested_steps_run_in_every_spelling() {
-    let inner =
-        "//- features/step_definitions/inner.rb\nWhen(/^I open (\\w+)$/) { |name| visit \"/#{name}\" }";
+    let inner = "//- features/step_definitions/inner.rb\nWhen(/^I open (\\w+)$/) { |name| visit \"/#{name}\" }";
     for nested in [
         r#"step "I open #{page.split[1]}""#,
         "steps %{\n  When I open posts\n}",
@@ -106,7 +115,11 @@ fn nested_steps_run_in_every_spelling() {
 #[test]
 fn hooks_and_page_objects_are_followed() {
     let support = "//- features/support/pages.rb\nBefore { Comment.all }\nBefore('@other') { Report.all }\nclass PostsPage\n  def open = visit(posts_path)\nend";
-    check("PostsPage.new.open", support, &[POSTS_PAGE[0], "app/models/comment.rb", POSTS_PAGE[1]]);
+    check(
+        "PostsPage.new.open",
+        support,
+        &[POSTS_PAGE[0], "app/models/comment.rb", POSTS_PAGE[1]],
+    );
 }
 
 #[test]
@@ -129,8 +142,14 @@ fn views_lead_to_forms_partials_helpers_and_variables_in_each_language() {
             "erb",
             "<%= render 'row' %>\n<%= form_for @comment do |f| %><% end %>\n<%= render 'a_gems/partial' %>",
         ),
-        ("haml", "%ul= render 'row'\n= form_for @comment do |f|\n  = f.submit"),
-        ("slim", "ul == render 'row'\n= form_for @comment do |f|\n  = f.submit"),
+        (
+            "haml",
+            "%ul= render 'row'\n= form_for @comment do |f|\n  = f.submit",
+        ),
+        (
+            "slim",
+            "ul == render 'row'\n= form_for @comment do |f|\n  = f.submit",
+        ),
     ] {
         let own = format!("app/views/posts/new.html.{extension}");
         let expected = [
@@ -141,13 +160,18 @@ fn views_lead_to_forms_partials_helpers_and_variables_in_each_language() {
             "app/views/posts/_row.html.erb",
             &own,
         ];
-        check("visit new_post_path", &format!("//- {own}\n{view}\n{rest}"), &expected);
+        check(
+            "visit new_post_path",
+            &format!("//- {own}\n{view}\n{rest}"),
+            &expected,
+        );
     }
 }
 
 #[test]
 fn objects_and_components_are_rendered() {
-    let files = "//- app/views/posts/new.html.erb\n<%= render @comments %><%= render CardComponent.new %>
+    let files =
+        "//- app/views/posts/new.html.erb\n<%= render @comments %><%= render CardComponent.new %>
 //- app/views/comments/_comment.html.erb\nHi
 //- app/components/card_component.rb\nclass CardComponent < ViewComponent::Base; end
 //- app/components/card_component.html.erb\nCard";
@@ -179,8 +203,17 @@ fn code_that_runs_in_circles_ends() {
     let files = "//- features/support/loop.rb\ndef again(text) = again(text + 'a') || again(text + 'b')
 //- app/views/posts/index.html.erb\n<%= render 'self' %>\n//- app/views/posts/_self.html.erb\n<%= render 'self' %>
 //- app/models/post.rb\nclass Post < Report; end\n//- app/models/report.rb\nclass Report < Post; end";
-    let expected = [POSTS_PAGE[0], "app/models/post.rb", "app/views/posts/_self.html.erb", POSTS_PAGE[1]];
-    check("step \"I go to #{page}\"\nagain('')\nPost.missing\nvisit posts_path", files, &expected);
+    let expected = [
+        POSTS_PAGE[0],
+        "app/models/post.rb",
+        "app/views/posts/_self.html.erb",
+        POSTS_PAGE[1],
+    ];
+    check(
+        "step \"I go to #{page}\"\nagain('')\nPost.missing\nvisit posts_path",
+        files,
+        &expected,
+    );
 }
 
 #[test]
@@ -188,9 +221,16 @@ fn testidep_adds_direct_dependencies_only() {
     let project = Project::new(&format!(
         "{BLOG}//- features/step_definitions/steps.rb\nWhen(/^I go/) {{ visit posts_path }}\n//- app/models/report.rb\nclass Report\n  Post\nend"
     ));
-    let expected =
-        ["app/controllers/application_controller.rb", POSTS_PAGE[0], "app/models/report.rb", POSTS_PAGE[1]];
-    assert_eq!(project.interface("testidep", "features/a.feature"), expected);
+    let expected = [
+        "app/controllers/application_controller.rb",
+        POSTS_PAGE[0],
+        "app/models/report.rb",
+        POSTS_PAGE[1],
+    ];
+    assert_eq!(
+        project.interface("testidep", "features/a.feature"),
+        expected
+    );
 
     let why = &project.json(&[
         "interface",
@@ -216,17 +256,24 @@ fn a_broken_file_has_its_place_and_the_rest_is_analysed() {
     ));
     let answer = project.json(&["interface", "--method=testi", "--task=features/a.feature"]);
     assert_eq!(paths(&answer["files"]), POSTS_PAGE);
-    assert_eq!(column(&answer["diagnostics"], "kind"), ["undefined_step", "syntax"]);
+    assert_eq!(
+        column(&answer["diagnostics"], "kind"),
+        ["undefined_step", "syntax"]
+    );
     assert_eq!(column(&answer["diagnostics"], "line"), ["4", "2"]);
 }
 
 #[test]
 fn an_empty_prediction_says_why() {
-    let project =
-        Project::new(&format!("{BLOG}//- features/step_definitions/steps.rb\nWhen(/^I go/) {{ sleep 1 }}"));
+    let project = Project::new(&format!(
+        "{BLOG}//- features/step_definitions/steps.rb\nWhen(/^I go/) {{ sleep 1 }}"
+    ));
     let answer = project.json(&["interface", "--method=testi", "--task=features/a.feature"]);
     assert_eq!(
-        (paths(&answer["files"]), column(&answer["diagnostics"], "kind")),
+        (
+            paths(&answer["files"]),
+            column(&answer["diagnostics"], "kind")
+        ),
         (vec![], vec!["empty".to_owned()])
     );
 }
@@ -236,11 +283,21 @@ fn the_demo_tells_the_papers_story() {
     let project = Project::demo();
     let shared = |method, a, b| {
         let other = project.interface(method, b);
-        project.interface(method, a).into_iter().filter(|path| other.contains(path)).collect::<Vec<_>>()
+        project
+            .interface(method, a)
+            .into_iter()
+            .filter(|path| other.contains(path))
+            .collect::<Vec<_>>()
     };
-    assert!(shared("testi", "T1", "T2").contains(&"app/controllers/classes_controller.rb".to_owned()));
+    assert!(
+        shared("testi", "T1", "T2").contains(&"app/controllers/classes_controller.rb".to_owned())
+    );
     assert_eq!(
-        [shared("testi", "T3", "T1"), shared("testi", "T3", "T2"), shared("testi", "T4", "T5")],
+        [
+            shared("testi", "T3", "T1"),
+            shared("testi", "T3", "T2"),
+            shared("testi", "T4", "T5")
+        ],
         [[""; 0]; 3]
     );
     assert!(shared("testidep", "T4", "T5").contains(&"app/models/student.rb".to_owned()));

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::{
+    base::diagnostic::Diagnostic,
     conflicts::{Assessment, Merge, Pair, SharedFile, Start, Status, Verdict},
-    diagnostic::Diagnostic,
-    git::Conflict,
-    interface::Predicted,
+    predict::Predicted,
+    repo::git::Conflict,
 };
 
 #[derive(Serialize)]

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     conflicts::{Assessment, Inputs, Merge, Pair, Verdict},
-    workspace::Workspace,
+    repo::workspace::Workspace,
 };
 
 #[derive(Args)]
@@ -99,7 +99,10 @@ impl InputOptions {
         assessment.diagnostics.splice(..0, diagnostics);
         // Steps that nobody has defined yet are the normal state of a backlog.
         output::diagnostics(
-            assessment.diagnostics.iter().filter(|it| !matches!(it.kind, "undefined_step" | "less_certain")),
+            assessment
+                .diagnostics
+                .iter()
+                .filter(|it| !matches!(it.kind, "undefined_step" | "less_certain")),
         );
         Ok(assessment)
     }
@@ -107,8 +110,13 @@ impl InputOptions {
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     use Format::*;
-    global.format.require(&[Table, Json, Markdown, Csv, Dot, Html])?;
-    ensure!(!arguments.inputs.task.iter().any(|it| it.trim().is_empty()), "--task: a task's name is empty");
+    global
+        .format
+        .require(&[Table, Json, Markdown, Csv, Dot, Html])?;
+    ensure!(
+        !arguments.inputs.task.iter().any(|it| it.trim().is_empty()),
+        "--task: a task's name is empty"
+    );
     let assessment = arguments.inputs.assess(global.workspace()?)?;
     match global.format {
         Json => output::json(&document::Document::new(&assessment)),
@@ -117,13 +125,28 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         Html => output::text(&heat_map::page(&assessment)?),
         format => output::text(&tables::report(&assessment, format)),
     }?;
-    Ok(arguments.fail_on.map_or(Outcome::Answered, |gate| judge(&assessment, gate, arguments.allow_unknown)))
+    Ok(arguments.fail_on.map_or(Outcome::Answered, |gate| {
+        judge(&assessment, gate, arguments.allow_unknown)
+    }))
 }
 
 fn judge(assessment: &Assessment, gate: Gate, allow_unknown: bool) -> Outcome {
-    let worst = if gate == Gate::Likely { Verdict::Likely } else { Verdict::Conflict };
-    let bad = assessment.pairs.iter().filter(|it| it.verdict <= worst).count();
-    let unknown = || assessment.pairs.iter().filter(|it| it.verdict == Verdict::Unknown);
+    let worst = if gate == Gate::Likely {
+        Verdict::Likely
+    } else {
+        Verdict::Conflict
+    };
+    let bad = assessment
+        .pairs
+        .iter()
+        .filter(|it| it.verdict <= worst)
+        .count();
+    let unknown = || {
+        assessment
+            .pairs
+            .iter()
+            .filter(|it| it.verdict == Verdict::Unknown)
+    };
     // Code that merges cleanly is known not to conflict, whatever its tests say.
     let is_open = |it: &&Pair| gate == Gate::Likely || it.merge != Some(Merge::Clean);
     let is_blind = unknown().any(|it| is_open(&it)) && !allow_unknown;
@@ -136,7 +159,14 @@ fn judge(assessment: &Assessment, gate: Gate, allow_unknown: bool) -> Outcome {
         } else {
             "and --fail-on lets them pass"
         };
-        output::note(&format!("the risk of {} is unknown, {outcome}", count(unknown().count(), "pair")));
+        output::note(&format!(
+            "the risk of {} is unknown, {outcome}",
+            count(unknown().count(), "pair")
+        ));
     }
-    if bad > 0 || is_blind { Outcome::Failed } else { Outcome::Answered }
+    if bad > 0 || is_blind {
+        Outcome::Failed
+    } else {
+        Outcome::Answered
+    }
 }

@@ -6,12 +6,12 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::{
+    base::text,
     cli::{
         Outcome, destination,
         output::{self, Format, Table},
     },
-    locators::evaluate::{self, Summary},
-    text,
+    gui::locators::evaluate::{self, Summary},
 };
 
 #[derive(Args)]

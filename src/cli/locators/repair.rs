@@ -13,7 +13,7 @@ use crate::{
         Outcome, destination,
         output::{self, Format},
     },
-    locators::{
+    gui::locators::{
         cucumber::Captures,
         edit,
         matching::Method,
@@ -52,16 +52,27 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Outcome> {
     };
     let report = repair::repair(&mut runners, &mut store, arguments.method)?;
     output::diagnostics(&report.diagnostics);
-    let (edits, html, page) = (report.edits(), report.to_html()?, selection.recordings.join("report.html"));
+    let (edits, html, page) = (
+        report.edits(),
+        report.to_html()?,
+        selection.recordings.join("report.html"),
+    );
     destination::write(&page, &html)?;
     explain(&report, &page);
     if arguments.write && !edits.is_empty() {
         report.write(&mut store)?;
-        output::note(&format!("edited {}", edits.iter().map(|it| &it.file.path).unique().join(", ")));
+        output::note(&format!(
+            "edited {}",
+            edits.iter().map(|it| &it.file.path).unique().join(", ")
+        ));
     }
     match format {
         Format::Json => {
-            let Report { tests, findings, diagnostics } = &report;
+            let Report {
+                tests,
+                findings,
+                diagnostics,
+            } = &report;
             let diff = edit::diff(&edits);
             output::json(
                 &json!({"tests": tests, "findings": findings, "diff": diff, "diagnostics": diagnostics}),
@@ -71,7 +82,11 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Outcome> {
         _ if arguments.write || edits.is_empty() => {}
         _ => output::patch(&edit::diff(&edits))?,
     }
-    Ok(if report.is_settled() { Outcome::Answered } else { Outcome::Failed })
+    Ok(if report.is_settled() {
+        Outcome::Answered
+    } else {
+        Outcome::Failed
+    })
 }
 
 fn explain(report: &Report, page: &Path) {
@@ -79,8 +94,18 @@ fn explain(report: &Report, page: &Path) {
         let mut text = format!("{}:{}: {}", finding.path, finding.line, finding.headline());
         if finding.status == Status::Declined {
             text += &format!("\n  was   {}", finding.element);
-            for Candidate { element, score, agreed, .. } in &finding.candidates {
-                let agreed = if agreed.is_empty() { "nothing".into() } else { agreed.join(", ") };
+            for Candidate {
+                element,
+                score,
+                agreed,
+                ..
+            } in &finding.candidates
+            {
+                let agreed = if agreed.is_empty() {
+                    "nothing".into()
+                } else {
+                    agreed.join(", ")
+                };
                 text += &format!("\n  {score:.2}  {element}; agrees in {agreed}");
             }
         }
@@ -88,7 +113,11 @@ fn explain(report: &Report, page: &Path) {
     }
     for TestResult { test, failure, .. } in &report.tests {
         if let Some(failure) = failure {
-            output::note(&format!("{}: \"{}\" still fails: {failure}", test.place(), test.name));
+            output::note(&format!(
+                "{}: \"{}\" still fails: {failure}",
+                test.place(),
+                test.name
+            ));
         }
     }
     if report.findings.is_empty() {

@@ -14,14 +14,16 @@ use crate::{
         driver::{self, DriverOptions},
         output,
     },
-    locators::{
-        cucumber::{self, CucumberRunner},
-        recording::Store,
-        run::Runner,
-        side::{self, SideRunner},
-        source,
+    gui::{
+        locators::{
+            cucumber::{self, CucumberRunner},
+            recording::Store,
+            run::Runner,
+            side::{self, SideRunner},
+            source,
+        },
+        webdriver::Url,
     },
-    webdriver::Url,
 };
 
 #[derive(Args)]
@@ -57,9 +59,15 @@ pub struct Selection {
 impl Selection {
     /// With `recorded`, refuses a file that it has no recording of.
     pub fn runners(&self, recorded: Option<&Store>) -> Result<Vec<Box<dyn Runner>>> {
-        let tests = if self.tests.is_empty() { vec!["features".into()] } else { self.tests.clone() };
-        let (sides, features): (Vec<_>, Vec<_>) =
-            tests.into_iter().unique().partition(|test| test.to_lowercase().ends_with(".side"));
+        let tests = if self.tests.is_empty() {
+            vec!["features".into()]
+        } else {
+            self.tests.clone()
+        };
+        let (sides, features): (Vec<_>, Vec<_>) = tests
+            .into_iter()
+            .unique()
+            .partition(|test| test.to_lowercase().ends_with(".side"));
         ensure!(
             self.url.is_none() || !sides.is_empty(),
             "--url is for .side tests; Cucumber's site is Capybara's `app_host`"
@@ -80,9 +88,15 @@ impl Selection {
 
     fn side(&self, path: &Path, recorded: Option<&Store>) -> Result<SideRunner> {
         let wait = Duration::from_secs(self.wait);
-        let options = side::Options { driver: self.driver.settings(), url: self.url.clone(), wait };
+        let options = side::Options {
+            driver: self.driver.settings(),
+            url: self.url.clone(),
+            wait,
+        };
         let runner = SideRunner::open(path, options)?;
-        recorded.map(|store| store.require(&source::relative(path))).transpose()?;
+        recorded
+            .map(|store| store.require(&source::relative(path)))
+            .transpose()?;
         Ok(runner)
     }
 
@@ -90,17 +104,26 @@ impl Selection {
     fn cucumber(&self, features: Vec<String>, recorded: Option<&Store>) -> Result<CucumberRunner> {
         for path in features.iter().map(|feature| without_lines(feature)) {
             ensure!(
-                path.is_dir() || (path.is_file() && path.extension().is_some_and(|it| it == "feature")),
+                path.is_dir()
+                    || (path.is_file() && path.extension().is_some_and(|it| it == "feature")),
                 "{} is no test; name a .side file, a .feature file or a folder of features",
                 path.display()
             );
-            recorded.map(|store| store.require(&source::relative(path))).transpose()?;
+            recorded
+                .map(|store| store.require(&source::relative(path)))
+                .transpose()?;
         }
-        let usual = if Path::new("Gemfile").is_file() { "bundle exec cucumber" } else { "cucumber" };
+        let usual = if Path::new("Gemfile").is_file() {
+            "bundle exec cucumber"
+        } else {
+            "cucumber"
+        };
         let command = shlex::split(self.cucumber.as_deref().unwrap_or(usual))
             .context("--cucumber has a quote that is not closed")?;
-        let support =
-            self.support.clone().unwrap_or_else(|| cucumber::support_path(without_lines(&features[0])));
+        let support = self
+            .support
+            .clone()
+            .unwrap_or_else(|| cucumber::support_path(without_lines(&features[0])));
         if cucumber::install(&support, &self.captures())? {
             output::note(&format!("wrote {}", support.display()));
         }
@@ -110,7 +133,10 @@ impl Selection {
 
 /// The file in `FILE:12:20`.
 fn without_lines(mut test: &str) -> &Path {
-    while let Some((file, _)) = test.rsplit_once(':').filter(|(_, line)| line.parse::<u32>().is_ok()) {
+    while let Some((file, _)) = test
+        .rsplit_once(':')
+        .filter(|(_, line)| line.parse::<u32>().is_ok())
+    {
         test = file;
     }
     Path::new(test)

@@ -5,7 +5,7 @@ use clap::{Args, value_parser};
 
 use crate::{
     cli::output,
-    mobile::{
+    gui::mobile::{
         augmented::Augmented,
         feature,
         generate::{self, Algorithm, Cost, Prices},
@@ -63,7 +63,10 @@ impl Planning {
         );
         Ok(generate::Options {
             algorithm,
-            prices: Prices { test: self.alpha.unwrap_or(usual.test), step: self.beta.unwrap_or(usual.step) },
+            prices: Prices {
+                test: self.alpha.unwrap_or(usual.test),
+                step: self.beta.unwrap_or(usual.step),
+            },
             max_steps: self.max_steps.map(|steps| steps as usize),
             prioritise: !self.no_prioritisation,
             truncate: !self.no_truncation,
@@ -72,7 +75,10 @@ impl Planning {
 
     /// Reads a model, and prints its warnings.
     pub fn load(&self, source: &str, path: &str) -> Result<Augmented> {
-        let options = model::Options { start: self.start.clone(), ignore_guards: self.ignore_guards };
+        let options = model::Options {
+            start: self.start.clone(),
+            ignore_guards: self.ignore_guards,
+        };
         let (mut model, mut diagnostics) = Model::parse(source, path, &options)?;
         model.features = feature::select(&model.features, &self.features)?;
         let mut app = Augmented::new(model)?;

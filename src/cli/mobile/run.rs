@@ -7,21 +7,23 @@ use clap::Args;
 
 use super::planning::Planning;
 use crate::{
+    base::{document, text},
     cli::{
         Outcome, destination,
         driver::{self, DriverOptions},
         output::{self, Format},
     },
-    mobile::{
-        augmented::Augmented,
-        generate,
-        report::Report,
-        run::{self, Native, Run, Target, Timing, Web},
-        suite,
-        walk::Test,
+    gui::{
+        mobile::{
+            augmented::Augmented,
+            generate,
+            report::Report,
+            run::{self, Native, Run, Target, Timing, Web},
+            suite,
+            walk::Test,
+        },
+        webdriver::Url,
     },
-    text,
-    webdriver::Url,
 };
 
 #[derive(Args)]
@@ -113,18 +115,28 @@ impl Arguments {
     fn play(&self, app: &Augmented, tests: &[Test]) -> Result<Run> {
         let settings = self.driver.settings();
         let target: Result<Box<dyn Target>, _> = match (&self.url, &self.capabilities) {
-            (Some(url), _) => Web::open(&settings, url.clone(), self.screen).map(|it| Box::new(it) as _),
+            (Some(url), _) => {
+                Web::open(&settings, url.clone(), self.screen).map(|it| Box::new(it) as _)
+            }
             (None, Some(path)) => {
-                let capabilities = text::from_yaml(&text::read(path)?, &path.to_string_lossy())?;
+                let capabilities =
+                    document::from_yaml(&text::read(path)?, &path.to_string_lossy())?;
                 Native::open(&settings, capabilities).map(|it| Box::new(it) as _)
             }
             (None, None) => bail!("name the app with --url or --capabilities"),
         };
-        let timing = Timing { settle: self.settle, watch: self.watch, wait: self.wait };
+        let timing = Timing {
+            settle: self.settle,
+            watch: self.watch,
+            wait: self.wait,
+        };
         let progress = output::progress(tests.iter().map(Vec::len).sum(), "steps");
         Ok(match target {
             Ok(mut target) => run::run(app, tests, &mut *target, timing, &|| progress.inc(1)),
-            Err(error) => Run { error: Some(error), ..Run::unstarted(tests) },
+            Err(error) => Run {
+                error: Some(error),
+                ..Run::unstarted(tests)
+            },
         })
     }
 
@@ -135,8 +147,12 @@ impl Arguments {
             Format::Html => output::text(&report.to_html()?)?,
             _ => output::text(&report.to_text())?,
         }
-        self.junit.iter().try_for_each(|path| destination::write(path, &report.to_junit()?))?;
-        self.html.iter().try_for_each(|path| destination::write(path, &report.to_html()?))
+        self.junit
+            .iter()
+            .try_for_each(|path| destination::write(path, &report.to_junit()?))?;
+        self.html
+            .iter()
+            .try_for_each(|path| destination::write(path, &report.to_html()?))
     }
 }
 
@@ -150,11 +166,18 @@ fn page(text: &str) -> Result<Url, &'static str> {
 
 fn size(text: &str) -> Result<(u32, u32), &'static str> {
     let side = |text: &str| text.parse().ok().filter(|side| (100..=4000).contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
+    let size = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| side(width).zip(side(height)));
     size.ok_or("expected a size like 390x844, with sides from 100 to 4000")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.01 to 3600")
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected seconds, from 0.01 to 3600")
 }

@@ -15,7 +15,7 @@ use itertools::Itertools;
 use serde::Serialize;
 pub use table::{Table, line};
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -38,7 +38,10 @@ impl Format {
             return Ok(());
         }
         let names = supported.iter().map(name).join(", ");
-        Err(anyhow!("this command has no `--format {}`; choose one of {names}", name(&self)))
+        Err(anyhow!(
+            "this command has no `--format {}`; choose one of {names}",
+            name(&self)
+        ))
     }
 }
 
@@ -80,20 +83,33 @@ pub fn to_json(document: &impl Serialize) -> Result<String> {
         #[serde(flatten)]
         document: T,
     }
-    let json = serde_json::to_string_pretty(&Versioned { schema: 1, document })?;
+    let json = serde_json::to_string_pretty(&Versioned {
+        schema: 1,
+        document,
+    })?;
     // serde_json leaves DEL and the C1 controls raw, and terminals obey some of them.
-    Ok(replace_controls(&json, |control| format!("\\u{:04x}", control as u32)))
+    Ok(replace_controls(&json, |control| {
+        format!("\\u{:04x}", control as u32)
+    }))
 }
 
 pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
     const MOST_OF_A_KIND: usize = 10;
     let mut counts = BTreeMap::<_, usize>::new();
     for diagnostic in diagnostics {
-        if *counts.entry(diagnostic.kind).and_modify(|count| *count += 1).or_insert(1) <= MOST_OF_A_KIND {
+        if *counts
+            .entry(diagnostic.kind)
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+            <= MOST_OF_A_KIND
+        {
             report(AnsiColor::Yellow, "warning", &diagnostic.to_string());
         }
     }
-    for (kind, count) in counts.into_iter().filter(|(_, count)| *count > MOST_OF_A_KIND) {
+    for (kind, count) in counts
+        .into_iter()
+        .filter(|(_, count)| *count > MOST_OF_A_KIND)
+    {
         note(&format!(
             "{} more warnings of the kind `{kind}` are in `--format json`",
             count - MOST_OF_A_KIND
@@ -112,7 +128,11 @@ pub fn error(error: &anyhow::Error) {
 fn report(colour: AnsiColor, label: &str, message: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     // With stderr gone there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(message));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{label}:{style:#} {}",
+        printable(message)
+    );
 }
 
 fn printable(text: &str) -> String {
@@ -133,8 +153,8 @@ fn replace_controls(text: &str, escape: impl Fn(char) -> String) -> String {
 
 /// A bar on stderr, if that is a terminal.
 pub fn progress(total: usize, label: &str) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {eta}").expect("the template is valid");
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {eta}")
+        .expect("the template is valid");
     ProgressBar::new(total as u64)
         .with_style(style)
         .with_message(printable(label))

@@ -7,26 +7,73 @@ use crate::{
         output::{Format, Table},
         scores::{self, section},
     },
-    evaluate::{Predictor, Report, merges::MergeReport, sprints::SprintReport},
-    signals::Topic,
+    predict::signals::Topic,
+    study::{
+        evaluate::{Predictor, Report, merges::MergeReport, sprints::SprintReport},
+        train::{HeldOut, Set},
+    },
     task::Scope,
-    train::{HeldOut, Set},
 };
 
 const HEADER: &str = "<!-- Written by `taiti train`; see README.md in this folder. -->";
 
 const ROWS: [(&str, &str, Set, Scope); 11] = [
-    ("Conflict study", "tests, application files", Set::Study, Scope::App),
-    ("Conflict study", "scenarios alone", Set::StudyScenarios, Scope::App),
-    ("Conflict study", "tests, history withheld", Set::StudyNoHistory, Scope::App),
+    (
+        "Conflict study",
+        "tests, application files",
+        Set::Study,
+        Scope::App,
+    ),
+    (
+        "Conflict study",
+        "scenarios alone",
+        Set::StudyScenarios,
+        Scope::App,
+    ),
+    (
+        "Conflict study",
+        "tests, history withheld",
+        Set::StudyNoHistory,
+        Scope::App,
+    ),
     ("Conflict study", "tests, all files", Set::Study, Scope::All),
-    ("The paper's 60", "the paper's protocol", Set::Paper, Scope::App),
-    ("The paper's 60", "tests, net changes", Set::PaperRealUse, Scope::App),
-    ("Sprints", "Gherkin at the sprint's base, application files", Set::StudySprint, Scope::App),
-    ("Sprints", "Gherkin at the sprint's base, all files", Set::StudySprint, Scope::All),
-    ("Recent", "tests, application files", Set::Recent, Scope::App),
+    (
+        "The paper's 60",
+        "the paper's protocol",
+        Set::Paper,
+        Scope::App,
+    ),
+    (
+        "The paper's 60",
+        "tests, net changes",
+        Set::PaperRealUse,
+        Scope::App,
+    ),
+    (
+        "Sprints",
+        "Gherkin at the sprint's base, application files",
+        Set::StudySprint,
+        Scope::App,
+    ),
+    (
+        "Sprints",
+        "Gherkin at the sprint's base, all files",
+        Set::StudySprint,
+        Scope::All,
+    ),
+    (
+        "Recent",
+        "tests, application files",
+        Set::Recent,
+        Scope::App,
+    ),
     ("Recent", "tests, all files", Set::Recent, Scope::All),
-    ("Recent", "commit subjects as a ticket, all files", Set::RecentTicket, Scope::All),
+    (
+        "Recent",
+        "commit subjects as a ticket, all files",
+        Set::RecentTicket,
+        Scope::All,
+    ),
 ];
 
 pub fn files(held_out: &HeldOut, lessons: usize, projects: usize) -> String {
@@ -41,17 +88,28 @@ pub fn files(held_out: &HeldOut, lessons: usize, projects: usize) -> String {
         "Random",
         "20 changed lately",
     ]);
-    let mut ranks = Table::new(["Tasks", "Known", "Top 1", "Top 3", "Top 10", "Largest gap in a tenth"]);
+    let mut ranks = Table::new([
+        "Tasks",
+        "Known",
+        "Top 1",
+        "Top 3",
+        "Top 10",
+        "Largest gap in a tenth",
+    ]);
     let mut by_project = Table::new(["Tasks", "Known", "F2 by project (tasks)"]);
     for (tasks, known, set, scope) in ROWS {
-        let Some(all) = held_out.tasks[scope as usize].get(&set) else { continue };
+        let Some(all) = held_out.tasks[scope as usize].get(&set) else {
+            continue;
+        };
         let with_tests = all.iter().filter(|it| it.has_tests).cloned().collect_vec();
-        let subset =
-            (set == Set::StudyScenarios).then_some(("scenarios alone, tasks that have one", &with_tests));
+        let subset = (set == Set::StudyScenarios)
+            .then_some(("scenarios alone, tasks that have one", &with_tests));
         for (known, all) in [(known, all)].into_iter().chain(subset) {
             let report = Report::new(all, |_| false);
             let (own, head) = (&report.summary[0], [tasks.to_owned(), known.to_owned()]);
-            let baselines = Predictor::BASELINES.into_iter().filter_map(|it| Some(report.of(it)?.f2));
+            let baselines = Predictor::BASELINES
+                .into_iter()
+                .filter_map(|it| Some(report.of(it)?.f2));
             let figures = [own.precision, own.recall, own.f2]
                 .into_iter()
                 .chain(baselines)
@@ -67,7 +125,12 @@ pub fn files(held_out: &HeldOut, lessons: usize, projects: usize) -> String {
                 .points()
                 .map(|(said, happened)| (said - happened).abs())
                 .fold(0.0, f64::max);
-            let figures = report.hits.iter().map(|it| it.1).chain([gap]).map(|it| format!("{it:.2}"));
+            let figures = report
+                .hits
+                .iter()
+                .map(|it| it.1)
+                .chain([gap])
+                .map(|it| format!("{it:.2}"));
             ranks.row(head.iter().cloned().chain(figures));
             let projects = report
                 .projects
@@ -82,8 +145,16 @@ pub fn files(held_out: &HeldOut, lessons: usize, projects: usize) -> String {
          Each task below is scored by a model that never saw its project.\n\n{}{}\
          The gap is between the mean probability and the share of files that changed, in tenths of the range with at least 100 files.\n\n\
          ![Conflict study](conflict-study.svg)\n\n![Recent tasks](recent.svg)\n\n{}",
-        section(Format::Markdown, "Means over tasks, with the F2 of each baseline", &scores),
-        section(Format::Markdown, "How often the best files hold one that changed, and calibration", &ranks),
+        section(
+            Format::Markdown,
+            "Means over tasks, with the F2 of each baseline",
+            &scores
+        ),
+        section(
+            Format::Markdown,
+            "How often the best files hold one that changed, and calibration",
+            &ranks
+        ),
         section(Format::Markdown, "By project", &by_project),
     )
 }

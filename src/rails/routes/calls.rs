@@ -7,7 +7,7 @@ use super::{
     scope::Scope,
     value::{Options, UNKNOWN, Value},
 };
-use crate::facts::ruby::{Block, Call, Expr};
+use crate::syntax::ruby::{Block, Call, Expr};
 
 /// Calls that are common in routes files and draw nothing.
 const INERT: [&str; 11] = [
@@ -36,14 +36,26 @@ impl<'a> Interpreter<'a> {
         };
         if let ("||" | "or" | "&&" | "and", [other]) = (call.name.as_str(), &call.arguments[..]) {
             let decides = receiver.truth() == Some(matches!(call.name.as_str(), "||" | "or"));
-            let other = if decides { receiver.clone() } else { self.evaluate(other, scope, usage) };
+            let other = if decides {
+                receiver.clone()
+            } else {
+                self.evaluate(other, scope, usage)
+            };
             // In `ENV["PREFIX"] || "app"`, the tests most likely run with the default.
             let is_default = call.name == "||" && other.text().is_some();
-            return if receiver.truth().is_some() || is_default { other } else { Value::Unknown };
+            return if receiver.truth().is_some() || is_default {
+                other
+            } else {
+                Value::Unknown
+            };
         }
         let mut arguments = self.list(&call.arguments, scope);
         let is_sent = matches!(call.name.as_str(), "send" | "public_send") && !arguments.is_empty();
-        let name = if is_sent { arguments.remove(0).to_text().into() } else { call.name.clone() };
+        let name = if is_sent {
+            arguments.remove(0).to_text().into()
+        } else {
+            call.name.clone()
+        };
         let block = call.block.as_deref();
         self.locate(call.line);
 
@@ -101,13 +113,20 @@ impl<'a> Interpreter<'a> {
                 Value::Redirect(path.and_then(Value::text).unwrap_or_default().into())
             }
             (Value::Mapper(_), "lambda" | "proc") => {
-                self.closures.push(Code { file: self.frame.file, block: block? });
+                self.closures.push(Code {
+                    file: self.frame.file,
+                    block: block?,
+                });
                 Value::Lambda(self.closures.len() - 1)
             }
             (Value::Mapper(_), "yield") => self.yield_to(arguments.to_vec(), scope),
-            (Value::Lambda(index), "call" | "[]") => {
-                self.enter(self.closures[*index], arguments.to_vec(), None, scope, usage)
-            }
+            (Value::Lambda(index), "call" | "[]") => self.enter(
+                self.closures[*index],
+                arguments.to_vec(),
+                None,
+                scope,
+                usage,
+            ),
             _ => return None,
         })
     }
@@ -133,21 +152,34 @@ impl<'a> Interpreter<'a> {
         let items = match (receiver, name) {
             (Value::Array(items), _) => items.clone(),
             (Value::Hash(pairs), "each_key") => pairs.0.iter().map(|pair| pair.0.clone()).collect(),
-            (Value::Hash(pairs), _) => {
-                pairs.0.iter().cloned().map(|it| Value::Array(vec![it.0, it.1])).collect()
-            }
+            (Value::Hash(pairs), _) => pairs
+                .0
+                .iter()
+                .cloned()
+                .map(|it| Value::Array(vec![it.0, it.1]))
+                .collect(),
             _ => return None,
         };
         let mut results = Vec::new();
         let mut memo = arguments.first().cloned().unwrap_or_default();
         for (index, item) in items.into_iter().enumerate() {
-            let spread =
-                |item: Value| if block.parameters.len() > 1 { item.items().to_vec() } else { vec![item] };
-            match name {
-                "each" | "each_pair" | "each_key" => self.run(block, spread(item), scope, Use::Statement),
-                "each_with_index" => {
-                    self.run(block, vec![item, Value::string(index.to_string())], scope, Use::Statement)
+            let spread = |item: Value| {
+                if block.parameters.len() > 1 {
+                    item.items().to_vec()
+                } else {
+                    vec![item]
                 }
+            };
+            match name {
+                "each" | "each_pair" | "each_key" => {
+                    self.run(block, spread(item), scope, Use::Statement)
+                }
+                "each_with_index" => self.run(
+                    block,
+                    vec![item, Value::string(index.to_string())],
+                    scope,
+                    Use::Statement,
+                ),
                 "map" | "collect" => {
                     results.push(self.run(block, spread(item), scope, usage));
                     continue;
@@ -159,7 +191,11 @@ impl<'a> Interpreter<'a> {
                 _ => return None,
             };
         }
-        Some(if matches!(name, "map" | "collect") { Value::Array(results) } else { memo })
+        Some(if matches!(name, "map" | "collect") {
+            Value::Array(results)
+        } else {
+            memo
+        })
     }
 
     /// Looks inside the block of a call such as `authenticate`, or reports a call that may draw routes.
@@ -177,19 +213,26 @@ impl<'a> Interpreter<'a> {
         }
         match block {
             Some(block) if name == "draw" || matches!(receiver, Value::LegacyMapper(_)) => {
-                let map =
-                    if name == "draw" { Value::LegacyMapper(Options::default()) } else { receiver.clone() };
+                let map = if name == "draw" {
+                    Value::LegacyMapper(Options::default())
+                } else {
+                    receiver.clone()
+                };
                 self.run(block, vec![map], scope, Use::Statement);
             }
             // A gem's or a Rack application's own settings.
             Some(_) if name == "use" || name == "configure" => {}
             Some(block) => drop(self.run(block, Vec::new(), scope, Use::Statement)),
             None if is_mapper(receiver) || arguments.iter().any(is_mapper) => {
-                let owner =
-                    if let Value::Constant(class) = receiver { format!("{class}.") } else { String::new() };
+                let owner = if let Value::Constant(class) = receiver {
+                    format!("{class}.")
+                } else {
+                    String::new()
+                };
                 let name = format!("{owner}{}", name.replace(UNKNOWN, "send"));
-                self.table
-                    .report(format!("`{name}` is defined elsewhere, so the routes that it draws are missed"));
+                self.table.report(format!(
+                    "`{name}` is defined elsewhere, so the routes that it draws are missed"
+                ));
             }
             None => {}
         }

@@ -32,8 +32,18 @@ const MODULES: &[(&str, &[Row])] = &[
     (
         "omniauth_callbacks",
         &[
-            ("%_omniauth_authorize", &[Get, Post], "auth/:provider", "passthru"),
-            ("%_omniauth_callback", &[Get, Post], "auth/:action/callback", "index"),
+            (
+                "%_omniauth_authorize",
+                &[Get, Post],
+                "auth/:provider",
+                "passthru",
+            ),
+            (
+                "%_omniauth_callback",
+                &[Get, Post],
+                "auth/:action/callback",
+                "index",
+            ),
         ],
     ),
     (
@@ -48,7 +58,12 @@ const MODULES: &[(&str, &[Row])] = &[
     (
         "registrations",
         &[
-            ("cancel_%_registration", &[Get], "registration/cancel", "cancel"),
+            (
+                "cancel_%_registration",
+                &[Get],
+                "registration/cancel",
+                "cancel",
+            ),
             ("new_%_registration", &[Get], "registration/sign_up", "new"),
             ("edit_%_registration", &[Get], "registration/edit", "edit"),
             ("%_registration", &[Patch, Put], "registration", "update"),
@@ -76,7 +91,12 @@ const MODULES: &[(&str, &[Row])] = &[
         "invitations",
         &[
             ("accept_%_invitation", &[Get], "invitation/accept", "edit"),
-            ("remove_%_invitation", &[Get], "invitation/remove", "destroy"),
+            (
+                "remove_%_invitation",
+                &[Get],
+                "invitation/remove",
+                "destroy",
+            ),
             ("new_%_invitation", &[Get], "invitation/new", "new"),
             ("%_invitation", &[Patch, Put], "invitation", "update"),
             ("", &[Post], "invitation", "create"),
@@ -84,20 +104,40 @@ const MODULES: &[(&str, &[Row])] = &[
     ),
 ];
 
-pub fn draw(table: &mut Table, scope: &Scope, name: &str, options: &Options, inflector: &Inflector) {
-    let model = match (options.text("singular"), options.text("as").or(scope.name.as_deref())) {
+pub fn draw(
+    table: &mut Table,
+    scope: &Scope,
+    name: &str,
+    options: &Options,
+    inflector: &Inflector,
+) {
+    let model = match (
+        options.text("singular"),
+        options.text("as").or(scope.name.as_deref()),
+    ) {
         (Some(singular), _) => singular.to_owned(),
         (None, Some(prefix)) => inflector.singularize(&format!("{prefix}_{name}")),
         (None, None) => inflector.singularize(name),
     };
     let prefix = options.text("path_prefix").unwrap_or(&scope.path);
     let base = path::join(prefix, options.text("path").unwrap_or(name));
-    let module = options.text("module").or(scope.module.as_deref()).unwrap_or("devise");
+    let module = options
+        .text("module")
+        .or(scope.module.as_deref())
+        .unwrap_or("devise");
     let path_names = scope.settings.path_names.merged(options.hash("path_names"));
-    let segment = |key| path_names.text(key).unwrap_or(if key == "registration" { "" } else { key });
+    let segment = |key| {
+        path_names
+            .text(key)
+            .unwrap_or(if key == "registration" { "" } else { key })
+    };
     for &(kind, rows) in MODULES {
         let names = |item: &Value| [kind, &kind[..kind.len() - 1], "all"].contains(&item.to_text());
-        let lists = |key| options.given(key).map(|list| list.items().iter().any(names));
+        let lists = |key| {
+            options
+                .given(key)
+                .map(|list| list.items().iter().any(names))
+        };
         if lists("skip") == Some(true) || lists("only") == Some(false) {
             continue;
         }
@@ -106,12 +146,17 @@ pub fn draw(table: &mut Table, scope: &Scope, name: &str, options: &Options, inf
             None => format!("{module}/{kind}"),
         };
         for &(helper, verbs, keys, action) in rows {
-            let path = keys.split('/').fold(base.clone(), |path, key| path::join(&path, segment(key)));
+            let path = keys
+                .split('/')
+                .fold(base.clone(), |path, key| path::join(&path, segment(key)));
             table.add(
                 (!helper.is_empty()).then(|| helper.replace('%', &model).into()),
                 verbs.iter().copied().collect(),
                 path + "(.:format)",
-                Target::Action { controller: controller.as_str().into(), action: action.into() },
+                Target::Action {
+                    controller: controller.as_str().into(),
+                    action: action.into(),
+                },
                 scope.constraints.clone(),
             );
             // Devise's own views call `new_session_path(resource_name)`, most often for a user.
@@ -125,5 +170,7 @@ pub fn draw(table: &mut Table, scope: &Scope, name: &str, options: &Options, inf
 /// What `user_github_omniauth_authorize` may be called here, where providers are not known.
 pub fn without_provider(helper: &str) -> impl Iterator<Item = String> {
     let (owner, kind) = helper.split_once("_omniauth_").unwrap_or_default();
-    owner.rmatch_indices('_').map(move |(end, _)| format!("{}_omniauth_{kind}", &owner[..end]))
+    owner
+        .rmatch_indices('_')
+        .map(move |(end, _)| format!("{}_omniauth_{kind}", &owner[..end]))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::facts::ruby::{Block, Call, Expr, Role, Ruby};
+use crate::syntax::ruby::{Block, Call, Expr, Role, Ruby};
 
 #[derive(Clone, Copy)]
 pub struct RouteFile<'a> {
@@ -35,15 +35,34 @@ impl<'a> Files<'a> {
     pub fn index(files: &[RouteFile<'a>]) -> Self {
         let mut index = Self::default();
         for &RouteFile { path, ruby } in files {
-            let Some(top_level) = ruby.bodies.first() else { continue };
+            let Some(top_level) = ruby.bodies.first() else {
+                continue;
+            };
             let file = index.paths.len();
             index.paths.push(path.into());
-            index.top_levels.push(Code { file, block: &top_level.block });
-            index.constants.extend(ruby.assignments.iter().map(|it| (last_part(&it.name), &it.value)));
+            index.top_levels.push(Code {
+                file,
+                block: &top_level.block,
+            });
+            index.constants.extend(
+                ruby.assignments
+                    .iter()
+                    .map(|it| (last_part(&it.name), &it.value)),
+            );
             for body in &ruby.bodies {
                 if let Role::Method { name, singleton } = &body.role {
-                    let owner = if *singleton { last_part(&ruby.scopes[body.scope].name) } else { "" };
-                    index.methods.entry(name).or_default().push((owner, Code { file, block: &body.block }));
+                    let owner = if *singleton {
+                        last_part(&ruby.scopes[body.scope].name)
+                    } else {
+                        ""
+                    };
+                    index.methods.entry(name).or_default().push((
+                        owner,
+                        Code {
+                            file,
+                            block: &body.block,
+                        },
+                    ));
                 }
             }
             top_level.block.code.each_call(&mut |call| {
@@ -57,15 +76,27 @@ impl<'a> Files<'a> {
 
     /// `owner` is the last part of the class's name for a class method, and otherwise empty.
     pub fn method(&self, owner: &str, name: &str) -> Option<Code<'a>> {
-        self.methods.get(name)?.iter().rfind(|method| method.0 == owner).map(|method| method.1)
+        self.methods
+            .get(name)?
+            .iter()
+            .rfind(|method| method.0 == owner)
+            .map(|method| method.1)
     }
 
     /// The file that `draw(name)` or `load(name)` means in the file `from`: the nearest that fits.
     pub fn find(&self, name: &str, from: usize) -> Option<usize> {
-        let name = name.rsplit("routes/").next().unwrap_or(name).trim_end_matches(".rb");
+        let name = name
+            .rsplit("routes/")
+            .next()
+            .unwrap_or(name)
+            .trim_end_matches(".rb");
         let ending = format!("/routes/{name}.rb");
-        let shared =
-            |path: &str| path.bytes().zip(self.paths[from].bytes()).take_while(|(a, b)| a == b).count();
+        let shared = |path: &str| {
+            path.bytes()
+                .zip(self.paths[from].bytes())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
         (0..self.paths.len())
             .filter(|&it| self.paths[it].ends_with(&ending))
             .max_by_key(|&it| shared(&self.paths[it]))
@@ -79,7 +110,10 @@ pub fn engine_of(call: &Call) -> Option<&str> {
         owner if call.name == "routes" || call.name == "add_routes" => owner,
         _ => return None,
     };
-    owner.class_name().map(|name| name.trim_start_matches("::")).filter(|name| name.ends_with("Engine"))
+    owner
+        .class_name()
+        .map(|name| name.trim_start_matches("::"))
+        .filter(|name| name.ends_with("Engine"))
 }
 
 pub fn last_part(constant: &str) -> &str {

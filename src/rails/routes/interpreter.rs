@@ -13,11 +13,11 @@ use super::{
     value::{Options, Regex, UNKNOWN, Value},
 };
 use crate::{
-    facts::{
+    rails::inflector::Inflector,
+    syntax::{
         Name,
         ruby::{Block, Case, Expr, ParameterKind},
     },
-    rails::inflector::Inflector,
 };
 
 /// Expressions nested deeper, counting through methods and concerns, are reported and left out.
@@ -107,7 +107,9 @@ impl<'a> Interpreter<'a> {
             return Value::Unknown;
         }
         if self.depth >= MAX_DEPTH {
-            self.table.cut_short(format!("routes nested more than {MAX_DEPTH} deep are left out"));
+            self.table.cut_short(format!(
+                "routes nested more than {MAX_DEPTH} deep are left out"
+            ));
             return Value::Unknown;
         }
         self.depth += 1;
@@ -115,7 +117,11 @@ impl<'a> Interpreter<'a> {
         self.depth -= 1;
         let weight = value.weight();
         self.spend(weight);
-        if weight > MAX_WEIGHT { Value::Unknown } else { value }
+        if weight > MAX_WEIGHT {
+            Value::Unknown
+        } else {
+            value
+        }
     }
 
     /// Counts work towards the limit, and says whether any is left.
@@ -137,14 +143,20 @@ impl<'a> Interpreter<'a> {
             Expr::String(text) | Expr::Number(text) => Value::String(text.clone()),
             Expr::Symbol(text) => Value::Symbol(text.clone()),
             Expr::Interpolated(parts) => Value::String(self.join(parts, scope)),
-            Expr::Regex(regex) => {
-                Value::Regex(Arc::new(Regex::new(&self.join(&regex.parts, scope), &regex.flags)))
-            }
+            Expr::Regex(regex) => Value::Regex(Arc::new(Regex::new(
+                &self.join(&regex.parts, scope),
+                &regex.flags,
+            ))),
             Expr::Array(items) => Value::Array(self.list(items, scope)),
             Expr::Hash(pairs) => Value::Hash(self.hash(pairs, scope)),
             Expr::Constant(constant) => self.constant(&constant.0, scope),
             Expr::Variable(name) if name == "self" => Value::Mapper(Options::default()),
-            Expr::Variable(name) => self.frame.variables.get(name.as_str()).cloned().unwrap_or_default(),
+            Expr::Variable(name) => self
+                .frame
+                .variables
+                .get(name.as_str())
+                .cloned()
+                .unwrap_or_default(),
             Expr::Assign(assignment) => {
                 let value = self.evaluate(&assignment.1, scope, Use::Operand);
                 self.frame.variables.insert(&assignment.0, value.clone());
@@ -158,7 +170,9 @@ impl<'a> Interpreter<'a> {
             Expr::Case(case) => self.case(case, scope, usage),
             Expr::Return(value) => self.evaluate(value, scope, usage),
             Expr::Sequence(statements) => {
-                let Some((last, others)) = statements.split_last() else { return Value::Nil };
+                let Some((last, others)) = statements.split_last() else {
+                    return Value::Nil;
+                };
                 self.either(others, scope, Use::Statement);
                 self.evaluate(last, scope, usage)
             }
@@ -174,14 +188,23 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs every arm. The value is known only if they agree.
-    fn either(&mut self, arms: impl IntoIterator<Item = &'a Expr>, scope: &Scope, usage: Use) -> Value {
+    fn either(
+        &mut self,
+        arms: impl IntoIterator<Item = &'a Expr>,
+        scope: &Scope,
+        usage: Use,
+    ) -> Value {
         let values = arms.into_iter().map(|arm| self.evaluate(arm, scope, usage));
-        values.reduce(|one, other| if one == other { one } else { Value::Unknown }).unwrap_or_default()
+        values
+            .reduce(|one, other| if one == other { one } else { Value::Unknown })
+            .unwrap_or_default()
     }
 
     fn case(&mut self, case: &'a Case, scope: &Scope, usage: Use) -> Value {
-        let subject =
-            case.subject.as_ref().map_or(Value::Unknown, |it| self.evaluate(it, scope, Use::Operand));
+        let subject = case
+            .subject
+            .as_ref()
+            .map_or(Value::Unknown, |it| self.evaluate(it, scope, Use::Operand));
         let mut possible = Vec::new();
         let mut otherwise = Some(&case.otherwise);
         for (patterns, code) in &case.arms {
@@ -197,9 +220,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn join(&mut self, parts: &'a [Expr], scope: &Scope) -> Name {
-        parts
-            .iter()
-            .fold(Name::default(), |text, part| text + self.evaluate(part, scope, Use::Operand).to_text())
+        parts.iter().fold(Name::default(), |text, part| {
+            text + self.evaluate(part, scope, Use::Operand).to_text()
+        })
     }
 
     /// Evaluates items or arguments, spreading each `*splat`.
@@ -207,7 +230,9 @@ impl<'a> Interpreter<'a> {
         let mut values = Vec::with_capacity(items.len());
         for item in items {
             match splatted(item, "*") {
-                Some(list) => values.extend_from_slice(self.evaluate(list, scope, Use::Operand).items()),
+                Some(list) => {
+                    values.extend_from_slice(self.evaluate(list, scope, Use::Operand).items())
+                }
                 None => values.push(self.evaluate(item, scope, Use::Operand)),
             }
         }
@@ -252,8 +277,12 @@ impl<'a> Interpreter<'a> {
         scope: &Scope,
         usage: Use,
     ) -> Value {
-        let has_keywords = block.parameters.iter().any(|it| it.kind == ParameterKind::Keyword);
-        let keywords = match arguments.pop_if(|last| has_keywords && matches!(last, Value::Hash(_))) {
+        let has_keywords = block
+            .parameters
+            .iter()
+            .any(|it| it.kind == ParameterKind::Keyword);
+        let keywords = match arguments.pop_if(|last| has_keywords && matches!(last, Value::Hash(_)))
+        {
             Some(Value::Hash(keywords)) => keywords,
             _ => Options::default(),
         };
@@ -266,11 +295,18 @@ impl<'a> Interpreter<'a> {
                 ParameterKind::Keyword => keywords.get(&parameter.name).cloned(),
             };
             let name = parameter.name.as_str();
-            hidden.push((name, self.frame.variables.insert(name, value.unwrap_or_default())));
+            hidden.push((
+                name,
+                self.frame.variables.insert(name, value.unwrap_or_default()),
+            ));
         }
         self.spend(hidden.len());
         let value = self.evaluate(&block.code, scope, usage);
-        self.frame.variables.extend(hidden.into_iter().filter_map(|(name, value)| Some((name, value?))));
+        self.frame.variables.extend(
+            hidden
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
         value
     }
 
@@ -283,17 +319,27 @@ impl<'a> Interpreter<'a> {
         scope: &Scope,
         usage: Use,
     ) -> Value {
-        let runs = |frame: &Frame<'a>| frame.running.is_some_and(|block| std::ptr::eq(block, code.block));
+        let runs = |frame: &Frame<'a>| {
+            frame
+                .running
+                .is_some_and(|block| std::ptr::eq(block, code.block))
+        };
         if runs(&self.frame) || self.callers.iter().any(runs) {
-            self.table.report("these routes draw themselves again, which is followed only once");
+            self.table
+                .report("these routes draw themselves again, which is followed only once");
             return Value::Unknown;
         }
         self.drawn.insert(code.block);
         // Concerns and lambdas see the variables around them, and a method never mentions those.
         let variables = self.frame.variables.clone();
         self.spend(variables.values().map(Value::weight).sum());
-        let frame =
-            Frame { file: code.file, variables, running: Some(code.block), given, has_yielded: false };
+        let frame = Frame {
+            file: code.file,
+            variables,
+            running: Some(code.block),
+            given,
+            has_yielded: false,
+        };
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         let value = self.run(code.block, arguments, scope, usage);
         if !self.frame.has_yielded {
@@ -305,18 +351,28 @@ impl<'a> Interpreter<'a> {
 
     /// Runs the block that the current method was given, in its caller's frame.
     pub(super) fn yield_to(&mut self, arguments: Vec<Value>, scope: &Scope) -> Value {
-        let Some(block) = self.frame.given else { return Value::Unknown };
+        let Some(block) = self.frame.given else {
+            return Value::Unknown;
+        };
         let method = take(&mut self.frame);
         self.frame = self.callers.pop().unwrap_or_default();
         let value = self.run(block, arguments, scope, Use::Statement);
-        self.callers.push(std::mem::replace(&mut self.frame, Frame { has_yielded: true, ..method }));
+        self.callers.push(std::mem::replace(
+            &mut self.frame,
+            Frame {
+                has_yielded: true,
+                ..method
+            },
+        ));
         value
     }
 }
 
 fn splatted<'a>(expr: &'a Expr, operator: &str) -> Option<&'a Expr> {
     match expr {
-        Expr::Call(call) if call.name == operator && call.arguments.is_empty() => call.receiver.as_ref(),
+        Expr::Call(call) if call.name == operator && call.arguments.is_empty() => {
+            call.receiver.as_ref()
+        }
         _ => None,
     }
 }

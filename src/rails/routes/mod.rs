@@ -31,7 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use table::{MAX_PATH, MAX_ROUTES};
 pub use value::UNKNOWN;
 
-use crate::{diagnostic::Diagnostic, facts::Name, rails::inflector::Inflector};
+use crate::{base::diagnostic::Diagnostic, rails::inflector::Inflector, syntax::Name};
 
 #[derive(Debug, Default)]
 pub struct Routes {
@@ -49,14 +49,18 @@ impl Routes {
     ///
     /// An engine is taken to isolate the module around its class, as a generated one does.
     pub fn draw(files: &[RouteFile<'_>], inflector: &Inflector) -> Self {
-        let (routes, names, diagnostics) =
-            interpreter::Interpreter::new(files, inflector).draw_all().finish();
+        let (routes, names, diagnostics) = interpreter::Interpreter::new(files, inflector)
+            .draw_all()
+            .finish();
         let controllers = routes.iter().filter_map(|route| match &route.target {
-            Target::Action { controller, .. } if controller.contains('/') => Some(controller.clone()),
+            Target::Action { controller, .. } if controller.contains('/') => {
+                Some(controller.clone())
+            }
             _ => None,
         });
-        let partly_named =
-            routes.iter().positions(|it| it.name.as_ref().is_some_and(|it| it.contains(UNKNOWN)));
+        let partly_named = routes
+            .iter()
+            .positions(|it| it.name.as_ref().is_some_and(|it| it.contains(UNKNOWN)));
         Self {
             controllers: controllers.collect(),
             partly_named: partly_named.collect(),
@@ -77,8 +81,14 @@ impl Routes {
         let index = (self.names.get(helper))
             // Rails 2 gave each resource a second set of helpers that took a format.
             .or_else(|| self.names.get(helper.strip_prefix("formatted_")?))
-            .or_else(|| devise::without_provider(helper).find_map(|name| self.names.get(name.as_str())))
-            .or_else(|| self.partly_named.iter().find(|&&index| self.routes[index].may_be_named(helper)))?;
+            .or_else(|| {
+                devise::without_provider(helper).find_map(|name| self.names.get(name.as_str()))
+            })
+            .or_else(|| {
+                self.partly_named
+                    .iter()
+                    .find(|&&index| self.routes[index].may_be_named(helper))
+            })?;
         Some(&self.routes[*index])
     }
 
@@ -89,8 +99,10 @@ impl Routes {
     pub fn recognize(&self, verb: Verb, path: &str) -> Option<Cow<'_, Route>> {
         let path = path::of_request(path)?;
         let find = |is_loose: bool, span| {
-            let mut routes =
-                self.routes.iter().filter(|it| it.is_loose == is_loose && it.verbs.contains(verb));
+            let mut routes = self
+                .routes
+                .iter()
+                .filter(|it| it.is_loose == is_loose && it.verbs.contains(verb));
             routes.find_map(|route| pattern::recognize(route, &path, span, &self.controllers))
         };
         let certain = find(false, Span::Nothing);
@@ -109,7 +121,10 @@ impl Routes {
 
     /// The route with the same path for `verb`: from `posts_path`, `POST` reaches `posts#create`.
     pub fn sibling<'a>(&'a self, route: &Route, verb: Verb) -> Option<&'a Route> {
-        let mut same = self.routes.iter().filter(|it| it.verbs.contains(verb) && it.path == route.path);
+        let mut same = self
+            .routes
+            .iter()
+            .filter(|it| it.verbs.contains(verb) && it.path == route.path);
         let is_itself = |it: &&Route| it.name == route.name && it.target == route.target;
         same.clone().find(is_itself).or_else(|| same.next())
     }

@@ -9,7 +9,7 @@ use super::{
     route::{Route, Target},
     value::UNKNOWN,
 };
-use crate::facts::Name;
+use crate::syntax::Name;
 
 /// Ends the backtracking that many globs or optional groups would cause.
 const MAX_ATTEMPTS: u32 = 2_000;
@@ -29,7 +29,14 @@ pub fn recognize<'a>(
     span: Span,
     controllers: &FxHashSet<Name>,
 ) -> Option<Cow<'a, Route>> {
-    let mut matcher = Matcher { route, span, controllers, attempts: 0, controller: None, action: None };
+    let mut matcher = Matcher {
+        route,
+        span,
+        controllers,
+        attempts: 0,
+        controller: None,
+        action: None,
+    };
     if !matcher.matches(&route.path, path) || matches_anything(route) {
         return None;
     }
@@ -45,7 +52,11 @@ pub fn recognize<'a>(
 
 /// Whether a match says nothing, as none of the path is both known and fixed.
 fn matches_anything(route: &Route) -> bool {
-    route.is_loose && !route.path.split('/').any(|segment| segment.starts_with(char::is_alphanumeric))
+    route.is_loose
+        && !route
+            .path
+            .split('/')
+            .any(|segment| segment.starts_with(char::is_alphanumeric))
 }
 
 struct Matcher<'a> {
@@ -64,26 +75,41 @@ impl<'a> Matcher<'a> {
             return false;
         }
         let is_fixed = |byte: u8| byte.is_ascii() && !matches!(byte, b'(' | b')' | b':' | b'*');
-        let same = pattern.bytes().zip(path.bytes()).take_while(|&(a, b)| a == b && is_fixed(a)).count();
+        let same = pattern
+            .bytes()
+            .zip(path.bytes())
+            .take_while(|&(a, b)| a == b && is_fixed(a))
+            .count();
         let after_slash = pattern[..same].ends_with('/');
         let (pattern, path) = (&pattern[same..], &path[same..]);
         let mut letters = pattern.chars();
         let (letter, rest) = (letters.next(), letters.as_str());
         match letter {
-            None => path.is_empty() || is_format(path) || (self.route.is_mount && path.starts_with('/')),
+            None => {
+                path.is_empty() || is_format(path) || (self.route.is_mount && path.starts_with('/'))
+            }
             Some('(') => self.matches(rest, path) || self.matches(after_group(rest), path),
             Some(')') => self.matches(rest, path),
             Some(sigil @ (':' | '*')) => self.segment(sigil == '*', rest, path),
             Some(UNKNOWN) => {
-                let vanishes = after_slash && rest.strip_prefix('/').is_some_and(|it| self.matches(it, path));
+                let vanishes = after_slash
+                    && rest
+                        .strip_prefix('/')
+                        .is_some_and(|it| self.matches(it, path));
                 let longest = match self.span {
                     Span::Nothing => 0,
-                    Span::Segment => path.bytes().position(|byte| byte == b'/').unwrap_or(path.len()),
+                    Span::Segment => path
+                        .bytes()
+                        .position(|byte| byte == b'/')
+                        .unwrap_or(path.len()),
                     Span::Anything => path.len(),
                 };
-                let could_end = |end: &usize| !rest.starts_with('/') || path[*end..].starts_with('/');
+                let could_end =
+                    |end: &usize| !rest.starts_with('/') || path[*end..].starts_with('/');
                 vanishes
-                    || ends(&path[..longest]).filter(could_end).any(|end| self.matches(rest, &path[end..]))
+                    || ends(&path[..longest])
+                        .filter(could_end)
+                        .any(|end| self.matches(rest, &path[end..]))
             }
             Some(_) => path.is_empty() && pattern == ".:format",
         }
@@ -95,13 +121,28 @@ impl<'a> Matcher<'a> {
             return self.controller(rest, path);
         }
         let constraints = &self.route.constraints;
-        let constraint = constraints.iter().rfind(|it| it.0 == name && name != "format").map(|it| &it.1);
-        let plain = if is_glob { path.len() } else { path.find(['/', '.']).unwrap_or(path.len()) };
-        let longest = if constraint.is_some() { path.len() } else { plain };
+        let constraint = constraints
+            .iter()
+            .rfind(|it| it.0 == name && name != "format")
+            .map(|it| &it.1);
+        let plain = if is_glob {
+            path.len()
+        } else {
+            path.find(['/', '.']).unwrap_or(path.len())
+        };
+        let longest = if constraint.is_some() {
+            path.len()
+        } else {
+            plain
+        };
         for end in ends(&path[..longest]).rev() {
             let text = &path[..end];
             let captured = (self.controller, self.action);
-            let allows = || constraint.filter(|_| !text.contains(UNKNOWN)).and_then(|it| it.matches(text));
+            let allows = || {
+                constraint
+                    .filter(|_| !text.contains(UNKNOWN))
+                    .and_then(|it| it.matches(text))
+            };
             if self.matches(rest, &path[end..]) && allows().unwrap_or(end <= plain) {
                 if name == "action" {
                     self.action = Some(text);
@@ -120,10 +161,22 @@ impl<'a> Matcher<'a> {
         let is_whole = |name: &&str| {
             !name.is_empty() && !name.ends_with('/') && !path[name.len()..].starts_with(UNKNOWN)
         };
-        let names = run.match_indices('/').map(|(end, _)| &run[..end]).chain([run]).filter(is_whole);
-        let mut known: Vec<_> = names.clone().filter(|name| self.controllers.contains(*name)).collect();
+        let names = run
+            .match_indices('/')
+            .map(|(end, _)| &run[..end])
+            .chain([run])
+            .filter(is_whole);
+        let mut known: Vec<_> = names
+            .clone()
+            .filter(|name| self.controllers.contains(*name))
+            .collect();
         known.reverse();
-        let constraint = self.route.constraints.iter().rfind(|it| it.0 == "controller").map(|it| &it.1);
+        let constraint = self
+            .route
+            .constraints
+            .iter()
+            .rfind(|it| it.0 == "controller")
+            .map(|it| &it.1);
         self.controller = known.into_iter().chain(names).find(|name| {
             constraint.and_then(|it| it.matches(name)).unwrap_or(true)
                 && self.matches(rest, &path[name.len()..])
@@ -134,11 +187,13 @@ impl<'a> Matcher<'a> {
 
 /// Where each beginning of `text` that is not empty ends.
 fn ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
-    text.char_indices().map(|(start, letter)| start + letter.len_utf8())
+    text.char_indices()
+        .map(|(start, letter)| start + letter.len_utf8())
 }
 
 fn is_format(path: &str) -> bool {
-    path.strip_prefix('.').is_some_and(|format| !format.is_empty() && !format.contains(['/', '.']))
+    path.strip_prefix('.')
+        .is_some_and(|format| !format.is_empty() && !format.contains(['/', '.']))
 }
 
 /// What follows the group that `pattern` is inside.

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use itertools::Itertools;
 
 use super::value::{Regex, UNKNOWN};
-use crate::facts::Name;
+use crate::syntax::Name;
 
 #[derive(Clone, Debug)]
 pub struct Route {
@@ -28,8 +28,10 @@ pub struct Route {
 impl Route {
     /// Whether `helper` fits the known parts of a name that is partly computed.
     pub(super) fn may_be_named(&self, helper: &str) -> bool {
-        let ends =
-            self.name.as_ref().and_then(|name| name.split(UNKNOWN).next().zip(name.rsplit(UNKNOWN).next()));
+        let ends = self
+            .name
+            .as_ref()
+            .and_then(|name| name.split(UNKNOWN).next().zip(name.rsplit(UNKNOWN).next()));
         ends.is_some_and(|(start, end)| {
             start.len() + end.len() > 1 && helper.starts_with(start) && helper.ends_with(end)
         })
@@ -74,7 +76,10 @@ impl Verb {
 
     /// Reads a verb in any letter case.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)).map(|&(verb, _)| verb)
+        Self::NAMES
+            .iter()
+            .find(|(_, name)| name.eq_ignore_ascii_case(text))
+            .map(|&(verb, _)| verb)
     }
 }
 
@@ -97,7 +102,10 @@ impl Verbs {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Verb> {
-        Verb::NAMES.into_iter().map(|(verb, _)| verb).filter(move |&verb| self.lists(verb))
+        Verb::NAMES
+            .into_iter()
+            .map(|(verb, _)| verb)
+            .filter(move |&verb| self.lists(verb))
     }
 
     fn lists(self, verb: Verb) -> bool {
@@ -113,13 +121,21 @@ impl From<Verb> for Verbs {
 
 impl FromIterator<Verb> for Verbs {
     fn from_iter<I: IntoIterator<Item = Verb>>(verbs: I) -> Self {
-        Self(verbs.into_iter().fold(0, |bits, verb| bits | Self::from(verb).0))
+        Self(
+            verbs
+                .into_iter()
+                .fold(0, |bits, verb| bits | Self::from(verb).0),
+        )
     }
 }
 
 impl fmt::Display for Verbs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::ANY { f.write_str("ANY") } else { write!(f, "{}", self.iter().format("|")) }
+        if *self == Self::ANY {
+            f.write_str("ANY")
+        } else {
+            write!(f, "{}", self.iter().format("|"))
+        }
     }
 }
 
@@ -136,6 +152,13 @@ impl fmt::Display for Target {
 /// A line of `rails routes`, with `-` for no helper.
 impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {} {}", self.name.as_deref().unwrap_or("-"), self.verbs, self.path, self.target)
+        write!(
+            f,
+            "{} {} {} {}",
+            self.name.as_deref().unwrap_or("-"),
+            self.verbs,
+            self.path,
+            self.target
+        )
     }
 }

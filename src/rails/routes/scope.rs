@@ -9,7 +9,7 @@ use super::{
     route::Constraints,
     value::{Options, Value},
 };
-use crate::facts::Name;
+use crate::syntax::Name;
 
 /// The options that routes and resources take from their scope when they give none themselves.
 const INHERITED: [&str; 5] = ["action", "to", "via", "format", "shallow"];
@@ -73,14 +73,22 @@ impl Scope {
         }
         let settings = Rc::make_mut(&mut scope.settings);
         let shallow = |key, fallback| {
-            let implied = options.get(fallback).filter(|_| self.level != Level::Nested);
+            let implied = options
+                .get(fallback)
+                .filter(|_| self.level != Level::Nested);
             options.given(key).or(implied)
         };
         if let Some(path) = shallow("shallow_path", "path") {
             settings.shallow_path = path::join(&settings.shallow_path, path.to_text()).into();
         }
-        extend(&mut settings.shallow_name, '_', shallow("shallow_prefix", "as"));
-        settings.inherited = settings.inherited.merged(&options.select(|key| INHERITED.contains(&key)));
+        extend(
+            &mut settings.shallow_name,
+            '_',
+            shallow("shallow_prefix", "as"),
+        );
+        settings.inherited = settings
+            .inherited
+            .merged(&options.select(|key| INHERITED.contains(&key)));
         settings.path_names = settings.path_names.merged(options.hash("path_names"));
         settings.defaults = settings.defaults.merged(options.hash("defaults"));
         if options.get("only").or(options.get("except")).is_some() {
@@ -99,7 +107,12 @@ impl Scope {
     }
 
     pub fn namespace(&self, name: &str, options: &Options) -> Self {
-        let given = |key| options.get(key).cloned().unwrap_or_else(|| Value::string(name));
+        let given = |key| {
+            options
+                .get(key)
+                .cloned()
+                .unwrap_or_else(|| Value::string(name))
+        };
         let defaults = Options::default()
             .with("module", Value::string(name))
             .with("path", given("path"))
@@ -111,20 +124,33 @@ impl Scope {
 
     /// Where a resource or namespace goes that is declared here.
     pub fn outside_resource(&self) -> Self {
-        if self.level == Level::Resource { self.at(Level::Nested) } else { self.clone() }
+        if self.level == Level::Resource {
+            self.at(Level::Nested)
+        } else {
+            self.clone()
+        }
     }
 
     /// Enters `member`, `collection` or another part of the resource.
     pub fn at(&self, level: Level) -> Self {
         let mut scope = self.clone();
-        let Some(resource) = &self.resource else { return scope };
+        let Some(resource) = &self.resource else {
+            return scope;
+        };
         scope.level = level;
-        let drops_parents = level == Level::Member || (level == Level::Nested && resource.within_shallow);
+        let drops_parents =
+            level == Level::Member || (level == Level::Nested && resource.within_shallow);
         if drops_parents && !resource.is_singleton && self.is_shallow() {
             scope.path = self.settings.shallow_path.clone();
             scope.name = self.settings.shallow_name.clone();
         }
-        let Resource { path, param, member_name, is_singleton, .. } = &**resource;
+        let Resource {
+            path,
+            param,
+            member_name,
+            is_singleton,
+            ..
+        } = &**resource;
         match level {
             Level::New => scope.enter(&format_compact!("{path}/{}", self.path_name("new"))),
             Level::Member if !is_singleton => scope.enter(&format_compact!("{path}/:{param}")),
@@ -132,12 +158,18 @@ impl Scope {
                 let nested = format_compact!("{member_name}_{param}");
                 scope.enter(&format_compact!("{path}/:{nested}"));
                 let constraint = self.constraints.iter().rfind(|(name, _)| name == param);
-                scope.constraints.extend(constraint.map(|(_, regex)| (nested, regex.clone())));
+                scope
+                    .constraints
+                    .extend(constraint.map(|(_, regex)| (nested, regex.clone())));
             }
             _ => scope.enter(path),
         }
         if level == Level::Nested {
-            extend(&mut scope.name, '_', Some(&Value::String(member_name.clone())));
+            extend(
+                &mut scope.name,
+                '_',
+                Some(&Value::String(member_name.clone())),
+            );
         }
         scope
     }
@@ -173,6 +205,8 @@ fn extend(prefix: &mut Option<Name>, separator: char, part: Option<&Value>) {
     match (prefix.as_mut(), part) {
         (_, None) | (None, Some(Value::Nil | Value::Bool(false))) => {}
         (None, Some(part)) => *prefix = Some(part.to_text().into()),
-        (Some(prefix), Some(part)) => *prefix = format_compact!("{prefix}{separator}{}", part.to_text()),
+        (Some(prefix), Some(part)) => {
+            *prefix = format_compact!("{prefix}{separator}{}", part.to_text())
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::{
     route::{Constraints, Route, Target, Verbs},
     value::UNKNOWN,
 };
-use crate::{diagnostic::Diagnostic, facts::Name};
+use crate::{base::diagnostic::Diagnostic, syntax::Name};
 
 /// Routes past this many are reported and left out.
 pub const MAX_ROUTES: usize = 50_000;
@@ -49,10 +49,14 @@ impl Table {
             return self.cut_short(format!("routes after the first {MAX_ROUTES} are left out"));
         }
         if path.len() > MAX_PATH {
-            return self.report(format!("a route whose path is over {MAX_PATH} bytes long is left out"));
+            return self.report(format!(
+                "a route whose path is over {MAX_PATH} bytes long is left out"
+            ));
         }
         let target = match target {
-            Target::Action { controller, .. } if controller.contains(UNKNOWN) => self.unknown_target(),
+            Target::Action { controller, .. } if controller.contains(UNKNOWN) => {
+                self.unknown_target()
+            }
             target => target,
         };
         let is_loose = path.contains(UNKNOWN);
@@ -80,7 +84,9 @@ impl Table {
 
     /// Makes the routes from `first` on take every path below their own.
     pub fn mark_mounts(&mut self, first: usize) {
-        self.routes[first..].iter_mut().for_each(|route| (route.is_mount, route.is_loose) = (true, true));
+        self.routes[first..]
+            .iter_mut()
+            .for_each(|route| (route.is_mount, route.is_loose) = (true, true));
     }
 
     pub fn routes(&self) -> &[Route] {
@@ -97,7 +103,9 @@ impl Table {
     }
 
     pub fn named(&self, name: &str) -> Option<&Route> {
-        self.names.get(&self.key(name)).map(|&index| &self.routes[index])
+        self.names
+            .get(&self.key(name))
+            .map(|&index| &self.routes[index])
     }
 
     /// Gives the newest route a second helper. A `preferred` one replaces an earlier alias.
@@ -110,7 +118,9 @@ impl Table {
     }
 
     pub fn unknown_target(&mut self) -> Target {
-        self.report("cannot tell which controller and action serve this route, so they may be missed");
+        self.report(
+            "cannot tell which controller and action serve this route, so they may be missed",
+        );
         Target::Other
     }
 
@@ -122,7 +132,8 @@ impl Table {
     fn report_as(&mut self, kind: &'static str, message: impl Into<String>) {
         let message = message.into();
         if self.reported.insert((self.file.clone(), message.clone())) {
-            self.diagnostics.push(Diagnostic::new(kind, message).at(&*self.file, self.line));
+            self.diagnostics
+                .push(Diagnostic::new(kind, message).at(&*self.file, self.line));
         }
     }
 
@@ -138,6 +149,8 @@ impl Table {
     }
 
     fn key(&self, name: &str) -> Name {
-        self.engine.as_ref().map_or_else(|| name.into(), |engine| format_compact!("{engine}.{name}"))
+        self.engine
+            .as_ref()
+            .map_or_else(|| name.into(), |engine| format_compact!("{engine}.{name}"))
     }
 }

@@ -1,16 +1,26 @@
 //! What the comparison with real Rails cannot cover: other versions, gems, recognition and bad input.
 
 use super::*;
-use crate::facts::ruby::Ruby;
+use crate::syntax::ruby::Ruby;
 
 fn draw_files(files: &[(&str, &str)]) -> Routes {
-    let parsed: Vec<_> = files.iter().map(|(_, source)| Ruby::parse(source)).collect();
-    let files: Vec<_> = files.iter().zip(&parsed).map(|((path, _), ruby)| RouteFile { path, ruby }).collect();
+    let parsed: Vec<_> = files
+        .iter()
+        .map(|(_, source)| Ruby::parse(source))
+        .collect();
+    let files: Vec<_> = files
+        .iter()
+        .zip(&parsed)
+        .map(|((path, _), ruby)| RouteFile { path, ruby })
+        .collect();
     Routes::draw(&files, &Inflector::default())
 }
 
 fn draw(body: &str) -> Routes {
-    draw_files(&[("config/routes.rb", &format!("Rails.application.routes.draw do |map|\n{body}\nend"))])
+    draw_files(&[(
+        "config/routes.rb",
+        &format!("Rails.application.routes.draw do |map|\n{body}\nend"),
+    )])
 }
 
 /// Each line is a verb, a path, and the target or `none`.
@@ -21,7 +31,11 @@ fn check_requests(routes: &Routes, requests: &str) {
             panic!("{line}")
         };
         let found = routes.recognize(Verb::parse(verb).unwrap(), &path.replace('~', "\u{fffc}"));
-        assert_eq!(found.map_or("none".to_owned(), |route| route.target.to_string()), expected, "{line}");
+        assert_eq!(
+            found.map_or("none".to_owned(), |route| route.target.to_string()),
+            expected,
+            "{line}"
+        );
     }
 }
 
@@ -30,7 +44,12 @@ fn check_requests(routes: &Routes, requests: &str) {
 fn check_helpers(routes: &Routes, lines: &str) {
     for line in lines.trim().lines().map(str::trim) {
         let route = routes.named(line.split(' ').next().unwrap());
-        assert_eq!(route.map(|route| route.to_string().replace("(.:format)", "")).as_deref(), Some(line));
+        assert_eq!(
+            route
+                .map(|route| route.to_string().replace("(.:format)", ""))
+                .as_deref(),
+            Some(line)
+        );
     }
 }
 
@@ -73,7 +92,11 @@ fn requests_reach_the_first_route_that_matches() {
 #[test]
 fn a_helper_reaches_other_actions_by_verb() {
     let routes = draw("resources :posts");
-    let sibling = |verb| routes.sibling(routes.named("posts").unwrap(), verb).map(|it| it.target.to_string());
+    let sibling = |verb| {
+        routes
+            .sibling(routes.named("posts").unwrap(), verb)
+            .map(|it| it.target.to_string())
+    };
     assert_eq!(sibling(Verb::Get).unwrap(), "posts#index");
     assert_eq!(sibling(Verb::Post).unwrap(), "posts#create");
     assert_eq!(sibling(Verb::Delete), None);
@@ -111,7 +134,10 @@ fn rails_2() {
          about GET /about(/:part) pages#about
          root ANY / pages#about",
     );
-    assert_eq!(routes.named("formatted_posts").unwrap().path, "/posts(.:format)");
+    assert_eq!(
+        routes.named("formatted_posts").unwrap().path,
+        "/posts(.:format)"
+    );
     check_requests(
         &routes,
         "get /reports reports#index
@@ -130,8 +156,14 @@ fn rails_3() {
          controller :feeds, :defaults => { :format => :json } do match 'feed', :to => :show end
          match ':controller(/:action(/:id))(.:format)'",
     );
-    check_helpers(&routes, "login ANY /exit sessions#destroy \n feed ANY /feed feeds#show");
-    check_requests(&routes, "put /login sessions#new \n get /tags/cloud.json tags#cloud");
+    check_helpers(
+        &routes,
+        "login ANY /exit sessions#destroy \n feed ANY /feed feeds#show",
+    );
+    check_requests(
+        &routes,
+        "put /login sessions#new \n get /tags/cloud.json tags#cloud",
+    );
 }
 
 #[test]
@@ -150,9 +182,21 @@ fn devise() {
          join GET /join devise/registrations#new
          reports GET /reports reports#index",
     );
-    assert!(routes.named("new_user_unlock").or(routes.named("new_staff_admin_session")).is_none());
-    assert!(routes.named("user_google_oauth2_omniauth_authorize").is_some());
-    assert_eq!(routes.named("new_password").unwrap().path, "/users/password/new(.:format)");
+    assert!(
+        routes
+            .named("new_user_unlock")
+            .or(routes.named("new_staff_admin_session"))
+            .is_none()
+    );
+    assert!(
+        routes
+            .named("user_google_oauth2_omniauth_authorize")
+            .is_some()
+    );
+    assert_eq!(
+        routes.named("new_password").unwrap().path,
+        "/users/password/new(.:format)"
+    );
     check_requests(&routes, "post /users devise/registrations#create");
 }
 
@@ -173,9 +217,18 @@ fn engines_are_drawn_where_they_are_mounted() {
             "Blog::Engine.routes.draw { resources :posts, :tags; root 'posts#index' }",
         ),
     ]);
-    assert_eq!(routes.named("blog.posts").unwrap().path, "/blog/posts(.:format)");
-    check_helpers(&routes, "posts GET /posts posts#index \n tags GET /blog/tags blog/tags#index");
-    check_requests(&routes, "get /blog blog/posts#index \n get /jobs/busy other \n get /nothing none");
+    assert_eq!(
+        routes.named("blog.posts").unwrap().path,
+        "/blog/posts(.:format)"
+    );
+    check_helpers(
+        &routes,
+        "posts GET /posts posts#index \n tags GET /blog/tags blog/tags#index",
+    );
+    check_requests(
+        &routes,
+        "get /blog blog/posts#index \n get /jobs/busy other \n get /nothing none",
+    );
 }
 
 #[test]
@@ -193,11 +246,21 @@ fn other_files_are_drawn_once_in_the_scope_that_loads_them() {
             "config/routes/b.rb",
             "module BRoutes; def self.extended(r) = r.instance_exec { get 'two' => 'x#two' }; end",
         ),
-        ("config/routes/c.rb", "Rails.application.routes.draw { get 'three' => 'x#three' }"),
+        (
+            "config/routes/c.rb",
+            "Rails.application.routes.draw { get 'three' => 'x#three' }",
+        ),
     ]);
-    let names: Vec<_> = routes.all().iter().map(|route| route.name.as_deref().unwrap()).collect();
+    let names: Vec<_> = routes
+        .all()
+        .iter()
+        .map(|route| route.name.as_deref().unwrap())
+        .collect();
     assert_eq!(names, ["a_one", "b_two", "three"]);
-    assert_eq!((&*routes.all()[0].file, routes.all()[0].line), ("config/routes/a.rb", 1));
+    assert_eq!(
+        (&*routes.all()[0].file, routes.all()[0].line),
+        ("config/routes/a.rb", 1)
+    );
 }
 
 #[test]
@@ -207,18 +270,32 @@ fn what_is_unknown_is_reported_and_the_rest_is_drawn() {
          scope(Site.prefix) { resources :posts; namespace(:admin) { resources :posts } }
          if Rails.env.test? then get 'a' => 'x#a' else get 'b' => 'x#b' end",
     );
-    assert_eq!(routes.diagnostics().iter().map(|it| it.line.unwrap()).collect::<Vec<_>>(), [2, 3]);
+    assert_eq!(
+        routes
+            .diagnostics()
+            .iter()
+            .map(|it| it.line.unwrap())
+            .collect::<Vec<_>>(),
+        [2, 3]
+    );
     check_requests(
         &routes,
         "get /a x#a \n get /b x#b \n get /site/posts/1 posts#show \n get /posts posts#index",
     );
-    check_requests(&routes, "get /site/admin/posts admin/posts#index \n get /my/site/posts posts#index");
+    check_requests(
+        &routes,
+        "get /site/admin/posts admin/posts#index \n get /my/site/posts posts#index",
+    );
 }
 
 #[test]
 fn a_loop_over_a_list_from_elsewhere_still_gives_the_controller() {
-    let routes = draw(r###"Help::TOPICS.each { |topic| get "help/#{topic}", to: "help##{topic}" }"###);
-    assert_eq!(routes.named("help_tags").unwrap().target.to_string(), "help#\u{fffc}");
+    let routes =
+        draw(r###"Help::TOPICS.each { |topic| get "help/#{topic}", to: "help##{topic}" }"###);
+    assert_eq!(
+        routes.named("help_tags").unwrap().target.to_string(),
+        "help#\u{fffc}"
+    );
     assert!(routes.named("tags").is_none());
     check_requests(&routes, "get /help/tags help#\u{fffc}");
 }
@@ -263,8 +340,16 @@ fn any_mixture_of_calls_draws_and_matches_without_a_panic() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..200 {
         let body = (0..8).fold(String::new(), |body, _| {
-            let call = format!("{}({})", random.choice(calls).unwrap(), random.choice(arguments).unwrap());
-            if random.bool() { format!("{call} do\n{body}\nend") } else { format!("{body}\n{call}") }
+            let call = format!(
+                "{}({})",
+                random.choice(calls).unwrap(),
+                random.choice(arguments).unwrap()
+            );
+            if random.bool() {
+                format!("{call} do\n{body}\nend")
+            } else {
+                format!("{body}\n{call}")
+            }
         });
         let routes = draw(&body);
         for route in routes.all() {
@@ -276,8 +361,13 @@ fn any_mixture_of_calls_draws_and_matches_without_a_panic() {
 
 #[test]
 fn recursion_and_growth_end_with_a_report() {
-    let nested =
-        |opening: &str, depth| format!("{} resources :a {}", opening.repeat(depth), " end".repeat(depth));
+    let nested = |opening: &str, depth| {
+        format!(
+            "{} resources :a {}",
+            opening.repeat(depth),
+            " end".repeat(depth)
+        )
+    };
     for body in [
         "concern(:a) { resources :a, concerns: :a }; concerns :a".to_owned(),
         "def again; again; again; end; again".to_owned(),

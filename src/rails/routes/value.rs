@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::facts::Name;
+use crate::syntax::Name;
 
 /// Stands for text that the analysis could not work out.
 pub const UNKNOWN: char = '\u{fffc}';
@@ -82,7 +82,11 @@ impl Value {
         let contents = match self {
             Self::Array(items) => 2 * items.iter().map(Self::weight).sum::<usize>(),
             Self::Hash(pairs) | Self::Mapper(pairs) | Self::LegacyMapper(pairs) => {
-                2 * pairs.0.iter().map(|(key, value)| key.weight() + value.weight()).sum::<usize>()
+                2 * pairs
+                    .0
+                    .iter()
+                    .map(|(key, value)| key.weight() + value.weight())
+                    .sum::<usize>()
             }
             other => other.to_text().len() / 8,
         };
@@ -96,7 +100,10 @@ pub struct Options(pub Vec<(Value, Value)>);
 
 impl Options {
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.iter().rfind(|(name, _)| matches!(name, Value::Symbol(name) if name == key)).map(|it| &it.1)
+        self.0
+            .iter()
+            .rfind(|(name, _)| matches!(name, Value::Symbol(name) if name == key))
+            .map(|it| &it.1)
     }
 
     /// The option, unless it is absent, `nil` or `false`.
@@ -111,7 +118,11 @@ impl Options {
     /// The option that is itself a hash, or an empty one.
     pub fn hash(&self, key: &str) -> &Options {
         static EMPTY: Options = Options(Vec::new());
-        if let Some(Value::Hash(options)) = self.get(key) { options } else { &EMPTY }
+        if let Some(Value::Hash(options)) = self.get(key) {
+            options
+        } else {
+            &EMPTY
+        }
     }
 
     pub fn set(&mut self, key: &str, value: Value) {
@@ -125,19 +136,29 @@ impl Options {
 
     /// These, overridden by `others`.
     pub fn merged(&self, others: &Options) -> Self {
-        let kept = self.0.iter().filter(|(key, _)| others.0.iter().all(|(other, _)| other != key));
+        let kept = self
+            .0
+            .iter()
+            .filter(|(key, _)| others.0.iter().all(|(other, _)| other != key));
         Self(kept.chain(&others.0).cloned().collect())
     }
 
     /// Those whose keys pass `keep`.
     pub fn select(&self, keep: impl Fn(&str) -> bool) -> Self {
-        Self(self.0.iter().filter(|(key, _)| keep(key.to_text())).cloned().collect())
+        Self(
+            self.0
+                .iter()
+                .filter(|(key, _)| keep(key.to_text()))
+                .cloned()
+                .collect(),
+        )
     }
 
     /// The patterns for segments, whether given directly or under `constraints` or `requirements`.
     pub fn constraints(&self) -> impl Iterator<Item = (Name, Arc<Regex>)> {
-        let pairs =
-            [self, self.hash("requirements"), self.hash("constraints")].into_iter().flat_map(|it| &it.0);
+        let pairs = [self, self.hash("requirements"), self.hash("constraints")]
+            .into_iter()
+            .flat_map(|it| &it.0);
         pairs.filter_map(|(key, value)| match value {
             Value::Regex(regex) => Some((key.to_text().into(), regex.clone())),
             _ => None,
@@ -155,18 +176,31 @@ pub struct Regex {
 impl Regex {
     pub fn new(source: &str, flags: &str) -> Self {
         let flags: String = flags.matches(['i', 'x']).collect();
-        Self { source: format!("^(?{flags}:{source})$"), compiled: OnceLock::new() }
+        Self {
+            source: format!("^(?{flags}:{source})$"),
+            compiled: OnceLock::new(),
+        }
     }
 
     /// Whether all of `text` matches, or `None` if the pattern is not understood.
     pub fn matches(&self, text: &str) -> Option<bool> {
         // Requests are percent-encoded, and ASCII classes are far cheaper to compile.
-        let compile =
-            || regex::Regex::new(&self.source.replace("\\d", "[0-9]").replace("\\w", "[[:word:]]")).ok();
+        let compile = || {
+            regex::Regex::new(
+                &self
+                    .source
+                    .replace("\\d", "[0-9]")
+                    .replace("\\w", "[[:word:]]"),
+            )
+            .ok()
+        };
         if self.source.contains(UNKNOWN) {
             return None;
         }
-        self.compiled.get_or_init(compile).as_ref().map(|regex| regex.is_match(text))
+        self.compiled
+            .get_or_init(compile)
+            .as_ref()
+            .map(|regex| regex.is_match(text))
     }
 }
 

@@ -14,7 +14,12 @@ use std::{
 use itertools::Itertools;
 use regex::Regex;
 
-const PAGES: [&str; 4] = ["mobile.md", "mobile-generate.md", "mobile-run.md", "locators.md"];
+const PAGES: [&str; 4] = [
+    "mobile.md",
+    "mobile-generate.md",
+    "mobile-run.md",
+    "locators.md",
+];
 
 #[test]
 fn the_commands_that_need_only_taiti_print_what_is_shown() {
@@ -28,10 +33,18 @@ fn the_commands_that_need_only_taiti_print_what_is_shown() {
 
 #[test]
 fn some_test_runs_each_of_the_other_commands() {
-    let files =
-        ["mobile", "locators"].into_iter().flat_map(|name| top("tests/it").join(name).read_dir().unwrap());
-    let tests: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-    for Block { language, name, content } in blocks() {
+    let files = ["mobile", "locators"]
+        .into_iter()
+        .flat_map(|name| top("tests/it").join(name).read_dir().unwrap());
+    let tests: String = files
+        .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
+        .collect();
+    for Block {
+        language,
+        name,
+        content,
+    } in blocks()
+    {
         let is_run = match &*language {
             "console" => name.is_empty() || tests.contains(&format!("example(\"{name}\")")),
             _ => !content.contains("taiti "),
@@ -48,7 +61,9 @@ pub struct Block {
 }
 
 pub fn example(name: &str) -> Block {
-    blocks().find(|block| block.name == name).unwrap_or_else(|| panic!("no page has the block `{name}`"))
+    blocks()
+        .find(|block| block.name == name)
+        .unwrap_or_else(|| panic!("no page has the block `{name}`"))
 }
 
 /// Gives `folder` the files that the pages show, and the repository's `corpus`.
@@ -63,7 +78,10 @@ pub fn furnish(folder: &Path) {
 pub fn shell(folder: &Path) -> Command {
     let build = Path::new(env!("CARGO_BIN_EXE_taiti")).parent().unwrap();
     let mut shell = Command::new("sh");
-    shell.current_dir(folder).env("PATH", format!("{}:{}", build.display(), env::var("PATH").unwrap()));
+    shell.current_dir(folder).env(
+        "PATH",
+        format!("{}:{}", build.display(), env::var("PATH").unwrap()),
+    );
     shell
 }
 
@@ -72,17 +90,26 @@ impl Block {
     /// but the last must succeed. Gives the last one's exit status, and what it printed.
     #[track_caller]
     pub fn run(&self, shell: impl Fn() -> Command, replacements: &[(&str, &str)]) -> (i32, String) {
-        let content = replacements.iter().fold(self.content.replace("\\\n", ""), |content, (shown, real)| {
-            assert!(content.contains(shown), "no `{shown}` in:\n{content}");
-            content.replace(shown, real)
-        });
+        let content = replacements.iter().fold(
+            self.content.replace("\\\n", ""),
+            |content, (shown, real)| {
+                assert!(content.contains(shown), "no `{shown}` in:\n{content}");
+                content.replace(shown, real)
+            },
+        );
         let mut last = (0, String::new());
         for exchange in format!("\n{content}").split("\n$ ").skip(1) {
             assert_eq!(last.0, 0, "{}", last.1);
             let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
-            let output = shell().args(["-c", &format!("exec 2>&1; {command}")]).output().unwrap();
+            let output = shell()
+                .args(["-c", &format!("exec 2>&1; {command}")])
+                .output()
+                .unwrap();
             let printed = String::from_utf8(output.stdout).unwrap();
-            assert!(agrees(shown, &printed), "`{command}` is shown with:\n{shown}\nbut printed:\n{printed}");
+            assert!(
+                agrees(shown, &printed),
+                "`{command}` is shown with:\n{shown}\nbut printed:\n{printed}"
+            );
             last = (output.status.code().unwrap(), printed);
         }
         last
@@ -90,20 +117,36 @@ impl Block {
 }
 
 fn agrees(shown: &str, printed: &str) -> bool {
-    let line = |line| if line == "..." { r"(.*\n)*".into() } else { regex::escape(line) + r"\n" };
+    let line = |line| {
+        if line == "..." {
+            r"(.*\n)*".into()
+        } else {
+            regex::escape(line) + r"\n"
+        }
+    };
     shown.is_empty()
-        || Regex::new(&format!("^{}$", shown.lines().map(line).join(""))).unwrap().is_match(printed)
+        || Regex::new(&format!("^{}$", shown.lines().map(line).join("")))
+            .unwrap()
+            .is_match(printed)
 }
 
 fn blocks() -> impl Iterator<Item = Block> {
     let block = |piece: &str| {
         let (heading, content) = piece.split_once('\n').unwrap();
         let (language, name) = heading.split_once(' ').unwrap_or((heading, ""));
-        Block { language: language.into(), name: name.into(), content: content.into() }
+        Block {
+            language: language.into(),
+            name: name.into(),
+            content: content.into(),
+        }
     };
     PAGES.into_iter().flat_map(move |page| {
         let page = fs::read_to_string(top("docs").join(page)).unwrap();
-        page.split("```").skip(1).step_by(2).map(block).collect_vec()
+        page.split("```")
+            .skip(1)
+            .step_by(2)
+            .map(block)
+            .collect_vec()
     })
 }
 

@@ -14,8 +14,9 @@ use taiti::internals::{
     webdriver::{Driver, Screen, Settings},
 };
 
-const PIECES: [&str; 16] =
-    ["a", "b", "1", "-", " ", "'", "\"", "\\", "#", ".", "]", "é", "\u{a0}", "<", "&", "🙂"];
+const PIECES: [&str; 16] = [
+    "a", "b", "1", "-", " ", "'", "\"", "\\", "#", ".", "]", "é", "\u{a0}", "<", "&", "🙂",
+];
 
 const BUILD: &str = "
     document.body.replaceChildren();
@@ -42,19 +43,36 @@ const MISSES: &str = "
 #[test]
 #[ignore = "needs Chromium"]
 fn every_spelling_finds_only_its_element() {
-    let driver = Driver::browser(&Settings::default(), Screen::Desktop { width: 800, height: 600 }).unwrap();
-    let source = Rc::new(Source::fixed(&File::new(String::new(), String::new()).into(), 1, COMPUTED));
+    let driver = Driver::browser(
+        &Settings::default(),
+        Screen::Desktop {
+            width: 800,
+            height: 600,
+        },
+    )
+    .unwrap();
+    let source = Rc::new(Source::fixed(
+        &File::new(String::new(), String::new()).into(),
+        1,
+        COMPUTED,
+    ));
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..10 {
         let mut node = |_| {
-            let mut text =
-                || (0..random.usize(0..4)).map(|_| random.choice(PIECES).unwrap()).collect::<String>();
+            let mut text = || {
+                (0..random.usize(0..4))
+                    .map(|_| random.choice(PIECES).unwrap())
+                    .collect::<String>()
+            };
             let (value, text) = (text(), text());
             let tag = random.choice(["div", "label", "a", "button", "input", "svg"]);
-            let attribute = random.choice(["id", "name", "class", "data-testid", "href", "placeholder"]);
+            let attribute =
+                random.choice(["id", "name", "class", "data-testid", "href", "placeholder"]);
             json!([tag, attribute, value, text, random.bool()])
         };
-        driver.execute::<()>(BUILD, &[(0..60).map(&mut node).collect()]).unwrap();
+        driver
+            .execute::<()>(BUILD, &[(0..60).map(&mut node).collect()])
+            .unwrap();
         let page = Page::read(&driver, None, &[]).unwrap();
         let mut spelled = Vec::new();
         for style in ["id=a", "css=a", "xpath=//a"] {
@@ -76,6 +94,11 @@ fn every_spelling_finds_only_its_element() {
             }
         }
         assert!(spelled.len() > 300);
-        assert_eq!(driver.execute::<serde_json::Value>(MISSES, &[spelled.into()]).unwrap(), json!([]));
+        assert_eq!(
+            driver
+                .execute::<serde_json::Value>(MISSES, &[spelled.into()])
+                .unwrap(),
+            json!([])
+        );
     }
 }

@@ -27,16 +27,33 @@ fn page(body: &str) -> Server {
 impl Project {
     /// Whether Selenium's own runner passes the project.
     fn passes_in_selenium(&self, site: &Server) -> bool {
-        let flags = "headless,no-sandbox,disable-gpu,disable-dev-shm-usage,disable-background-networking";
+        let flags =
+            "headless,no-sandbox,disable-gpu,disable-dev-shm-usage,disable-background-networking";
         let capabilities = format!("browserName=chrome goog:chromeOptions.args=[{flags}]");
-        let runner = concat!(env!("CARGO_MANIFEST_DIR"), "/.ci/tools/node_modules/.bin/selenium-side-runner");
+        let runner = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/.ci/tools/node_modules/.bin/selenium-side-runner"
+        );
         let url = site.url("");
         let output = self.run(
             runner,
             site,
-            &["-c", &capabilities, "--base-url", &url, "--timeout", "3000", "library.side"],
+            &[
+                "-c",
+                &capabilities,
+                "--base-url",
+                &url,
+                "--timeout",
+                "3000",
+                "library.side",
+            ],
         );
-        assert!(output.stderr.contains("Tests:"), "{}\n{}", output.stdout, output.stderr);
+        assert!(
+            output.stderr.contains("Tests:"),
+            "{}\n{}",
+            output.stdout,
+            output.stderr
+        );
         output.status == 0
     }
 }
@@ -50,13 +67,25 @@ fn a_project_is_repaired_and_then_passes_in_its_own_runner() {
     project.write("library.side", &original);
     assert!(project.passes_in_selenium(&project.old) && !project.passes_in_selenium(&project.new));
 
-    for (site, example) in [(&project.old, example("record-side")), (&project.new, example("repair-side"))] {
-        project.follow(site, &example, &[("http://localhost:3000", &format!("{} --wait 1", site.url("")))]);
+    for (site, example) in [
+        (&project.old, example("record-side")),
+        (&project.new, example("repair-side")),
+    ] {
+        project.follow(
+            site,
+            &example,
+            &[(
+                "http://localhost:3000",
+                &format!("{} --wait 1", site.url("")),
+            )],
+        );
         assert_eq!(project.read("library.side"), original);
     }
     project.assert_no_typed_value_is_stored();
 
-    project.run("git", &project.new, &["apply", "locators.diff"]).exits(0);
+    project
+        .run("git", &project.new, &["apply", "locators.diff"])
+        .exits(0);
     let expected = edited(
         &original,
         &[
@@ -85,7 +114,10 @@ fn a_removed_button_and_a_wrong_value_are_not_papered_over() {
     project.taiti(&project.old, "record bugs.side").exits(0);
     for method in ["default", "paper"] {
         let repair = format!("repair bugs.side --write --format json --method {method}");
-        let output = project.taiti(&project.new, &repair).exits(1).says("the element is gone");
+        let output = project
+            .taiti(&project.new, &repair)
+            .exits(1)
+            .says("the element is gone");
         let expected = [
             "declined id=export-button -> nothing",
             "declined css=.actions > button:nth-child(2) -> nothing",
@@ -96,7 +128,8 @@ fn a_removed_button_and_a_wrong_value_are_not_papered_over() {
     }
     let report = project.read(".taiti/locators/report.html");
     assert!(
-        report.contains("button#renew-button &quot;Renew") && report.matches("data:image/png").count() > 6,
+        report.contains("button#renew-button &quot;Renew")
+            && report.matches("data:image/png").count() > 6,
         "{report}"
     );
 }
@@ -105,7 +138,8 @@ fn a_removed_button_and_a_wrong_value_are_not_papered_over() {
 #[ignore = "needs Chromium"]
 fn a_changed_file_is_refused_and_taitis_own_edits_are_no_change() {
     let project = Project::new();
-    let sites = ["save", "save-it", "save-it-now"].map(|id| page(&format!("<button id={id}>Save</button>")));
+    let sites = ["save", "save-it", "save-it-now"]
+        .map(|id| page(&format!("<button id={id}>Save</button>")));
     let original = side(&["open | /", "click | id=save"]);
     project.write("a.side", &original);
     project.taiti(&sites[0], "record a.side").exits(0);
@@ -120,20 +154,30 @@ fn a_changed_file_is_refused_and_taitis_own_edits_are_no_change() {
     project.write("a.side", &original);
     project.taiti(&sites[1], "repair a.side --write").exits(0);
     project.taiti(&sites[2], "repair a.side --write").exits(0);
-    assert_eq!(project.read("a.side"), original.replace("id=save", "id=save-it-now"));
+    assert_eq!(
+        project.read("a.side"),
+        original.replace("id=save", "id=save-it-now")
+    );
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn what_an_element_is_counts_for_more_than_where_it_stands() {
     let rows = |names: &[&str]| {
-        let row = |name: &&str| format!("<tr><td>{name}<td><button id=remove-{name}>Remove</button>");
-        format!("<table>{}</table>", names.iter().map(row).collect::<String>())
+        let row =
+            |name: &&str| format!("<tr><td>{name}<td><button id=remove-{name}>Remove</button>");
+        format!(
+            "<table>{}</table>",
+            names.iter().map(row).collect::<String>()
+        )
     };
     let buttons = |first: &str, second: &str| {
         format!("<button id=one>{first}</button><button id=two>{second}</button>")
     };
-    let (bob, positional) = ("mouseOver | id=remove-bob", "mouseOver | css=tr:nth-child(2) button");
+    let (bob, positional) = (
+        "mouseOver | id=remove-bob",
+        "mouseOver | css=tr:nth-child(2) button",
+    );
     // The old page, the new page, a command, and what becomes of its locator.
     let cases = [
         (
@@ -142,8 +186,18 @@ fn what_an_element_is_counts_for_more_than_where_it_stands() {
             positional,
             "repaired css=#remove-bob",
         ),
-        (rows(&["ann", "bob", "cy"]), rows(&["ann", "di", "cy"]), bob, "declined nothing"),
-        (buttons("Save", "Cancel"), buttons("Cancel", "Save"), "click | id=one", "repaired id=two"),
+        (
+            rows(&["ann", "bob", "cy"]),
+            rows(&["ann", "di", "cy"]),
+            bob,
+            "declined nothing",
+        ),
+        (
+            buttons("Save", "Cancel"),
+            buttons("Cancel", "Save"),
+            "click | id=one",
+            "repaired id=two",
+        ),
         (
             "<button id=go>Go</button>".into(),
             "<button>Go</button><button>Go</button>".into(),
@@ -168,23 +222,47 @@ fn what_an_element_is_counts_for_more_than_where_it_stands() {
             Some((
                 200,
                 "text/html",
-                bodies.get(request.path[1..].parse::<usize>().ok()?)?.clone().into_bytes(),
+                bodies
+                    .get(request.path[1..].parse::<usize>().ok()?)?
+                    .clone()
+                    .into_bytes(),
             ))
         })
     };
     let project = Project::new();
     let test = |at: usize| {
-        let project: Value = serde_json::from_str(&side(&[&format!("open | /{at}"), cases[at].2])).unwrap();
+        let project: Value =
+            serde_json::from_str(&side(&[&format!("open | /{at}"), cases[at].2])).unwrap();
         json!({"name": at.to_string(), "commands": project["tests"][0]["commands"]})
     };
+    project.write(
+        "a.side",
+        &format!(
+            "{:#}",
+            json!({"tests": (0..cases.len()).map(test).collect::<Value>()})
+        ),
+    );
     project
-        .write("a.side", &format!("{:#}", json!({"tests": (0..cases.len()).map(test).collect::<Value>()})));
-    project.taiti(&site(cases.clone().map(|it| it.0)), "record a.side").exits(0);
-    let findings =
-        project.taiti(&site(cases.clone().map(|it| it.1)), "repair a.side --format json").exits(1).findings();
-    let outcome =
-        |it: &String| format!("{} {}", it.split(' ').next().unwrap(), it.split(" -> ").last().unwrap());
-    assert_eq!(findings.iter().map(outcome).collect::<Vec<_>>(), cases.map(|it| it.3));
+        .taiti(&site(cases.clone().map(|it| it.0)), "record a.side")
+        .exits(0);
+    let findings = project
+        .taiti(
+            &site(cases.clone().map(|it| it.1)),
+            "repair a.side --format json",
+        )
+        .exits(1)
+        .findings();
+    let outcome = |it: &String| {
+        format!(
+            "{} {}",
+            it.split(' ').next().unwrap(),
+            it.split(" -> ").last().unwrap()
+        )
+    };
+    assert_eq!(
+        findings.iter().map(outcome).collect::<Vec<_>>(),
+        cases.map(|it| it.3)
+    );
 }
 
 #[test]
@@ -197,12 +275,22 @@ fn a_picture_is_the_same_whatever_was_typed() {
     let picture = |value: &str| {
         let project = Project::new();
         let typing = ["input", "textarea"].map(|tag| format!("type | css={tag} | {value}"));
-        project
-            .write("a.side", &side(&["open | /", &typing[0], &typing[1], "assertElementPresent | id=box"]));
+        project.write(
+            "a.side",
+            &side(&[
+                "open | /",
+                &typing[0],
+                &typing[1],
+                "assertElementPresent | id=box",
+            ]),
+        );
         project.taiti(&site, "record a.side").exits(0);
         let recording: Value = serde_json::from_str(&project.stored()).unwrap();
         assert!(!recording.to_string().contains(value));
-        recording["tests"][0]["uses"][2]["picture"].as_str().unwrap().to_owned()
+        recording["tests"][0]["uses"][2]["picture"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     };
     assert!(picture("first secret") == picture("OTHER+VALUE?"));
 }
@@ -246,14 +334,20 @@ fn every_kind_of_command_runs() {
         "verify | inside | Outside",
     ];
     project.write("a.side", &side(&commands));
-    project.taiti(&site, "record a.side").exits(1).says(r#"expected "Outside", found "Inside""#);
+    project
+        .taiti(&site, "record a.side")
+        .exits(1)
+        .says(r#"expected "Outside", found "Inside""#);
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn an_unreachable_site_is_an_error() {
     let project = Project::new();
-    project.taiti(&Server::new(|_| None), "record bugs.side").exits(2).says("cannot reach http://127.0.0.1");
+    project
+        .taiti(&Server::new(|_| None), "record bugs.side")
+        .exits(2)
+        .says("cannot reach http://127.0.0.1");
     assert!(!project.folder.path().join(".taiti").exists());
 }
 
@@ -267,18 +361,36 @@ fn a_driver_that_dies_is_an_error() {
         _ => None,
     });
     let record = format!("record bugs.side --webdriver {}", driver.url(""));
-    project.taiti(&project.old, &record).exits(2).says("bugs.side:8").says("does not answer");
+    project
+        .taiti(&project.old, &record)
+        .exits(2)
+        .says("bugs.side:8")
+        .says("does not answer");
 }
 
 #[test]
 fn bad_input_is_named_before_a_browser_starts() {
     let project = Project::new();
-    project.taiti(&project.new, "repair bugs.side").exits(2).says("no recording of bugs.side");
-    project.write("a.side", &side(&["dragAndDropToObject | id=a | id=b", "//if | true", "while | true"]));
+    project
+        .taiti(&project.new, "repair bugs.side")
+        .exits(2)
+        .says("no recording of bugs.side");
+    project.write(
+        "a.side",
+        &side(&[
+            "dragAndDropToObject | id=a | id=b",
+            "//if | true",
+            "while | true",
+        ]),
+    );
     project
         .taiti(&project.old, "record a.side")
         .exits(2)
         .says("`dragAndDropToObject` on line 8, `while` on line 18");
     project.write("a.side", "{\"tests\": [");
-    project.taiti(&project.old, "record a.side").exits(2).says("a.side: EOF").says("line 1");
+    project
+        .taiti(&project.old, "record a.side")
+        .exits(2)
+        .says("a.side: EOF")
+        .says("line 1");
 }

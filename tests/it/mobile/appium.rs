@@ -37,17 +37,37 @@ impl Appium {
         assert!(program.exists(), "run .ci/appium first");
         let folder = Folder::new(&[("screen.xml", SCREEN), ("app.yml", MODEL)]);
         let app = folder.path("screen.xml");
-        let capabilities = serde_json::json!({"platformName": "Fake", "automationName": "Fake", "app": app});
+        let capabilities =
+            serde_json::json!({"platformName": "Fake", "automationName": "Fake", "app": app});
         fs::write(folder.path("phone.json"), capabilities.to_string()).unwrap();
 
         // Appium cannot pick a free port itself.
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap();
         let mut command = Command::new("node");
-        command.arg(program).args(["--address", "127.0.0.1", "--port", &address.port().to_string()]);
-        let process = command.env("APPIUM_HOME", &home).stdout(Stdio::null()).spawn().unwrap();
-        let mut appium = Self { process, url: format!("http://{address}"), folder };
+        command.arg(program).args([
+            "--address",
+            "127.0.0.1",
+            "--port",
+            &address.port().to_string(),
+        ]);
+        let process = command
+            .env("APPIUM_HOME", &home)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut appium = Self {
+            process,
+            url: format!("http://{address}"),
+            folder,
+        };
         for _ in 0..1200 {
-            assert!(appium.process.try_wait().unwrap().is_none(), "Appium stopped");
+            assert!(
+                appium.process.try_wait().unwrap().is_none(),
+                "Appium stopped"
+            );
             if TcpStream::connect(address).is_ok() {
                 return appium;
             }
@@ -59,7 +79,10 @@ impl Appium {
 
 impl Drop for Appium {
     fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        self.process
+            .kill()
+            .and_then(|()| self.process.wait())
+            .unwrap();
     }
 }
 
@@ -68,14 +91,19 @@ impl Drop for Appium {
 fn a_suite_runs_on_appium_and_so_does_its_gherkin() {
     let appium = Appium::start();
     let (folder, url) = (&appium.folder, &appium.url);
-    folder.mobile("generate app.yml -o suite.json").expect(0, &[]);
-    let report =
-        folder.json(&format!("run suite.json --capabilities phone.json --webdriver {url} --watch 0.1"));
+    folder
+        .mobile("generate app.yml -o suite.json")
+        .expect(0, &[]);
+    let report = folder.json(&format!(
+        "run suite.json --capabilities phone.json --webdriver {url} --watch 0.1"
+    ));
     // The fake driver rotates and drags, and has no Back and no `mobile:` commands.
-    let passed =
-        ["empty", "written", "saved"].map(|it| [format!("rotate on {it}: "), format!("scroll on {it}: ")]);
+    let passed = ["empty", "written", "saved"]
+        .map(|it| [format!("rotate on {it}: "), format!("scroll on {it}: ")]);
     assert_eq!(checks(&report, "passed"), passed.concat(), "{report:#}");
     assert_eq!(checks(&report, "skipped").len(), 16, "{report:#}");
 
-    folder.cucumber("--features rotate,scroll", "phone.json", url).expect(0, &["1 scenario (1 passed)"]);
+    folder
+        .cucumber("--features rotate,scroll", "phone.json", url)
+        .expect(0, &["1 scenario (1 passed)"]);
 }

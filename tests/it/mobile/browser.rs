@@ -16,7 +16,12 @@ fn each_bug_is_found_and_none_hides_another() {
     // The page shows the first failure's reasons, and the counts.
     let answer = folder.follow(&example("seven-bugs"), &[]);
     answer.expect(1, &[]);
-    let after = |lead| answer.stdout.lines().filter_map(move |line| line.strip_prefix(lead));
+    let after = |lead| {
+        answer
+            .stdout
+            .lines()
+            .filter_map(move |line| line.strip_prefix(lead))
+    };
     let titles = after("FAILED ").map(|line| line.split_once(" (").unwrap().0);
     assert_eq!(
         titles.zip(after("  to reproduce: ")).collect::<Vec<_>>(),
@@ -32,16 +37,27 @@ fn each_bug_is_found_and_none_hides_another() {
         "{}",
         answer.stdout
     );
-    assert_eq!(folder.read("report.html").matches("data:image/png").count(), 3 * 7);
+    assert_eq!(
+        folder.read("report.html").matches("data:image/png").count(),
+        3 * 7
+    );
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn a_correct_app_raises_no_alarm_ten_times_in_a_row() {
-    let (folder, server) = (Folder::new(&[]), Server::files(path("corpus/kitchen-timer")));
-    folder.mobile("generate timer.yml -o suite.json").expect(0, &[]);
+    let (folder, server) = (
+        Folder::new(&[]),
+        Server::files(path("corpus/kitchen-timer")),
+    );
+    folder
+        .mobile("generate timer.yml -o suite.json")
+        .expect(0, &[]);
     for _ in 0..10 {
-        let answer = folder.follow(&example("web"), &[("http://localhost:3000", &server.url(""))]);
+        let answer = folder.follow(
+            &example("web"),
+            &[("http://localhost:3000", &server.url(""))],
+        );
         answer.expect(0, &["33 passed, 0 failed, 5 skipped\n"]);
     }
 }
@@ -50,7 +66,8 @@ fn a_correct_app_raises_no_alarm_ten_times_in_a_row() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_site_with_page_loads_forms_and_animations_raises_no_alarm() {
-    let head = r#"<!doctype html><meta name="viewport" content="width=device-width, initial-scale=1">"#;
+    let head =
+        r#"<!doctype html><meta name="viewport" content="width=device-width, initial-scale=1">"#;
     let home = format!(
         r#"{head}<style>@keyframes turn {{ to {{ rotate: 1turn }} }}</style>
         <p style="width: 2em; animation: turn 3s infinite">|</p> <canvas width="200" height="20"></canvas>
@@ -90,7 +107,10 @@ actions:
         ("site.yml", model),
     ]);
     let server = Server::files(folder.path(""));
-    let answer = folder.mobile(&format!("run site.yml --features back,rotate,kill --url {}", server.url("")));
+    let answer = folder.mobile(&format!(
+        "run site.yml --features back,rotate,kill --url {}",
+        server.url("")
+    ));
     answer.expect(0, &["13 passed, 0 failed\n"]);
     let answer = folder.mobile(&format!("run site.yml --url {}", server.url("missing")));
     answer.expect(2, &["cannot start the app: its page gave HTTP 404"]);
@@ -105,7 +125,10 @@ fn processes(folder: &Folder) -> Vec<(String, String)> {
         .flatten()
         .filter(|it| it.path().join("cwd").read_link().is_ok_and(|it| it == here));
     ours.filter_map(|it| {
-        Some((it.file_name().into_string().ok()?, fs::read_to_string(it.path().join("comm")).ok()?))
+        Some((
+            it.file_name().into_string().ok()?,
+            fs::read_to_string(it.path().join("comm")).ok()?,
+        ))
     })
     .collect()
 }
@@ -122,11 +145,17 @@ fn no_process_or_file_is_left_when_the_driver_dies_or_taiti_is_stopped() {
         ("taiti", "KILL", None),
     ] {
         let (sender, requests) = mpsc::channel();
-        let server =
-            Server::new(move |_| sender.send(()).ok().map(|()| (200, "text/html", b"<p>Hello".to_vec())));
+        let server = Server::new(move |_| {
+            sender
+                .send(())
+                .ok()
+                .map(|()| (200, "text/html", b"<p>Hello".to_vec()))
+        });
         let folder = Folder::new(&[("app.yml", "{start: home, states: {home: }}")]);
-        let mut command =
-            folder.command(&format!("run app.yml --watch 30 --junit junit.xml --url {}", server.url("")));
+        let mut command = folder.command(&format!(
+            "run app.yml --watch 30 --junit junit.xml --url {}",
+            server.url("")
+        ));
         let temporary = tempfile::tempdir().unwrap();
         let child = command
             .env("TMPDIR", temporary.path())
@@ -135,9 +164,16 @@ fn no_process_or_file_is_left_when_the_driver_dies_or_taiti_is_stopped() {
             .spawn()
             .unwrap();
         requests.recv_timeout(Duration::from_secs(120)).unwrap();
-        let (id, _) = processes(&folder).into_iter().find(|it| it.1.trim() == victim).unwrap();
+        let (id, _) = processes(&folder)
+            .into_iter()
+            .find(|it| it.1.trim() == victim)
+            .unwrap();
         assert!(
-            Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, signal, &id]).status().unwrap().success()
+            Command::new("sh")
+                .args(["-c", r#"kill -s "$0" "$1""#, signal, &id])
+                .status()
+                .unwrap()
+                .success()
         );
         let output = child.wait_with_output().unwrap();
         if let Some(message) = message {
@@ -151,6 +187,10 @@ fn no_process_or_file_is_left_when_the_driver_dies_or_taiti_is_stopped() {
             }
         };
         assert!((0..300).any(is_gone), "{:?}", processes(&folder));
-        assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 0, "{victim} {signal}");
+        assert_eq!(
+            fs::read_dir(temporary.path()).unwrap().count(),
+            0,
+            "{victim} {signal}"
+        );
     }
 }

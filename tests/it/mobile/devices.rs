@@ -54,13 +54,17 @@ impl Phone {
             ["back" | "actions"] => path[0].to_owned(),
             _ => String::new(),
         };
-        self.log.extend(Some(command.clone()).filter(|it| !it.is_empty()));
+        self.log
+            .extend(Some(command.clone()).filter(|it| !it.is_empty()));
         if let Some(response) = fault(self, &command) {
             return response;
         }
         let value = match path[..] {
             [] => {
-                *self = Self { log: std::mem::take(&mut self.log), ..Self::default() };
+                *self = Self {
+                    log: std::mem::take(&mut self.log),
+                    ..Self::default()
+                };
                 json!({"sessionId": "1", "capabilities": {}})
             }
             ["elements"] => json!([{"element-6066-11e4-a52e-4f735466cecf": body["value"]}]),
@@ -78,7 +82,9 @@ impl Phone {
             }
             ["screenshot"] => {
                 let mut png = Cursor::new(Vec::new());
-                RgbImage::new(40, 80).write_to(&mut png, ImageFormat::Png).unwrap();
+                RgbImage::new(40, 80)
+                    .write_to(&mut png, ImageFormat::Png)
+                    .unwrap();
                 json!(BASE64_STANDARD.encode(png.into_inner()))
             }
             _ => Value::Null,
@@ -122,7 +128,10 @@ impl Rig {
 }
 
 fn refuse(code: &str) -> Option<Option<Response>> {
-    Some(answer(400, json!({"error": code, "message": "it is refused"})))
+    Some(answer(
+        400,
+        json!({"error": code, "message": "it is refused"}),
+    ))
 }
 
 /// Tries each feature once.
@@ -172,25 +181,43 @@ back"#;
 
 #[test]
 fn each_platform_gets_its_own_commands() {
-    for (platform, commands, summary) in
-        [("android", ANDROID, "7 passed"), ("ios", IOS, "1 skipped (menu): iOS has no")]
-    {
+    for (platform, commands, summary) in [
+        ("android", ANDROID, "7 passed"),
+        ("ios", IOS, "1 skipped (menu): iOS has no"),
+    ] {
         let rig = Rig::new(|_, _| None);
         fs::write(rig.folder.path("app.yml"), EACH_FEATURE).unwrap();
-        rig.folder.mobile(&rig.run(platform, "")).expect(0, &[summary]);
+        rig.folder
+            .mobile(&rig.run(platform, ""))
+            .expect(0, &[summary]);
         assert_eq!(rig.phone.lock().unwrap().log.join("\n"), commands.trim());
     }
 }
 
 #[test]
 fn the_docs_run_a_suite_on_a_phone() {
-    let Rig { folder, phone, server } = Rig::new(|_, _| None);
+    let Rig {
+        folder,
+        phone,
+        server,
+    } = Rig::new(|_, _| None);
     furnish(&folder.path(""));
-    folder.mobile("generate app.yml --features rotate -o suite.json").expect(0, &[]);
-    let answer = folder.follow(&example("native"), &[(APPIUM, &format!("{} {HASTE}", server.url("")))]);
+    folder
+        .mobile("generate app.yml --features rotate -o suite.json")
+        .expect(0, &[]);
+    let answer = folder.follow(
+        &example("native"),
+        &[(APPIUM, &format!("{} {HASTE}", server.url("")))],
+    );
     answer.expect(0, &["3 passed, 0 failed"]);
     assert_eq!(folder.read("mobile.xml").matches("<testcase ").count(), 3);
-    assert!(phone.lock().unwrap().count(r#"mobile: activateApp {"appId":"com.example.notes"}"#) > 0);
+    assert!(
+        phone
+            .lock()
+            .unwrap()
+            .count(r#"mobile: activateApp {"appId":"com.example.notes"}"#)
+            > 0
+    );
 }
 
 #[test]
@@ -203,8 +230,16 @@ fn the_gherkin_steps_send_the_same_commands_and_can_fail() {
         });
         fs::write(rig.folder.path("app.yml"), EACH_FEATURE).unwrap();
         let features = format!("--features back,rotate,kill,pause,zoom-in,scroll{menu}");
-        let answer = rig.folder.cucumber(&features, &format!("{platform}.yml"), &rig.server.url(""));
-        answer.expect(1, &[r#"gone: [["list", "list"]], new: [["list", "list!"]]"#, "steps (1 failed, "]);
+        let answer =
+            rig.folder
+                .cucumber(&features, &format!("{platform}.yml"), &rig.server.url(""));
+        answer.expect(
+            1,
+            &[
+                r#"gone: [["list", "list"]], new: [["list", "list!"]]"#,
+                "steps (1 failed, ",
+            ],
+        );
         assert_eq!(rig.phone.lock().unwrap().log.join("\n"), commands.trim());
     }
 }
@@ -220,30 +255,57 @@ fn a_failure_that_needs_an_earlier_step_keeps_only_that_step() {
     let options = "--features rotate,back --algorithm paper --html report.html --junit junit.xml";
     let mut suite = rig.folder.json("generate app.yml --features rotate,back");
     let star = json!({"from": "list", "action": "star", "to": "list"});
-    suite["tests"][0]["steps"].as_array_mut().unwrap().insert(1, star);
+    suite["tests"][0]["steps"]
+        .as_array_mut()
+        .unwrap()
+        .insert(1, star);
     fs::write(rig.folder.path("app.yml"), suite.to_string()).unwrap();
-    rig.folder.mobile(&rig.run("android", options)).expect(2, &["is a finished suite"]);
+    rig.folder
+        .mobile(&rig.run("android", options))
+        .expect(2, &["is a finished suite"]);
 
-    let answer = rig.folder.mobile(&rig.run("android", "--html report.html --junit junit.xml"));
+    let answer = rig
+        .folder
+        .mobile(&rig.run("android", "--html report.html --junit junit.xml"));
     let reason = r#"title changed from "help" to "help<b>""#;
     answer.expect(
         1,
-        &["FAILED rotate on help", reason, "to reproduce: star, ask, rotate\n", "4 passed, 1 failed"],
+        &[
+            "FAILED rotate on help",
+            reason,
+            "to reproduce: star, ask, rotate\n",
+            "4 passed, 1 failed",
+        ],
     );
     let html = rig.folder.read("report.html");
     assert!(html.contains("help&lt;b&gt;") && !html.contains("<b>") && !html.contains("<Notes>"));
     let junit = rig.folder.read("junit.xml");
     let junit = roxmltree::Document::parse(&junit).unwrap();
-    let failures: Vec<_> = junit.descendants().filter(|it| it.has_tag_name("failure")).collect();
-    assert_eq!(failures.iter().map(|it| it.attribute("message")).collect::<Vec<_>>(), [Some(reason)]);
+    let failures: Vec<_> = junit
+        .descendants()
+        .filter(|it| it.has_tag_name("failure"))
+        .collect();
+    assert_eq!(
+        failures
+            .iter()
+            .map(|it| it.attribute("message"))
+            .collect::<Vec<_>>(),
+        [Some(reason)]
+    );
 }
 
 #[test]
 fn a_broken_action_costs_only_the_checks_behind_it() {
-    let rig = Rig::new(|_, command| refuse("element not interactable").filter(|_| command == "tap note"));
-    let report = rig.folder.json(&rig.run("android", "--features rotate,back"));
+    let rig =
+        Rig::new(|_, command| refuse("element not interactable").filter(|_| command == "tap note"));
+    let report = rig
+        .folder
+        .json(&rig.run("android", "--features rotate,back"));
     assert_eq!(checks(&report, "failed"), ["open from list to note: open"]);
-    assert_eq!(checks(&report, "not_run"), ["rotate on note: ", "back from note to list: "]);
+    assert_eq!(
+        checks(&report, "not_run"),
+        ["rotate on note: ", "back from note to list: "]
+    );
     assert_eq!(checks(&report, "passed").len(), 3);
 }
 
@@ -251,7 +313,14 @@ fn a_broken_action_costs_only_the_checks_behind_it() {
 fn a_tap_that_does_nothing_fails_so_that_no_check_passes_on_the_wrong_screen() {
     let rig = Rig::new(|_, command| (command == "tap help").then(|| answer(200, Value::Null)));
     let answer = rig.folder.mobile(&rig.run("android", "--features rotate"));
-    answer.expect(1, &["FAILED ask from list to help", "the screen did not change to help", "1 not run"]);
+    answer.expect(
+        1,
+        &[
+            "FAILED ask from list to help",
+            "the screen did not change to help",
+            "1 not run",
+        ],
+    );
 }
 
 #[test]
@@ -275,26 +344,38 @@ fn a_change_that_also_comes_without_the_feature_is_no_failure() {
         }
         None
     });
-    rig.folder.mobile(&rig.run("android", "--features rotate")).expect(0, &["3 passed, 0 failed\n"]);
+    rig.folder
+        .mobile(&rig.run("android", "--features rotate"))
+        .expect(0, &["3 passed, 0 failed\n"]);
 }
 
 #[test]
 fn without_back_the_run_finds_another_way() {
     let rig = Rig::new(|_, command| refuse("unknown method").filter(|_| command == "back"));
-    let answer = rig.folder.mobile(&rig.run("android", "--features rotate,back"));
+    let answer = rig
+        .folder
+        .mobile(&rig.run("android", "--features rotate,back"));
     answer.expect(0, &["2 skipped (back): it is refused", "3 passed"]);
 }
 
 #[test]
 fn a_run_in_which_everything_is_skipped_is_no_success() {
     let rig = Rig::new(|_, _| None);
-    rig.folder.mobile(&rig.run("ios", "--features menu")).expect(2, &["3 skipped", "nothing was tested"]);
+    rig.folder
+        .mobile(&rig.run("ios", "--features menu"))
+        .expect(2, &["3 skipped", "nothing was tested"]);
 }
 
 #[test]
 fn a_driver_that_dies_leaves_a_report_of_what_ran() {
     let rig = Rig::new(|phone, _| (phone.count("rotate") > 2).then_some(None));
-    let answer = rig.folder.mobile(&rig.run("android", "--features rotate --html report.html"));
+    let answer = rig
+        .folder
+        .mobile(&rig.run("android", "--features rotate --html report.html"));
     answer.expect(2, &["1 passed, 0 failed, 2 not run", "does not answer"]);
-    assert!(rig.folder.read("report.html").contains("The run stopped early"));
+    assert!(
+        rig.folder
+            .read("report.html")
+            .contains("The run stopped early")
+    );
 }

@@ -19,7 +19,9 @@ Test 7: startStop, [rotate]
 
 7 tests, 27 steps, 8 golden edges. Cost 34,"
     );
-    folder.mobile(&format!("{PAPER} --no-prioritisation --no-truncation")).expect(0, &[&plain]);
+    folder
+        .mobile(&format!("{PAPER} --no-prioritisation --no-truncation"))
+        .expect(0, &[&plain]);
     let first = format!(
         "Test 1: [rotate], {dials}, infoMenu, [back], prefMenu, [back], donateMenu, [back], startStop, [rotate]"
     );
@@ -31,14 +33,25 @@ Test 4: donateMenu, [rotate], textNo
 
 4 tests, 24 steps, 8 golden edges. Cost 28,"
     );
-    folder.mobile(&format!("{PAPER} --no-truncation")).expect(0, &[&prioritised]);
-    folder.mobile(PAPER).expect(0, &[&format!("{first}\n"), "4 tests, 21 steps, 8 golden edges. Cost 25,"]);
+    folder
+        .mobile(&format!("{PAPER} --no-truncation"))
+        .expect(0, &[&prioritised]);
+    folder.mobile(PAPER).expect(
+        0,
+        &[
+            &format!("{first}\n"),
+            "4 tests, 21 steps, 8 golden edges. Cost 25,",
+        ],
+    );
 }
 
 #[test]
 fn the_default_gives_the_optimum() {
     let suite = Folder::new(&[]).json("generate timer.yml --features back,rotate");
-    assert_eq!([&suite["schema"], &suite["cost"], &suite["lower_bound"]], [1, 13, 13]);
+    assert_eq!(
+        [&suite["schema"], &suite["cost"], &suite["lower_bound"]],
+        [1, 13, 13]
+    );
     assert_eq!(suite["tests"].as_array().unwrap().len(), 1);
     assert_eq!(suite["tests"][0]["steps"].as_array().unwrap().len(), 12);
 }
@@ -47,12 +60,16 @@ fn the_default_gives_the_optimum() {
 fn prices_and_the_limit_on_steps_shape_the_suite() {
     let folder = Folder::new(&[]);
     let generate = |options: &str| folder.mobile(&format!("generate timer.yml {options}"));
-    generate("--features rotate --alpha 0.25 --beta 2").expect(0, &["4 tests, 9 steps", "Cost 19,"]);
+    generate("--features rotate --alpha 0.25 --beta 2")
+        .expect(0, &["4 tests, 9 steps", "Cost 19,"]);
     generate("--features rotate --alpha 10").expect(0, &["1 test, 12 steps"]);
     generate("--features rotate,back --max-steps 3").expect(0, &["4 tests, 12 steps"]);
     generate("--max-steps 1").expect(2, &["--max-steps must be at least 2"]);
     generate("--beta 0").expect(2, &["--beta must be above 0"]);
-    generate("--features spin").expect(2, &["no feature is called `spin`; choose from back, rotate"]);
+    generate("--features spin").expect(
+        2,
+        &["no feature is called `spin`; choose from back, rotate"],
+    );
 }
 
 #[test]
@@ -67,7 +84,8 @@ actions:
 features:
   - { name: shake, actions: [script: 'mobile: shake', wait: 1, tap: text=Cancel], oracle: equal }
 ";
-    let answer = Folder::new(&[("app.yml", model)]).mobile("generate app.yml --features shake,zoom-in");
+    let answer =
+        Folder::new(&[("app.yml", model)]).mobile("generate app.yml --features shake,zoom-in");
     answer.expect(0, &["Test 1: [zoom-in], open, [shake]\n"]);
 }
 
@@ -83,14 +101,16 @@ actions:
   - { from: a, name: go }
   - { from: a, name: stay, locator: id=go }
 ";
-    Folder::new(&[("app.yml", model)]).mobile("generate app.yml").expect(
-        0,
-        &[
-            "app.yml:5: no actions lead from a to lost",
-            "app.yml:8: go from a leads to a and also to b",
-            "app.yml:9: stay from a leads to a and also, as go, to b",
-        ],
-    );
+    Folder::new(&[("app.yml", model)])
+        .mobile("generate app.yml")
+        .expect(
+            0,
+            &[
+                "app.yml:5: no actions lead from a to lost",
+                "app.yml:8: go from a leads to a and also to b",
+                "app.yml:9: stay from a leads to a and also, as go, to b",
+            ],
+        );
 }
 
 #[test]
@@ -99,14 +119,26 @@ fn a_broken_model_gets_its_line_and_cause() {
     let feature = "actions: [back], oracle: equal";
     let vertex = "{\"models\": [{\"vertices\": [{\"id\": \"n0\"}],\n\"edges\": [\n";
     for (model, messages) in [
-        (format!("{head}actions:\n- {{from: hom, name: a}}"), ["app:5: no state is called `hom`", "`home`?"]),
+        (
+            format!("{head}actions:\n- {{from: hom, name: a}}"),
+            ["app:5: no state is called `hom`", "`home`?"],
+        ),
         (
             format!("{head}actions:\n- {{from: home, name: a, locator: go}}"),
             ["line 5", "must start with one of id="],
         ),
-        (format!("{head}actions:\n- {{from: home, name: a, too: home}}"), ["line 5", "unknown field `too`"]),
-        (format!("{head}actions:\n- {{from: home, name: a, text: b}}"), ["app:5: ", "no `locator`"]),
-        (format!("{head}  away: {{exempt: [spin]}}"), ["app:4: ", "no feature is called `spin`"]),
+        (
+            format!("{head}actions:\n- {{from: home, name: a, too: home}}"),
+            ["line 5", "unknown field `too`"],
+        ),
+        (
+            format!("{head}actions:\n- {{from: home, name: a, text: b}}"),
+            ["app:5: ", "no `locator`"],
+        ),
+        (
+            format!("{head}  away: {{exempt: [spin]}}"),
+            ["app:4: ", "no feature is called `spin`"],
+        ),
         (
             format!("{head}features:\n- {{name: a-b, {feature}}}\n- {{name: A-B, {feature}}}"),
             ["app:6: ", "defined twice"],
@@ -114,16 +146,24 @@ fn a_broken_model_gets_its_line_and_cause() {
         (format!("{head}  home:"), ["line 4", "duplicate"]),
         (format!("{head}schema: 2"), ["app: ", "schema: 1"]),
         ("states: {home: }".into(), ["app: ", "--start home"]),
-        (format!("{head}name: {}", "[".repeat(100_000)), ["app: ", "line 4"]),
+        (
+            format!("{head}name: {}", "[".repeat(100_000)),
+            ["app: ", "line 4"],
+        ),
         (" \n".into(), ["app: ", "empty"]),
-        (r#"{"name": "Not a model"}"#.into(), ["app:1: ", "not a model"]),
+        (
+            r#"{"name": "Not a model"}"#.into(),
+            ["app:1: ", "not a model"],
+        ),
         (vertex.into(), ["line 3", "EOF"]),
         (
             format!(r#"{vertex}{{"id": "e0", "targetVertexId": "n9"}}]}}]}}"#),
             ["app:3: ", "`n9`, which is no vertex"],
         ),
     ] {
-        Folder::new(&[("app", &model)]).mobile("generate app").expect(2, &messages);
+        Folder::new(&[("app", &model)])
+            .mobile("generate app")
+            .expect(2, &messages);
     }
 }
 
@@ -139,12 +179,29 @@ const GRAPHWALKER: &str = r#"{"models": [
 #[test]
 fn graphwalker_models_join_at_shared_states_and_guards_are_refused() {
     let folder = Folder::new(&[("shop.json", GRAPHWALKER)]);
-    let generate = |options: &str| folder.mobile(&format!("generate shop.json --features back {options}"));
-    generate("").expect(2, &["shop.json:7: cannot honour the guard `items > 0` on e_Pay", "--ignore-guards"]);
-    generate("--ignore-guards").expect(0, &["Test 1: e_Cart, e_Pay, [back], [back]\n", "ignored the guard"]);
-    generate("--ignore-guards --start v_Cart --format csv").expect(0, &["1,2,feature,back,v_Home#2,v_Cart"]);
+    let generate =
+        |options: &str| folder.mobile(&format!("generate shop.json --features back {options}"));
+    generate("").expect(
+        2,
+        &[
+            "shop.json:7: cannot honour the guard `items > 0` on e_Pay",
+            "--ignore-guards",
+        ],
+    );
+    generate("--ignore-guards").expect(
+        0,
+        &[
+            "Test 1: e_Cart, e_Pay, [back], [back]\n",
+            "ignored the guard",
+        ],
+    );
+    generate("--ignore-guards --start v_Cart --format csv")
+        .expect(0, &["1,2,feature,back,v_Home#2,v_Cart"]);
     let run = folder.mobile("run shop.json --ignore-guards --url timer.yml");
-    run.expect(2, &["shop.json:5: e_Cart from v_Home cannot be run; give it a `locator`"]);
+    run.expect(
+        2,
+        &["shop.json:5: e_Cart from v_Home cannot be run; give it a `locator`"],
+    );
 }
 
 #[test]
@@ -161,18 +218,29 @@ fn windows_files_give_the_same_suite() {
 
 #[test]
 fn dot_shows_the_golden_edges() {
-    let dot = Folder::new(&[]).mobile("generate timer.yml --features rotate,back --format dot").stdout;
-    assert_eq!((dot.matches("->").count(), dot.matches("dashed").count()), (13 + 8, 8));
+    let dot = Folder::new(&[])
+        .mobile("generate timer.yml --features rotate,back --format dot")
+        .stdout;
+    assert_eq!(
+        (dot.matches("->").count(), dot.matches("dashed").count()),
+        (13 + 8, 8)
+    );
 }
 
 #[test]
 fn nothing_of_the_users_is_overwritten() {
     let folder = Folder::new(&[("mobile.feature", "Feature: mine")]);
-    folder.mobile("generate timer.yml -o ./timer.yml").expect(2, &["named twice"]);
-    folder.mobile("generate timer.yml --gherkin .").expect(2, &["was not written by taiti"]);
+    folder
+        .mobile("generate timer.yml -o ./timer.yml")
+        .expect(2, &["named twice"]);
+    folder
+        .mobile("generate timer.yml --gherkin .")
+        .expect(2, &["was not written by taiti"]);
     assert_eq!(folder.read("mobile.feature"), "Feature: mine");
     for _ in 0..2 {
-        folder.mobile("generate timer.yml --gherkin features").expect(0, &[]);
+        folder
+            .mobile("generate timer.yml --gherkin features")
+            .expect(0, &[]);
     }
 }
 
@@ -180,6 +248,10 @@ fn nothing_of_the_users_is_overwritten() {
 fn a_suite_that_cannot_be_walked_is_refused() {
     let mut suite = Folder::new(&[]).json("generate timer.yml --features back");
     suite["tests"][0]["steps"].as_array_mut().unwrap().remove(0);
-    let answer = Folder::new(&[("suite.json", &suite.to_string())]).mobile("run suite.json --url timer.yml");
-    answer.expect(2, &["step 1 of test 1, from info to mainTimers, cannot follow the steps before it"]);
+    let answer =
+        Folder::new(&[("suite.json", &suite.to_string())]).mobile("run suite.json --url timer.yml");
+    answer.expect(
+        2,
+        &["step 1 of test 1, from info to mainTimers, cannot follow the steps before it"],
+    );
 }

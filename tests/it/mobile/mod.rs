@@ -38,7 +38,9 @@ impl Folder {
     fn new(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         fs::copy(path("corpus/kitchen-timer.yml"), folder.path("timer.yml")).unwrap();
-        files.iter().for_each(|(name, content)| fs::write(folder.path(name), content).unwrap());
+        files
+            .iter()
+            .for_each(|(name, content)| fs::write(folder.path(name), content).unwrap());
         folder
     }
 
@@ -52,7 +54,10 @@ impl Folder {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_taiti"));
-        command.current_dir(self.0.path()).arg("mobile").args(arguments.split_whitespace());
+        command
+            .current_dir(self.0.path())
+            .arg("mobile")
+            .args(arguments.split_whitespace());
         command
     }
 
@@ -78,7 +83,9 @@ impl Folder {
 
     /// Runs a block of the docs.
     fn follow(&self, example: &Block, replacements: &[(&str, &str)]) -> Answer {
-        example.run(|| companions::shell(self.0.path()), replacements).into()
+        example
+            .run(|| companions::shell(self.0.path()), replacements)
+            .into()
     }
 
     fn json(&self, arguments: &str) -> Value {
@@ -89,14 +96,23 @@ impl Folder {
 
 impl From<std::process::Output> for Answer {
     fn from(output: std::process::Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        Self { status: output.status.code().unwrap(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Self {
+            status: output.status.code().unwrap(),
+            stdout,
+            stderr,
+        }
     }
 }
 
 impl From<(i32, String)> for Answer {
     fn from((status, stdout): (i32, String)) -> Self {
-        Self { status, stdout, stderr: String::new() }
+        Self {
+            status,
+            stdout,
+            stderr: String::new(),
+        }
     }
 }
 
@@ -115,9 +131,19 @@ impl Answer {
 /// The checks of a run with this status, as "title: the steps that reproduce it".
 fn checks(report: &Value, status: &str) -> Vec<String> {
     let describe = |check: &Value| {
-        let steps: Vec<_> =
-            check["reproduction"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+        let steps: Vec<_> = check["reproduction"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(Value::as_str)
+            .collect();
         format!("{}: {}", check["title"].as_str().unwrap(), steps.join(" "))
     };
-    report["checks"].as_array().unwrap().iter().filter(|it| it["status"] == status).map(describe).collect()
+    report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["status"] == status)
+        .map(describe)
+        .collect()
 }

@@ -1,0 +1,148 @@
+//! Reads the XML in which Appium describes a native screen.
+
+use itertools::Itertools;
+use roxmltree::{Document, Node};
+use rustc_hash::FxHashMap;
+
+use super::{
+    picture::Picture,
+    rect::Rect,
+    view::{Shown, View},
+};
+use crate::gui::webdriver::{Error, Result};
+
+/// The share of the screen's height that the status bar, with its clock, can take.
+const STATUS_BAR: f64 = 0.065;
+
+/// `ignored` is in the driver's units, as the bounds in `source` are.
+pub(super) fn parse(source: &str, picture: Picture, ignored: &[Rect]) -> Result<View> {
+    let document = Document::parse(source).map_err(|error| {
+        Error::Lost(format!(
+            "the screen's source is not XML ({error}); for a web app, use --url"
+        ))
+    })?;
+    let screen = picture.bounds();
+    // iOS measures in points, and its application element is as wide as the screen.
+    let application = document
+        .descendants()
+        .find(|node| node.has_tag_name("XCUIElementTypeApplication"));
+    let scale = application
+        .and_then(bounds)
+        .filter(|it| it.width > 0.0)
+        .map_or(1.0, |it| screen.width / it.width);
+    let ignored = ignored.iter().map(|rect| rect.scaled(scale)).collect_vec();
+    let is_ignored = |rect: Rect| ignored.iter().any(|it| it.contains(rect.centre()));
+
+    let mut blind = [
+        &ignored[..],
+        &[Rect {
+            height: screen.height * STATUS_BAR,
+            ..screen
+        }],
+    ]
+    .concat();
+    let mut elements = Vec::new();
+    for (node, path) in with_paths(&document) {
+        let (tag, content) = (node.tag_name().name(), content(node));
+        let rect = bounds(node).map(|rect| rect.scaled(scale));
+        if (content.is_empty() && node.first_element_child().is_some())
+            || rect.is_some_and(is_ignored)
+        {
+            continue;
+        }
+        let is = |name, value| node.attribute(name) == Some(value);
+        // Its caret blinks.
+        blind.extend(rect.filter(|_| is("focused", "true") && tag.ends_with("EditText")));
+        let is_hidden = is("displayed", "false") || is("visible", "false");
+        elements.push(Shown {
+            path,
+            name: attributes(node, &["resource-id", "name", "id"])
+                .next()
+                .unwrap_or(tag)
+                .to_owned(),
+            tag: tag.to_owned(),
+            content,
+            rect: rect.unwrap_or_default(),
+            on_screen: !is_hidden && rect.is_none_or(|rect| rect.intersection(&screen).is_some()),
+            ..Shown::default()
+        });
+    }
+    Ok(View {
+        elements,
+        picture,
+        blind,
+        scroll: 0.0,
+        is_busy: false,
+    })
+}
+
+/// Each element in document order, with a path such as `/hierarchy1/Button2`.
+fn with_paths<'a>(document: &'a Document) -> impl Iterator<Item = (Node<'a, 'a>, String)> {
+    let (mut paths, mut counts) = (FxHashMap::<_, String>::default(), FxHashMap::default());
+    document
+        .descendants()
+        .filter(Node::is_element)
+        .map(move |node| {
+            let (tag, parent) = (
+                node.tag_name().name(),
+                node.parent().map(|parent| parent.id()),
+            );
+            let count = counts
+                .entry((parent, tag))
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
+            let path = format!(
+                "{}/{tag}{count}",
+                parent.and_then(|id| paths.get(&id)).map_or("", |path| path)
+            );
+            paths.insert(node.id(), path.clone());
+            (node, path)
+        })
+}
+
+/// An element's own text, value and state.
+fn content(node: Node) -> String {
+    const STATES: [(&str, &str, &str); 3] = [
+        ("checked", "true", "(checked)"),
+        ("selected", "true", "(selected)"),
+        ("enabled", "false", "(disabled)"),
+    ];
+    let states = STATES
+        .into_iter()
+        .filter_map(|(name, value, word)| (node.attribute(name)? == value).then_some(word));
+    attributes(node, &["text", "content-desc", "label", "value"])
+        .dedup()
+        .chain(states)
+        .join(" ")
+}
+
+/// The values of those of `names` that the element has.
+fn attributes<'a>(node: Node<'a, '_>, names: &[&str]) -> impl Iterator<Item = &'a str> {
+    names
+        .iter()
+        .filter_map(move |&name| node.attribute(name))
+        .filter(|value| !value.is_empty())
+}
+
+/// Android's `bounds="[left,top][right,bottom]"`, or iOS's four attributes.
+fn bounds(node: Node) -> Option<Rect> {
+    if let Some(bounds) = node.attribute("bounds") {
+        let (x, y, right, bottom) = bounds
+            .split(['[', ']', ','])
+            .filter_map(|it| it.parse::<f64>().ok())
+            .collect_tuple()?;
+        return Some(Rect {
+            x,
+            y,
+            width: right - x,
+            height: bottom - y,
+        });
+    }
+    let number = |name| node.attribute(name)?.parse().ok();
+    Some(Rect {
+        x: number("x")?,
+        y: number("y")?,
+        width: number("width")?,
+        height: number("height")?,
+    })
+}

@@ -1,0 +1,167 @@
+//! Finds the application, its engines and packs, and Cucumber's folders among the paths of a snapshot.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use super::{Layout, file_name, folder, is_feature};
+use crate::repo::{config::Config, git::Repo, snapshot::Snapshot};
+
+impl Layout {
+    /// Finds the layout. Of several applications, the one that holds the folder `near` wins.
+    pub fn find<'a>(
+        paths: impl Iterator<Item = &'a str> + Clone,
+        config: &Config,
+        near: &str,
+    ) -> Result<Self> {
+        let telling = paths.filter(|path| path.ends_with(".rb") || is_feature(path));
+        let paths =
+            telling.filter(|path| config.ignore.is_empty() || !config.ignore.is_match(path));
+        let mut roots = BTreeSet::new();
+        let mut applications = BTreeSet::new();
+        for path in paths.clone() {
+            let before = |marker| folder_before(path, marker).filter(|folder| !is_foreign(folder));
+            roots.extend(before("app/").filter(|_| !is_feature(path)));
+            if folder(path).ends_with("config/") {
+                applications.extend(
+                    ["config/application.rb", "config/environment.rb"]
+                        .into_iter()
+                        .find_map(before),
+                );
+                roots.extend(before("config/routes.rb"));
+            }
+        }
+        // Packs and engines may have no application around them.
+        let candidates = if applications.is_empty() {
+            &roots
+        } else {
+            &applications
+        };
+        let best = candidates.iter().min_by_key(|it| {
+            (
+                !near.starts_with(**it),
+                !folder_has_features(paths.clone(), it),
+                it.len(),
+            )
+        });
+        let app = match (&config.app, best) {
+            (Some(app), _) if roots.iter().any(|root| root.starts_with(app)) => app.clone(),
+            (Some(app), _) => bail!(
+                ".taiti.yml: `app` is `{app}`, which has no app/ folder or config/routes.rb; correct it"
+            ),
+            (None, Some(app)) => (*app).to_owned(),
+            (None, None) => bail!(
+                "this is no Rails repository: it has no config/routes.rb and no Ruby in an app/ folder. \
+                 Run taiti in a Rails repository, or name one with -C"
+            ),
+        };
+        let is_other_app = |path: &str| {
+            !path.starts_with(&app)
+                && applications
+                    .iter()
+                    .any(|it| !app.starts_with(it) && path.starts_with(it))
+        };
+        let inner = roots.iter().filter(|root| root.starts_with(&app));
+        let mut roots: Vec<_> = inner
+            .map(|root| (*root).to_owned())
+            .chain([app.clone()])
+            .collect();
+        roots.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
+        roots.dedup();
+        let cucumber = if config.features.is_empty() {
+            cucumber_folders(paths.filter(|path| !is_other_app(path)), &app)
+        } else {
+            config.features.clone()
+        };
+        Ok(Self {
+            app,
+            roots,
+            cucumber,
+            ignore: config.ignore.clone(),
+        })
+    }
+
+    /// Adds to Cucumber's folders what their symbolic links lead to, since git knows files by their real paths.
+    pub fn with_linked_tests(mut self, repo: &Repo, snapshot: &Snapshot) -> Result<Self> {
+        let mut links: Vec<_> = snapshot
+            .entries()
+            .iter()
+            .filter(|it| it.is_link)
+            .map(|it| &*it.path)
+            .collect();
+        while let Some(index) = links
+            .iter()
+            .position(|link| self.is_cucumber(&format!("{link}/")))
+        {
+            let Some(target) = snapshot.follow(repo, links.remove(index))? else {
+                continue;
+            };
+            let target = if snapshot.get(&target).is_some() {
+                target
+            } else {
+                target + "/"
+            };
+            let is_product =
+                self.is_application(&target) || self.is_application(&format!("{target}/.rb"));
+            if !is_product && !is_shared(&target, &self.app) {
+                self.cucumber.push(target);
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// The folder in which `path` goes on with `marker`.
+fn folder_before<'a>(path: &'a str, marker: &str) -> Option<&'a str> {
+    let mut starts = path.match_indices(marker).map(|(start, _)| &path[..start]);
+    starts.find(|before| before.is_empty() || before.ends_with('/'))
+}
+
+/// Whether a folder holds somebody else's code, or an application that exists only for tests.
+fn is_foreign(folder: &str) -> bool {
+    let foreign = [
+        "vendor",
+        "node_modules",
+        "spec",
+        "test",
+        "tmp",
+        "templates",
+        "fixtures",
+        "features",
+    ];
+    folder.split('/').any(|part| foreign.contains(&part))
+}
+
+fn folder_has_features<'a>(mut paths: impl Iterator<Item = &'a str>, folder: &str) -> bool {
+    paths.any(|path| is_feature(path) && path.starts_with(folder))
+}
+
+fn cucumber_folders<'a>(paths: impl Iterator<Item = &'a str>, app: &str) -> Vec<String> {
+    let mut folders = BTreeSet::from([format!("{app}features/")]);
+    let is_ours = |path: &&str| {
+        folder_before(path, "vendor/")
+            .or(folder_before(path, "node_modules/"))
+            .is_none()
+    };
+    for path in paths
+        .filter(|path| is_feature(path) || path.contains("step_definitions/"))
+        .filter(is_ours)
+    {
+        let named = path
+            .find("features/")
+            .map(|start| &path[..start + "features/".len()]);
+        let found = named
+            .or(folder_before(path, "step_definitions/").filter(|it| !is_shared(it, app)))
+            .unwrap_or(folder(path));
+        if !folders.iter().any(|known| path.starts_with(known)) {
+            folders.insert(if is_shared(found, app) { path } else { found }.to_owned());
+        }
+    }
+    folders.into_iter().collect()
+}
+
+/// Whether a folder holds more than Cucumber's files, so that what a task changes there must stay unseen.
+fn is_shared(folder: &str, app: &str) -> bool {
+    app.starts_with(folder)
+        || ["spec", "test", "app", "lib"].contains(&file_name(folder.trim_end_matches('/')))
+}

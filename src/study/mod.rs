@@ -1,0 +1,7 @@
+//! Past tasks: mining them, scoring predictions on them, and training the model.
+
+pub mod corpus;
+pub mod evaluate;
+pub mod mine;
+#[cfg(feature = "train")]
+pub mod train;

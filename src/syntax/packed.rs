@@ -1,0 +1,41 @@
+//! A value that stays as bytes until it is first read.
+
+use std::{fmt, ops::Deref, sync::OnceLock};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// A task reaches few of an application's methods, and unpacking them all would take a tenth of a warm run.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Packed<T> {
+    #[serde(with = "serde_bytes")]
+    bytes: Box<[u8]>,
+    #[serde(skip)]
+    value: OnceLock<Box<T>>,
+}
+
+impl<T: Serialize> From<T> for Packed<T> {
+    fn from(value: T) -> Self {
+        let bytes = postcard::to_stdvec(&value).expect("facts have no sequence of unknown length");
+        Self {
+            bytes: bytes.into(),
+            value: OnceLock::new(),
+        }
+    }
+}
+
+impl<T: DeserializeOwned> Deref for Packed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.value.get_or_init(|| {
+            postcard::from_bytes(&self.bytes).expect("this build wrote these bytes")
+        })
+    }
+}
+
+impl<T: DeserializeOwned + fmt::Debug> fmt::Debug for Packed<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
+    }
+}

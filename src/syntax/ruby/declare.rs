@@ -1,0 +1,235 @@
+//! Lifts declarations out of the code around them: classes, methods, steps, hooks and factories.
+
+use std::mem::{replace, take};
+
+use tree_sitter::Node;
+
+use super::{
+    Assignment, Block, Body, Call, Expr, Role, Ruby, Scope, line,
+    lower::{Lowering, is_constant_path},
+    queries::Mark,
+};
+use crate::syntax::Name;
+
+impl<'a> Lowering<'a> {
+    pub fn file(mut self, root: Node<'a>) -> Ruby {
+        self.open_scope(Scope::default(), root, Some(root));
+        self.ruby
+    }
+
+    fn open_scope(&mut self, scope: Scope, node: Node<'a>, statements: Option<Node<'a>>) {
+        let index = self.ruby.scopes.len();
+        self.ruby.scopes.push(scope);
+        let outer = (
+            replace(&mut self.scope, index),
+            take(&mut self.locals),
+            take(&mut self.in_singleton_class),
+        );
+        let body = self.ruby.bodies.len();
+        self.ruby.bodies.push(Body {
+            role: Role::Scope,
+            scope: index,
+            lines: lines(node),
+            block: Block::default().into(),
+        });
+        let code = statements.map(|it| self.expr(it)).unwrap_or_default();
+        self.ruby.scopes[index].has_content |=
+            code.items().iter().any(|it| matches!(it, Expr::Call(_)));
+        self.ruby.bodies[body].block = Block {
+            parameters: Vec::new(),
+            code,
+        }
+        .into();
+        (self.scope, self.locals, self.in_singleton_class) = outer;
+    }
+
+    fn declare(&mut self, role: Role, block: Block, node: Node<'a>) {
+        self.ruby.scopes[self.scope].has_content = true;
+        self.ruby.bodies.push(Body {
+            role,
+            scope: self.scope,
+            lines: lines(node),
+            block: block.into(),
+        });
+    }
+
+    pub(super) fn declaration(&mut self, node: Node<'a>) -> Expr {
+        let name: Name = node
+            .child_by_field_name("name")
+            .map_or("", |name| self.text(name))
+            .into();
+        match node.kind() {
+            "singleton_class" => {
+                let outer = replace(&mut self.in_singleton_class, true);
+                let code = self.field(node, "body");
+                self.in_singleton_class = outer;
+                return code;
+            }
+            "class" | "module" => {
+                let written = node
+                    .child_by_field_name("superclass")
+                    .and_then(|it| self.list(it).pop());
+                let superclass = written.as_ref().and_then(Expr::class_name).map(Name::from);
+                let has_content = written.is_some();
+                let scope = Scope {
+                    name,
+                    parent: self.scope,
+                    superclass,
+                    has_content,
+                    line: line(node),
+                    ..Scope::default()
+                };
+                self.open_scope(scope, node, node.child_by_field_name("body"));
+            }
+            kind => {
+                let outer = take(&mut self.locals);
+                let block = self.block(node);
+                self.locals = outer;
+                let singleton = self.in_singleton_class || kind == "singleton_method";
+                self.declare(Role::Method { name, singleton }, block, node);
+            }
+        }
+        Expr::UNKNOWN
+    }
+
+    pub(super) fn assign_constant(&mut self, name: &str, value: Expr, node: Node<'a>) -> Expr {
+        if is_constant_path(name) {
+            self.ruby.scopes[self.scope].has_content = true;
+            self.ruby.assignments.push(Assignment {
+                scope: self.scope,
+                name: name.into(),
+                value,
+                line: line(node),
+            });
+        }
+        Expr::UNKNOWN
+    }
+
+    /// Reads the block of `call`, which is a declaration's body if a query marked the call.
+    pub(super) fn finish_call(&mut self, mut call: Call, node: Node<'a>) -> Expr {
+        let block = node.child_by_field_name("block");
+        // A step's keyword with neither a block nor a method's name is an old nested step.
+        let defines = matches!(
+            (block, &call.arguments[..]),
+            (Some(_), [_, ..]) | (_, [Expr::Regex(_) | Expr::String(_), Expr::Symbol(_), ..])
+        );
+        let mark = self
+            .marks
+            .calls
+            .get(&node.id())
+            .filter(|mark| defines || !matches!(mark, Mark::Step));
+        let Some(role) = mark.map(|&mark| self.role(mark, &call)) else {
+            call.block = block.map(|block| Box::new(self.block(block)));
+            self.note_macro(&call, node);
+            return Expr::Call(Box::new(call));
+        };
+        let (outer_locals, outer_factory) = (self.locals.len(), self.factory.clone());
+        if let Role::Factory { names, .. } = &role {
+            self.factory = names.first().cloned();
+        }
+        let block = block
+            .map(|block| self.block(block))
+            .unwrap_or_else(|| implied_block(&role, &call));
+        self.locals.truncate(outer_locals);
+        self.factory = outer_factory;
+        // `NUMBER = Transform(/\d+/) { }` makes the constant stand for the pattern.
+        let value = if let Role::ParameterType { pattern, .. } = &role {
+            pattern.clone()
+        } else {
+            Expr::UNKNOWN
+        };
+        self.declare(role, block, node);
+        value
+    }
+
+    fn role(&self, mark: Mark, call: &Call) -> Role {
+        let first = call.arguments.first().cloned().unwrap_or_default();
+        let option = |key| call.option(key).and_then(Expr::class_name).map(Name::from);
+        match mark {
+            Mark::Step => Role::Step { pattern: first },
+            Mark::Hook => Role::Hook {
+                tags: texts(&call.arguments).collect(),
+            },
+            Mark::ParameterType => Role::ParameterType {
+                name: option("name"),
+                pattern: call.option("regexp").cloned().unwrap_or(first),
+            },
+            Mark::Factory if call.name == "blueprint" => {
+                let class = call
+                    .receiver
+                    .as_ref()
+                    .and_then(Expr::class_name)
+                    .map(Name::from);
+                Role::Factory {
+                    names: class.iter().cloned().collect(),
+                    class,
+                    parent: None,
+                }
+            }
+            Mark::Factory => Role::Factory {
+                names: texts(&[first])
+                    .chain(texts(call.option("aliases").map_or(&[], Expr::items)))
+                    .collect(),
+                class: option("class").or_else(|| option("class_name")),
+                parent: option("parent")
+                    .or_else(|| option("from"))
+                    .or_else(|| self.factory.clone()),
+            },
+        }
+    }
+
+    fn note_macro(&mut self, call: &Call, node: Node<'a>) {
+        match (call.name.as_str(), &call.receiver, &call.arguments[..]) {
+            ("include" | "extend" | "prepend", None, mixins) => {
+                let names = mixins.iter().filter_map(Expr::class_name).map(Name::from);
+                self.ruby.scopes[self.scope].mixins.extend(names);
+            }
+            ("scope" | "named_scope", None, [Expr::Symbol(name), definition, ..])
+                if self.scope != 0 =>
+            {
+                let block = match definition {
+                    Expr::Call(lambda) => lambda.block.as_deref().cloned().unwrap_or_default(),
+                    _ => Block::default(),
+                };
+                self.declare(
+                    Role::Method {
+                        name: name.clone(),
+                        singleton: true,
+                    },
+                    block,
+                    node,
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The code of `Given(/pattern/, :method)` or of `ParameterType(transformer: -> {})`.
+fn implied_block(role: &Role, call: &Call) -> Block {
+    match (role, call.arguments.get(1), call.option("transformer")) {
+        (Role::Step { .. }, Some(Expr::Symbol(name)), _) => {
+            let call = Call {
+                receiver: None,
+                name: name.clone(),
+                arguments: Vec::new(),
+                block: None,
+                line: call.line,
+            };
+            Block {
+                parameters: Vec::new(),
+                code: Expr::Call(Box::new(call)),
+            }
+        }
+        (_, _, Some(Expr::Call(lambda))) => lambda.block.as_deref().cloned().unwrap_or_default(),
+        _ => Block::default(),
+    }
+}
+
+fn texts(items: &[Expr]) -> impl Iterator<Item = Name> + '_ {
+    items.iter().filter_map(Expr::text).map(Name::from)
+}
+
+fn lines(node: Node<'_>) -> std::ops::RangeInclusive<u32> {
+    line(node)..=node.end_position().row as u32 + 1
+}

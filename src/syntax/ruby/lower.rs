@@ -1,0 +1,364 @@
+//! Turns tree-sitter's statements and expressions into [`Expr`].
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use tree_sitter::Node;
+
+use super::{
+    Block, Call, Case, Expr, MAX_NESTING, Parameter, ParameterKind, Reference, Ruby, line,
+    queries::Marks,
+};
+use crate::{base::diagnostic::Problem, syntax::Name};
+
+pub struct Lowering<'a> {
+    pub(super) source: &'a str,
+    pub(super) marks: Marks<'a>,
+    pub(super) ruby: Ruby,
+    pub(super) scope: usize,
+    pub(super) in_singleton_class: bool,
+    /// The factory whose block is being read, which nested factories inherit from.
+    pub(super) factory: Option<Name>,
+    /// Tells a variable from a call without arguments.
+    pub(super) locals: IndexSet<&'a str, FxBuildHasher>,
+    referenced: FxHashSet<(usize, &'a str)>,
+    depth: usize,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(source: &'a str, marks: Marks<'a>) -> Self {
+        Self {
+            source,
+            marks,
+            ruby: Ruby::default(),
+            scope: 0,
+            in_singleton_class: false,
+            factory: None,
+            locals: IndexSet::default(),
+            referenced: FxHashSet::default(),
+            depth: 0,
+        }
+    }
+
+    pub(super) fn text(&self, node: Node<'a>) -> &'a str {
+        self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub(super) fn expr(&mut self, node: Node<'a>) -> Expr {
+        if self.depth >= MAX_NESTING {
+            if self.ruby.problems.is_empty() {
+                let message = format!("code nested more than {MAX_NESTING} deep is not analysed");
+                self.ruby.problems.push(Problem::new(line(node), message));
+            }
+            return Expr::UNKNOWN;
+        }
+        self.depth += 1;
+        let expr = self.dispatch(node);
+        self.depth -= 1;
+        expr
+    }
+
+    fn dispatch(&mut self, node: Node<'a>) -> Expr {
+        match node.kind() {
+            "identifier" => self.identifier(self.text(node), node),
+            "instance_variable" | "class_variable" | "global_variable" | "self" => {
+                Expr::Variable(self.text(node).into())
+            }
+            "constant" | "scope_resolution" => self.constant(node),
+            "call" => self.call(node),
+            "super" => operation(None, "super", Vec::new(), node),
+            "class" | "module" | "singleton_class" | "method" | "singleton_method" => {
+                self.declaration(node)
+            }
+            "assignment" | "operator_assignment" => self.assignment(node),
+            "program"
+            | "body_statement"
+            | "block_body"
+            | "then"
+            | "else"
+            | "do"
+            | "begin"
+            | "parenthesized_statements"
+            | "interpolation"
+            | "pattern"
+            | "ERROR" => self.sequence(node),
+            "if" | "elsif" | "conditional" => {
+                self.branch(node, ["condition", "consequence", "alternative"])
+            }
+            "unless" => self.branch(node, ["condition", "alternative", "consequence"]),
+            "if_modifier" => self.branch(node, ["condition", "body", "alternative"]),
+            "unless_modifier" => self.branch(node, ["condition", "alternative", "body"]),
+            "case" => self.case(node),
+            "return" => {
+                let values = node
+                    .named_child(0)
+                    .map(|list| self.list(list))
+                    .unwrap_or_default();
+                Expr::Return(Box::new(values.into_iter().next().unwrap_or_default()))
+            }
+            "binary" | "unary" => {
+                let name = node
+                    .child_by_field_name("operator")
+                    .map_or("", |operator| self.text(operator));
+                let mut operands = self.list(node).into_iter();
+                operation(operands.next(), name, operands.collect(), node)
+            }
+            "element_reference" => {
+                let mut parts = self.list(node).into_iter();
+                operation(parts.next(), "[]", parts.collect(), node)
+            }
+            "splat_argument" => operation(self.list(node).pop(), "*", Vec::new(), node),
+            "lambda" => {
+                let parameters = self.parameters(node.child_by_field_name("parameters"));
+                let body = node
+                    .child_by_field_name("body")
+                    .map(|body| self.block(body))
+                    .unwrap_or_default();
+                let block = Some(Box::new(Block {
+                    parameters,
+                    code: body.code,
+                }));
+                let name = "lambda".into();
+                Expr::Call(Box::new(Call {
+                    receiver: None,
+                    name,
+                    arguments: Vec::new(),
+                    block,
+                    line: line(node),
+                }))
+            }
+            "array" | "string_array" | "symbol_array" | "right_assignment_list" => {
+                Expr::Array(self.list(node))
+            }
+            "hash" => self.list(node).pop().unwrap_or(Expr::Hash(Vec::new())),
+            _ => self
+                .literal(node)
+                .unwrap_or_else(|| Expr::Other(self.list(node))),
+        }
+    }
+
+    pub(super) fn field(&mut self, node: Node<'a>, name: &str) -> Expr {
+        node.child_by_field_name(name)
+            .map(|child| self.expr(child))
+            .unwrap_or_default()
+    }
+
+    /// The children of `node`, with runs of pairs gathered into a hash.
+    pub(super) fn list(&mut self, node: Node<'a>) -> Vec<Expr> {
+        let mut items = Vec::new();
+        let mut pairs = Vec::new();
+        for child in node.named_children(&mut node.walk()) {
+            match child.kind() {
+                "comment" | "heredoc_body" | "empty_statement" => {}
+                "pair" => pairs.push(self.pair(child)),
+                "hash_splat_argument" => {
+                    let splat = operation(self.list(child).pop(), "**", Vec::new(), child);
+                    pairs.push((Expr::Nil, splat));
+                }
+                // `&:name` is no argument, and `&block` says nothing.
+                "block_argument" => {}
+                _ => items.push(self.expr(child)),
+            }
+        }
+        if !pairs.is_empty() {
+            items.push(Expr::Hash(pairs));
+        }
+        items
+    }
+
+    fn pair(&mut self, node: Node<'a>) -> (Expr, Expr) {
+        let key = self.field(node, "key");
+        match (
+            node.child_by_field_name("value"),
+            node.child_by_field_name("key"),
+        ) {
+            (None, Some(name)) => (key, self.identifier(self.text(name), name)),
+            _ => (key, self.field(node, "value")),
+        }
+    }
+
+    fn sequence(&mut self, node: Node<'a>) -> Expr {
+        let mut statements = Vec::new();
+        let mut handlers = Vec::new();
+        for child in node.named_children(&mut node.walk()) {
+            match child.kind() {
+                "comment" | "empty_statement" | "uninterpreted" => {}
+                "heredoc_body" if !self.marks.heredocs.is_empty() => {}
+                "rescue" | "ensure" => handlers.push(self.expr(child)),
+                _ => statements.push(self.expr(child)),
+            }
+        }
+        statements.retain(|statement| *statement != Expr::UNKNOWN || node.named_child_count() == 1);
+        let code = if statements.len() == 1 {
+            statements.remove(0)
+        } else {
+            Expr::Sequence(statements)
+        };
+        if handlers.is_empty() {
+            code
+        } else {
+            Expr::If(Box::new([Expr::UNKNOWN, code, Expr::Other(handlers)]))
+        }
+    }
+
+    fn identifier(&self, name: &'a str, node: Node<'a>) -> Expr {
+        if self.locals.contains(name) {
+            Expr::Variable(name.into())
+        } else {
+            operation(None, name, Vec::new(), node)
+        }
+    }
+
+    fn constant(&mut self, node: Node<'a>) -> Expr {
+        let name = self.text(node);
+        if !is_constant_path(name) {
+            return Expr::Other(vec![self.field(node, "scope")]);
+        }
+        if self.referenced.insert((self.scope, name)) {
+            self.ruby.references.push(Reference {
+                scope: self.scope,
+                name: name.into(),
+                line: line(node),
+            });
+        }
+        Expr::Constant(Box::new((name.into(), line(node))))
+    }
+
+    fn call(&mut self, node: Node<'a>) -> Expr {
+        let method = node.child_by_field_name("method");
+        let call = Call {
+            receiver: node
+                .child_by_field_name("receiver")
+                .map(|receiver| self.expr(receiver)),
+            name: method.map_or("call", |method| self.text(method)).into(),
+            arguments: node
+                .child_by_field_name("arguments")
+                .map(|list| self.list(list))
+                .unwrap_or_default(),
+            block: None,
+            line: line(method.unwrap_or(node)),
+        };
+        self.finish_call(call, node)
+    }
+
+    pub(super) fn block(&mut self, node: Node<'a>) -> Block {
+        let parameters = self.parameters(node.child_by_field_name("parameters"));
+        Block {
+            parameters,
+            code: self.field(node, "body"),
+        }
+    }
+
+    fn parameters(&mut self, list: Option<Node<'a>>) -> Vec<Parameter> {
+        let Some(list) = list else { return Vec::new() };
+        let mut parameters = Vec::new();
+        for node in list.named_children(&mut list.walk()) {
+            let name = self.text(node.child_by_field_name("name").unwrap_or(node));
+            // A default value still refers to its constants.
+            self.field(node, "value");
+            self.locals.insert(name);
+            let kind = match node.kind() {
+                "identifier" | "destructured_parameter" => ParameterKind::Required,
+                "optional_parameter" => ParameterKind::Optional,
+                "splat_parameter" | "forward_parameter" => ParameterKind::Rest,
+                "keyword_parameter" | "hash_splat_parameter" => ParameterKind::Keyword,
+                _ => continue,
+            };
+            parameters.push(Parameter {
+                name: name.into(),
+                kind,
+            });
+        }
+        parameters
+    }
+
+    fn assignment(&mut self, node: Node<'a>) -> Expr {
+        let Some(target) = node.child_by_field_name("left") else {
+            return Expr::UNKNOWN;
+        };
+        let mut value = self.field(node, "right");
+        let name = self.text(target);
+        match target.kind() {
+            "constant" | "scope_resolution" => self.assign_constant(name, value, node),
+            "identifier" | "instance_variable" | "class_variable" | "global_variable" => {
+                self.locals.insert(name);
+                if let Some(operator) = node.child_by_field_name("operator") {
+                    let operator = self.text(operator).trim_end_matches('=');
+                    value = operation(
+                        Some(Expr::Variable(name.into())),
+                        operator,
+                        vec![value],
+                        node,
+                    );
+                }
+                Expr::Assign(Box::new((name.into(), value)))
+            }
+            "left_assignment_list" => {
+                let names: Vec<_> = target
+                    .named_children(&mut target.walk())
+                    .map(|it| self.text(it))
+                    .collect();
+                self.locals.extend(&names);
+                let forgotten = names
+                    .iter()
+                    .map(|&name| Expr::Assign(Box::new((name.into(), Expr::UNKNOWN))));
+                Expr::Other([value].into_iter().chain(forgotten).collect())
+            }
+            _ => match self.expr(target) {
+                Expr::Call(mut setter) => {
+                    setter.name.push('=');
+                    setter.arguments.push(value);
+                    Expr::Call(setter)
+                }
+                other => Expr::Other(vec![other, value]),
+            },
+        }
+    }
+
+    fn branch(&mut self, node: Node<'a>, fields: [&str; 3]) -> Expr {
+        Expr::If(Box::new(fields.map(|field| self.field(node, field))))
+    }
+
+    fn case(&mut self, node: Node<'a>) -> Expr {
+        let subject = node
+            .child_by_field_name("value")
+            .map(|value| self.expr(value));
+        let mut case = Case {
+            subject,
+            arms: Vec::new(),
+            otherwise: Expr::Nil,
+        };
+        for arm in node.named_children(&mut node.walk()) {
+            match arm.kind() {
+                "when" => {
+                    let patterns = arm
+                        .children_by_field_name("pattern", &mut arm.walk())
+                        .map(|it| self.expr(it))
+                        .collect();
+                    case.arms.push((patterns, self.field(arm, "body")));
+                }
+                "else" => case.otherwise = self.expr(arm),
+                _ => {}
+            }
+        }
+        Expr::Case(Box::new(case))
+    }
+}
+
+fn operation(receiver: Option<Expr>, name: &str, arguments: Vec<Expr>, node: Node<'_>) -> Expr {
+    Expr::Call(Box::new(Call {
+        receiver,
+        name: name.into(),
+        arguments,
+        block: None,
+        line: line(node),
+    }))
+}
+
+/// Tells `A::B` from `self.class::B`.
+pub(super) fn is_constant_path(text: &str) -> bool {
+    let is_constant = |part: &str| {
+        part.starts_with(char::is_uppercase)
+            && part.chars().all(|c| c == '_' || c.is_alphanumeric())
+    };
+    text.trim_start_matches("::").split("::").all(is_constant)
+}

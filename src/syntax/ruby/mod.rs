@@ -1,0 +1,169 @@
+//! What a Ruby file declares, and the code of each declaration.
+
+mod declare;
+mod expr;
+mod literal;
+mod lower;
+mod queries;
+
+use std::{cell::RefCell, ops::RangeInclusive};
+
+pub use expr::{Block, Call, Case, Expr, Parameter, ParameterKind, Regex};
+use serde::{Deserialize, Serialize};
+use tree_sitter::{Node, Parser};
+
+use super::{Name, packed::Packed};
+use crate::base::diagnostic::Problem;
+
+/// Code nested deeper than this is reported and left out.
+pub const MAX_NESTING: usize = 200;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Ruby {
+    /// The top level, then each `class` and `module`, outer ones first.
+    pub scopes: Vec<Scope>,
+    /// The top level first.
+    pub bodies: Vec<Body>,
+    pub assignments: Vec<Assignment>,
+    /// The first use of each constant in each scope.
+    pub references: Vec<Reference>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    /// As written, such as `A::B`.
+    pub name: Name,
+    pub parent: usize,
+    pub superclass: Option<Name>,
+    /// What it includes, extends and prepends.
+    pub mixins: Vec<Name>,
+    /// Whether it holds more than other classes and modules.
+    pub has_content: bool,
+    pub line: u32,
+}
+
+/// Code that runs as one piece.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Body {
+    pub role: Role,
+    pub scope: usize,
+    pub lines: RangeInclusive<u32>,
+    pub block: Packed<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    /// The statements of a scope itself, and so all of a template.
+    Scope,
+    Method {
+        name: Name,
+        singleton: bool,
+    },
+    Step {
+        pattern: Expr,
+    },
+    /// Each string is a tag expression, and all must hold.
+    Hook {
+        tags: Vec<Name>,
+    },
+    Factory {
+        names: Vec<Name>,
+        class: Option<Name>,
+        parent: Option<Name>,
+    },
+    /// A `ParameterType`, or an old `Transform`, which has no name.
+    ParameterType {
+        name: Option<Name>,
+        pattern: Expr,
+    },
+}
+
+/// `NAME = value`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assignment {
+    pub scope: usize,
+    pub name: Name,
+    pub value: Expr,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    pub scope: usize,
+    pub name: Name,
+    pub line: u32,
+}
+
+impl Ruby {
+    /// Reads application code.
+    pub fn parse(source: &str) -> Self {
+        Self::read(source, false)
+    }
+
+    /// Reads test code, which may also define steps, hooks and factories.
+    pub fn parse_test(source: &str) -> Self {
+        Self::read(source, true)
+    }
+
+    fn read(source: &str, is_test: bool) -> Self {
+        thread_local! {
+            static PARSER: RefCell<Parser> = RefCell::new({
+                let mut parser = Parser::new();
+                parser.set_language(&tree_sitter_ruby::LANGUAGE.into()).expect("the grammar suits the runtime");
+                parser
+            });
+        }
+        let tree = PARSER
+            .with_borrow_mut(|parser| parser.parse(source, None))
+            .expect("nothing cancels a parse");
+        let root = tree.root_node();
+        let marks = if is_test {
+            queries::Marks::find(root, source)
+        } else {
+            queries::Marks::default()
+        };
+        let mut ruby = lower::Lowering::new(source, marks).file(root);
+        if root.has_error() {
+            let message = "cannot parse the Ruby here, so the code around it may be missed";
+            ruby.problems
+                .push(Problem::new(line(first_error(root)), message));
+        }
+        ruby
+    }
+
+    /// The statements outside any class or method.
+    pub fn top_level(&self) -> &Expr {
+        &self.bodies[0].block.code
+    }
+}
+
+impl Body {
+    /// Whether a call with `count` arguments fits. Keywords count as one argument.
+    pub fn accepts(&self, count: usize) -> bool {
+        let of = |kind| {
+            self.block
+                .parameters
+                .iter()
+                .filter(|parameter| parameter.kind == kind)
+                .count()
+        };
+        let least = of(ParameterKind::Required);
+        let most = least + of(ParameterKind::Optional) + of(ParameterKind::Keyword).min(1);
+        count >= least && (count <= most || of(ParameterKind::Rest) > 0)
+    }
+}
+
+fn first_error(mut node: Node<'_>) -> Node<'_> {
+    while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
+        node = child;
+    }
+    node
+}
+
+fn line(node: Node<'_>) -> u32 {
+    node.start_position().row as u32 + 1
+}
+
+#[cfg(test)]
+mod tests;
