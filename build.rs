@@ -22,6 +22,7 @@ fn main() {
         "src/base/text.rs",
         "src/syntax",
         "src/repo/cache.rs",
+        "src/repo/facts.rs",
         "src/repo/history",
     ] {
         println!("cargo::rerun-if-changed={path}");

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 /// A problem that did not stop the command but bears on its answer.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Diagnostic {
-    /// A stable name in `snake_case`, for programs that read the JSON.
-    pub kind: &'static str,
+    pub kind: DiagnosticKind,
     pub path: Option<String>,
     /// Counted from 1.
     pub line: Option<u32>,
@@ -16,8 +15,86 @@ pub struct Diagnostic {
     pub message: String,
 }
 
+/// What a diagnostic is about. The names, in `snake_case`, are part of the JSON and must not change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DiagnosticKind {
+    // Reading code and predicting.
+    /// A file could not be read in full.
+    Syntax,
+    /// No definition matches a step.
+    UndefinedStep,
+    /// A step definition's pattern cannot be used.
+    StepPattern,
+    /// A route could not be worked out.
+    UnknownRoute,
+    /// Something was left out at one of the stated limits.
+    Limit,
+    /// A task has no tests to predict from.
+    NoScenarios,
+    /// No scenario has the tag that names a task.
+    NoSuchTag,
+    /// A prediction has no files.
+    Empty,
+    /// A prediction comes from a ticket's words alone.
+    LessCertain,
+    /// The clone is shallow or partial.
+    ShortHistory,
+    /// A task could not be analysed at all.
+    NotAnalysed,
+    /// A task may need something that could not be read.
+    Incomplete,
+    /// The model was trained on the tasks that it is being scored on.
+    InSample,
+
+    // Branches and merges.
+    /// Branches were left out for their age.
+    StaleBranches,
+    /// The clone does not fetch every branch.
+    MissingBranches,
+    /// A work tree is in the middle of a rebase.
+    Rebasing,
+
+    // Backlogs and plans.
+    /// A task is in progress, but must come after one that is not done.
+    StartedLate,
+    /// A backlog names a file that does not exist.
+    UnknownFile,
+
+    // Locator repair.
+    /// A locator has no recording to repair it from.
+    #[cfg(feature = "gui")]
+    NotRecorded,
+    /// A page could not be read when a locator was used.
+    #[cfg(feature = "gui")]
+    PageUnread,
+    /// A test failed, and so was not recorded.
+    #[cfg(feature = "gui")]
+    TestFailed,
+    /// A test used no locator that can be recorded.
+    #[cfg(feature = "gui")]
+    NothingRecorded,
+
+    // Mobile tests.
+    /// No path of a GUI model leads to a state.
+    #[cfg(feature = "gui")]
+    UnreachableState,
+    /// Two actions of a GUI model cannot be told apart.
+    #[cfg(feature = "gui")]
+    AmbiguousAction,
+    /// A GUI model's guard is not evaluated.
+    #[cfg(feature = "gui")]
+    IgnoredGuard,
+}
+
+impl fmt::Display for DiagnosticKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 impl Diagnostic {
-    pub fn new(kind: &'static str, message: impl Into<String>) -> Self {
+    pub fn new(kind: DiagnosticKind, message: impl Into<String>) -> Self {
         Self {
             kind,
             path: None,

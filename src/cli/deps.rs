@@ -15,7 +15,7 @@ use super::{
     phrases::count,
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     graph::{self, Graph},
     rails::{App, FileId},
 };
@@ -66,7 +66,8 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     } else {
         found.into_iter().sorted().dedup().collect()
     };
-    let unknown = unknown.map(|error| Diagnostic::new("unknown_file", error.to_string()));
+    let unknown =
+        unknown.map(|error| Diagnostic::new(DiagnosticKind::UnknownFile, error.to_string()));
     let diagnostics: Vec<_> = unknown
         .chain(sources.iter().flat_map(|&file| app.problems(file)))
         .collect();

@@ -15,7 +15,7 @@ use super::{
     scores,
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     predict::Method,
     repo::workspace::Workspace,
     study::{
@@ -189,7 +189,7 @@ impl Study {
         let diagnostics = tasks
             .iter()
             .filter_map(failure)
-            .map(|it| Diagnostic::new("not_analysed", it))
+            .map(|it| Diagnostic::new(DiagnosticKind::NotAnalysed, it))
             .collect_vec();
         output::diagnostics(&diagnostics);
         let protocol = json!(self.protocol);
@@ -347,13 +347,13 @@ fn keep<T>(
     let name = project_name(url);
     let (kept, failures): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
     diagnostics.extend(
-        failures
-            .iter()
-            .map(|error| Diagnostic::new("not_analysed", format!("{name}: {error:#}"))),
+        failures.iter().map(|error| {
+            Diagnostic::new(DiagnosticKind::NotAnalysed, format!("{name}: {error:#}"))
+        }),
     );
     if !kept.is_empty() && evaluate::is_in_sample(workspace) {
         diagnostics.push(Diagnostic::new(
-            "in_sample",
+            DiagnosticKind::InSample,
             format!("the model was trained on {name}, so its scores there are in-sample"),
         ));
     }

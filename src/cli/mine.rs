@@ -11,7 +11,7 @@ use super::{
     phrases::count,
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     study::{
         corpus::Protocol,
         mine::{self, Dropped},
@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         workspace
             .repo
             .is_shallow()
-            .then(|| Diagnostic::new("short_history", cut_short)),
+            .then(|| Diagnostic::new(DiagnosticKind::ShortHistory, cut_short)),
     );
     output::diagnostics(&diagnostics);
 

@@ -31,7 +31,6 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
-
 use output::Format;
 
 /// Predicts from Cucumber tests which files a Rails task will change, and which tasks will collide.

@@ -9,7 +9,7 @@ use super::output::Format;
 use crate::{
     base::spelling::nearest,
     predict::{Method, Request},
-    rails::{App, FileId},
+    rails::{App, FileId, layout::Layout},
     repo::{cache::Store, workspace::Workspace},
     task::{Changes, Known, Resolver, Scope},
 };
@@ -95,7 +95,7 @@ pub struct Revision {
 impl Revision {
     pub fn app(&self, workspace: &Workspace) -> Result<std::sync::Arc<App>> {
         let snapshot = workspace.at(self.rev.as_deref())?.snapshot;
-        App::load(workspace, &snapshot, &workspace.layout(&snapshot)?)
+        App::load(workspace, &snapshot, &Layout::of(workspace, &snapshot)?)
     }
 }
 

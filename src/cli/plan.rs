@@ -13,7 +13,7 @@ use super::{
     phrases::count,
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     conflicts::{Assessment, Pair, Status, Verdict, plan::Problem},
     predict::rounded,
 };
@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         );
         assessment
             .diagnostics
-            .push(Diagnostic::new("started_late", message));
+            .push(Diagnostic::new(DiagnosticKind::StartedLate, message));
         output::diagnostics(assessment.diagnostics.last());
     }
 

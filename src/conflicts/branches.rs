@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Item, Status, check_count};
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     repo::git::{Branch, Id, Repo},
     task::Resolver,
 };
@@ -26,7 +26,7 @@ pub fn add(
             "this clone may lack some branches; bring them with `{}`",
             repo.fetch_command()
         );
-        diagnostics.push(Diagnostic::new("missing_branches", message));
+        diagnostics.push(Diagnostic::new(DiagnosticKind::MissingBranches, message));
     }
 
     let mut branches = without_twins(repo, &main)?;
@@ -57,7 +57,7 @@ pub fn add(
             "stale branches left out: {stale}, with no commit in the {stale_days} days before {main}'s last; \
              --stale-days changes that"
         );
-        diagnostics.push(Diagnostic::new("stale_branches", message));
+        diagnostics.push(Diagnostic::new(DiagnosticKind::StaleBranches, message));
     }
     check_count(live.len())?;
     let item = |branch: &Branch| {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::{Item, Profile, Wording};
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     predict::{Ground, Method, Predicted, Request},
     rails::layout::Area,
     repo::workspace::Workspace,
-    task::{INCOMPLETE, Task},
+    task::Task,
 };
 
 /// A file with a smaller chance is never worth naming as shared.
@@ -73,7 +73,7 @@ impl Forecast {
                 (Err(why), _) | (_, Err(why)) => (
                     index,
                     Self {
-                        diagnostics: vec![Diagnostic::new("not_analysed", why)],
+                        diagnostics: vec![Diagnostic::new(DiagnosticKind::NotAnalysed, why)],
                         ..Self::default()
                     },
                 ),
@@ -102,12 +102,15 @@ impl Forecast {
             .map(|it| it.1)
             .collect_vec();
         // An undefined step may be meant for a pattern that could not be used.
-        if diagnostics.iter().any(|it| it.kind == "step_pattern") {
+        if diagnostics
+            .iter()
+            .any(|it| it.kind == DiagnosticKind::StepPattern)
+        {
             for forecast in &mut forecasts {
                 forecast.is_partial |= forecast
                     .diagnostics
                     .iter()
-                    .any(|it| it.kind == "undefined_step");
+                    .any(|it| it.kind == DiagnosticKind::UndefinedStep);
             }
         }
         (forecasts, diagnostics)
@@ -171,7 +174,7 @@ impl Forecast {
             is_partial: prediction
                 .diagnostics
                 .iter()
-                .any(|it| it.kind == INCOMPLETE),
+                .any(|it| it.kind == DiagnosticKind::Incomplete),
             files: prediction.files,
             diagnostics: prediction.diagnostics,
         }

@@ -8,7 +8,10 @@ use itertools::Itertools;
 
 use super::{Item, Status, backlog, branches, check_count, names};
 use crate::{
-    base::{diagnostic::Diagnostic, spelling::nearest},
+    base::{
+        diagnostic::{Diagnostic, DiagnosticKind},
+        spelling::nearest,
+    },
     task::Resolver,
 };
 
@@ -82,7 +85,11 @@ impl Inputs {
             .iter()
             .filter_map(|item| Some((item, item.task.as_ref().ok()?)))
         {
-            if let Some(diagnostic) = task.diagnostics.iter().find(|it| it.kind == "no_such_tag") {
+            if let Some(diagnostic) = task
+                .diagnostics
+                .iter()
+                .find(|it| it.kind == DiagnosticKind::NoSuchTag)
+            {
                 bail!("{}: {diagnostic}", item.place);
             }
         }

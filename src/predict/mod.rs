@@ -15,7 +15,7 @@ pub use ranked::{Ranking, rounded, select};
 use serde::Serialize;
 
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     predict::signals::{Evidence, Past, Survey},
     rails::{
         App,
@@ -179,7 +179,7 @@ impl Ground {
                     than one from scenarios";
                 prediction
                     .diagnostics
-                    .push(Diagnostic::new("less_certain", message));
+                    .push(Diagnostic::new(DiagnosticKind::LessCertain, message));
             }
             inspect(&ranking);
             "no file in scope makes the cut; lower --min-probability, or use --top"
@@ -187,14 +187,16 @@ impl Ground {
             "the task has no scenarios"
         };
         if prediction.files.is_empty()
-            && task
-                .diagnostics
-                .iter()
-                .all(|it| !matches!(it.kind, "no_scenarios" | "no_such_tag"))
+            && task.diagnostics.iter().all(|it| {
+                !matches!(
+                    it.kind,
+                    DiagnosticKind::NoScenarios | DiagnosticKind::NoSuchTag
+                )
+            })
         {
             prediction
                 .diagnostics
-                .push(Diagnostic::new("empty", why_empty));
+                .push(Diagnostic::new(DiagnosticKind::Empty, why_empty));
         }
         prediction
     }
@@ -221,7 +223,7 @@ impl Ground {
         undefined
             .map(|(path, step)| {
                 Diagnostic::new(
-                    "undefined_step",
+                    DiagnosticKind::UndefinedStep,
                     format!("no step definition matches: {}", step.text),
                 )
                 .at(&**path, step.line)

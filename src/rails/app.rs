@@ -14,7 +14,7 @@ use super::{
     steps::StepDefinitions,
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{self, Area, Layout},
     repo::{snapshot::Snapshot, workspace::Workspace},
     syntax::{Content, Name, locale::Entry, ruby::Role, words},
@@ -236,7 +236,7 @@ impl App {
     pub fn problems(&self, file: FileId) -> impl Iterator<Item = Diagnostic> + '_ {
         let file = &self.files[file];
         file.facts.problems.iter().map(|problem| {
-            Diagnostic::new("syntax", &problem.message).at(&*file.path, problem.line)
+            Diagnostic::new(DiagnosticKind::Syntax, &problem.message).at(&*file.path, problem.line)
         })
     }
 

@@ -8,7 +8,10 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::App;
-use crate::{base::diagnostic::Diagnostic, rails::layout::Area};
+use crate::{
+    base::diagnostic::{Diagnostic, DiagnosticKind},
+    rails::layout::Area,
+};
 
 #[derive(Default, Serialize)]
 pub struct StepReport {
@@ -93,7 +96,7 @@ impl StepReport {
                 `features` in .taiti.yml";
             report
                 .diagnostics
-                .push(Diagnostic::new("no_scenarios", message));
+                .push(Diagnostic::new(DiagnosticKind::NoScenarios, message));
         }
         report
     }

@@ -9,7 +9,7 @@ use super::{
     files::{BodyId, FileId, Files},
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::Area,
     syntax::{
         patterns::{self, ParameterType, Patterns, Source},
@@ -158,7 +158,7 @@ impl StepDefinitions {
     pub fn diagnostics(&self, files: &Files) -> Vec<Diagnostic> {
         let diagnostic = |(index, why): (usize, String)| {
             let body = self.definitions[index].body;
-            Diagnostic::new("step_pattern", why)
+            Diagnostic::new(DiagnosticKind::StepPattern, why)
                 .at(&*files[body.file].path, *files.body(body).lines.start())
         };
         self.patterns.faults().into_iter().map(diagnostic).collect()

@@ -28,10 +28,10 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 struct Written {
     app: Option<String>,
-    features: text::OneOrMany,
+    features: document::OneOrMany,
     main_branch: Option<String>,
-    ignore: text::OneOrMany,
-    ignore_conflicts: text::OneOrMany,
+    ignore: document::OneOrMany,
+    ignore_conflicts: document::OneOrMany,
 }
 
 impl Config {

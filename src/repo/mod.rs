@@ -3,7 +3,10 @@
 pub mod cache;
 pub mod config;
 pub mod demo;
+mod facts;
 pub mod git;
 pub mod history;
+mod main_branch;
 pub mod snapshot;
+mod typed_path;
 pub mod workspace;

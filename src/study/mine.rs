@@ -280,7 +280,7 @@ impl Miner<'_> {
         {
             return Ok(Some(Dropped::NoScenarios));
         }
-        let Ok(layout) = workspace.layout(&nearby.files_of(repo, Some(range.tip))?) else {
+        let Ok(layout) = Layout::of(workspace, &nearby.files_of(repo, Some(range.tip))?) else {
             return Ok(Some(Dropped::NoApplicationFiles));
         };
         if !self.changes_application(&layout, &net, range, commits)? {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use tests_changed::files_with_changed_scenarios;
 
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{Layout, is_feature},
     repo::{git::Id, snapshot::Snapshot},
     syntax::{
@@ -24,9 +24,6 @@ use crate::{
         words,
     },
 };
-
-/// The kind of diagnostic for a prediction that lacks something which the task's tests need.
-pub const INCOMPLETE: &str = "incomplete";
 
 /// How much of a task's work a prediction may read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -129,10 +126,14 @@ impl Task {
             .filter_map(|(path, facts)| Some((path, facts.why_unread()?)))
         {
             let message = "the task may have scenarios in the part of this file that was not read";
+            self.diagnostics.retain(|it| {
+                !matches!(
+                    it.kind,
+                    DiagnosticKind::NoScenarios | DiagnosticKind::NoSuchTag
+                )
+            });
             self.diagnostics
-                .retain(|it| !matches!(it.kind, "no_scenarios" | "no_such_tag"));
-            self.diagnostics
-                .push(Diagnostic::new(INCOMPLETE, message).at(&**path, why.line));
+                .push(Diagnostic::new(DiagnosticKind::Incomplete, message).at(&**path, why.line));
         }
         self
     }
@@ -144,7 +145,8 @@ impl Task {
             "the ticket has no words to go by; give its title and description"
         );
         self.text = Some(text.trim().to_owned());
-        self.diagnostics.retain(|it| it.kind != "no_scenarios");
+        self.diagnostics
+            .retain(|it| it.kind != DiagnosticKind::NoScenarios);
         Ok(())
     }
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
 
-use super::{INCOMPLETE, Known, Resolver, Scenario, Task};
+use super::{Known, Resolver, Scenario, Task};
 use crate::{
     base::{
-        diagnostic::{Diagnostic, Problem},
+        diagnostic::{Diagnostic, DiagnosticKind, Problem},
         spelling::nearest,
     },
-    rails::layout::Area,
+    rails::layout::{Area, Layout},
     repo::snapshot::Tip,
     syntax::{
         Facts, Kind,
@@ -58,7 +58,7 @@ impl Resolver<'_> {
         } else {
             tip?
         };
-        let layout = workspace.layout(&snapshot)?;
+        let layout = Layout::of(workspace, &snapshot)?;
         let is_feature =
             |path: &str| layout.area(path) == Area::Feature && !layout.is_ignored(path);
         let entries = snapshot
@@ -139,7 +139,11 @@ impl Resolver<'_> {
             }
         }
         let why_empty = || {
-            Diagnostic::new("no_scenarios", "there is no scenario here; write one").in_file(place)
+            Diagnostic::new(
+                DiagnosticKind::NoScenarios,
+                "there is no scenario here; write one",
+            )
+            .in_file(place)
         };
         Ok(Some(present.task(scenarios, why_empty).drawn_from(&files)))
     }
@@ -215,7 +219,7 @@ impl Resolver<'_> {
                 format!("the nearest tag is {tag}")
             });
             Diagnostic::new(
-                "no_such_tag",
+                DiagnosticKind::NoSuchTag,
                 format!("no scenario matches {name}; {advice}"),
             )
         };
@@ -250,11 +254,12 @@ impl Resolver<'_> {
         let (mut scenarios, mut problems) = (Vec::new(), Vec::new());
         for feature in texts.iter().map(|text| gherkin::parse(text)) {
             let located = |it: &Problem| {
-                Diagnostic::new("syntax", &it.message).at(format!("the Gherkin of {name}"), it.line)
+                Diagnostic::new(DiagnosticKind::Syntax, &it.message)
+                    .at(format!("the Gherkin of {name}"), it.line)
             };
             problems.extend(feature.problems.iter().map(located));
             problems.extend(feature.cut_short.as_ref().map(|it| Diagnostic {
-                kind: INCOMPLETE,
+                kind: DiagnosticKind::Incomplete,
                 ..located(it)
             }));
             scenarios.extend(
@@ -305,7 +310,7 @@ impl Resolver<'_> {
         }
         let why_empty = || {
             Diagnostic::new(
-                "no_scenarios",
+                DiagnosticKind::NoScenarios,
                 "its Gherkin has no scenario; write one, or give the words as `text`",
             )
         };

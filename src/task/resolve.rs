@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail};
 
 use super::{Changes, Known, Range, Task, named::Present, tests_changed::features_of};
 use crate::{
-    base::diagnostic::Diagnostic,
-    rails::layout::is_feature,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
+    rails::layout::{Layout, is_feature},
     repo::{
         git::{Id, WorkTree},
         snapshot::Tip,
@@ -100,7 +100,8 @@ impl<'a> Resolver<'a> {
             )?;
             let message =
                 "a rebase is in progress, so the branch is read as it was before the rebase began";
-            task.diagnostics.push(Diagnostic::new("rebasing", message));
+            task.diagnostics
+                .push(Diagnostic::new(DiagnosticKind::Rebasing, message));
             return Ok(task);
         }
         let mut base = tree
@@ -202,8 +203,8 @@ impl<'a> Resolver<'a> {
         };
         // The layout comes from visible files too, or it would tell of the work that is hidden.
         let layout = match self.known {
-            Known::Code => workspace.layout(&after)?,
-            Known::Tests | Known::Scenarios => workspace.layout(&overlay(&is_feature))?,
+            Known::Code => Layout::of(workspace, &after)?,
+            Known::Tests | Known::Scenarios => Layout::of(workspace, &overlay(&is_feature))?,
         };
         let is_seen = |path: &str| match self.known {
             Known::Code => true,
@@ -241,7 +242,7 @@ impl<'a> Resolver<'a> {
         task.find_definitions(workspace, &net_tests)?;
         if !task.has_tests() {
             task.diagnostics.push(Diagnostic::new(
-                "no_scenarios",
+                DiagnosticKind::NoScenarios,
                 why_no_scenarios(&range, &task),
             ));
         }

@@ -16,6 +16,7 @@ use super::{
     phrases::count,
 };
 use crate::{
+    base::diagnostic::DiagnosticKind,
     conflicts::{Assessment, Inputs, Merge, Pair, Verdict},
     repo::workspace::Workspace,
 };
@@ -98,12 +99,12 @@ impl InputOptions {
         let mut assessment = Assessment::new(&resolver, items, &self.method.request())?;
         assessment.diagnostics.splice(..0, diagnostics);
         // Steps that nobody has defined yet are the normal state of a backlog.
-        output::diagnostics(
-            assessment
-                .diagnostics
-                .iter()
-                .filter(|it| !matches!(it.kind, "undefined_step" | "less_certain")),
-        );
+        output::diagnostics(assessment.diagnostics.iter().filter(|it| {
+            !matches!(
+                it.kind,
+                DiagnosticKind::UndefinedStep | DiagnosticKind::LessCertain
+            )
+        }));
         Ok(assessment)
     }
 }

@@ -12,7 +12,7 @@ use super::{
     recording::{RecordedTest, Store, Use},
     run::{Camera, Ending, Lookup, Observer, Runner, Subject, Test},
 };
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, DiagnosticKind};
 
 #[derive(Default, Serialize)]
 pub struct Summary {
@@ -99,12 +99,12 @@ impl Observer for Recorder {
         let passed = ending == Ending::Passed;
         if let Ending::Failed(why) = ending {
             warn(
-                "test_failed",
+                DiagnosticKind::TestFailed,
                 format!("\"{}\" is not recorded, as it fails: {why}", test.name),
             );
         } else if uses.is_empty() {
             warn(
-                "nothing_recorded",
+                DiagnosticKind::NothingRecorded,
                 format!("\"{}\" used no locator in a real browser", test.name),
             );
         }

@@ -9,7 +9,10 @@ use super::{
     model::{Action, Model, State},
 };
 use crate::{
-    base::{diagnostic::Diagnostic, text},
+    base::{
+        diagnostic::{Diagnostic, DiagnosticKind},
+        spelling::nearest,
+    },
     graph::{Dominators, EdgeId, Graph, NodeId, Paths},
 };
 
@@ -137,7 +140,8 @@ impl Augmented {
                 let message = format!(
                     "no actions lead from {start} to {name}, so it is not tested; add one that does"
                 );
-                self.model.diagnostic("unreachable_state", *line, message)
+                self.model
+                    .diagnostic(DiagnosticKind::UnreachableState, *line, message)
             })
     }
 
@@ -158,7 +162,7 @@ impl Augmented {
                 action.target(),
                 twin.target()
             );
-            Some(self.model.diagnostic("ambiguous_action", action.line, message))
+            Some(self.model.diagnostic(DiagnosticKind::AmbiguousAction, action.line, message))
         })
     }
 
@@ -266,7 +270,7 @@ fn connect(model: &Model) -> Result<(Graph<Exits, Edge>, NodeId)> {
     let find = |name: &str, line| {
         ids.get(name).copied().ok_or_else(|| {
             let nearest =
-                text::nearest(name, model.states.iter().map(|it| &*it.name)).unwrap_or_default();
+                nearest(name, model.states.iter().map(|it| &*it.name)).unwrap_or_default();
             model.error(
                 line,
                 format!("no state is called `{name}`; did you mean `{nearest}`?"),

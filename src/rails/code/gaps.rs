@@ -2,13 +2,12 @@
 
 use super::{Lack, Node, TaskGraph, walk::MAX_NODES};
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::{
         FileId,
         layout::{self, Area},
     },
     syntax::words,
-    task::INCOMPLETE,
 };
 
 impl TaskGraph<'_> {
@@ -25,10 +24,13 @@ impl TaskGraph<'_> {
         let needed = faulty.filter(|&(id, _)| self.may_need(id)).map(|(_, file)| {
             let message = "the task's tests may need what could not be read here, so files may be missing";
             let line = file.facts.problems.first().map(|it| it.line);
-            Diagnostic { line, ..Diagnostic::new(INCOMPLETE, message).in_file(&*file.path) }
+            Diagnostic { line, ..Diagnostic::new(DiagnosticKind::Incomplete, message).in_file(&*file.path) }
         });
         needed
-            .chain(self.is_full().then(|| Diagnostic::new(INCOMPLETE, full)))
+            .chain(
+                self.is_full()
+                    .then(|| Diagnostic::new(DiagnosticKind::Incomplete, full)),
+            )
             .collect()
     }
 

@@ -5,9 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use super::{Layout, file_name, folder, is_feature};
-use crate::repo::{config::Config, git::Repo, snapshot::Snapshot};
+use crate::repo::{config::Config, git::Repo, snapshot::Snapshot, workspace::Workspace};
 
 impl Layout {
+    /// The layout of a snapshot, as the repository's configuration and the user's folder direct.
+    pub fn of(workspace: &Workspace, snapshot: &Snapshot) -> Result<Self> {
+        Self::find(snapshot.paths(), &workspace.config, &workspace.prefix)?
+            .with_linked_tests(&workspace.repo, snapshot)
+    }
+
     /// Finds the layout. Of several applications, the one that holds the folder `near` wins.
     pub fn find<'a>(
         paths: impl Iterator<Item = &'a str> + Clone,

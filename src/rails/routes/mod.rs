@@ -31,7 +31,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use table::{MAX_PATH, MAX_ROUTES};
 pub use value::UNKNOWN;
 
-use crate::{base::diagnostic::Diagnostic, rails::inflector::Inflector, syntax::Name};
+use crate::{
+    base::diagnostic::{Diagnostic, DiagnosticKind},
+    rails::inflector::Inflector,
+    syntax::Name,
+};
 
 #[derive(Debug, Default)]
 pub struct Routes {
@@ -136,7 +140,9 @@ impl Routes {
 
     /// Whether drawing stopped at a limit.
     pub fn is_cut_short(&self) -> bool {
-        self.diagnostics.iter().any(|it| it.kind == table::LIMIT)
+        self.diagnostics
+            .iter()
+            .any(|it| it.kind == DiagnosticKind::Limit)
     }
 }
 

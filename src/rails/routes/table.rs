@@ -10,16 +10,16 @@ use super::{
     route::{Constraints, Route, Target, Verbs},
     value::UNKNOWN,
 };
-use crate::{base::diagnostic::Diagnostic, syntax::Name};
+use crate::{
+    base::diagnostic::{Diagnostic, DiagnosticKind},
+    syntax::Name,
+};
 
 /// Routes past this many are reported and left out.
 pub const MAX_ROUTES: usize = 50_000;
 
 /// A route whose path has more bytes is reported and left out.
 pub const MAX_PATH: usize = 1_000;
-
-/// The kind of diagnostic for routes that are lost to a limit.
-pub const LIMIT: &str = "limit";
 
 #[derive(Default)]
 pub struct Table {
@@ -95,7 +95,7 @@ impl Table {
 
     /// Reports a limit past which any number of routes may be lost.
     pub fn cut_short(&mut self, message: String) {
-        self.report_as(LIMIT, message);
+        self.report_as(DiagnosticKind::Limit, message);
     }
 
     pub fn is_full(&self) -> bool {
@@ -126,10 +126,10 @@ impl Table {
 
     /// Says each thing once for a file, at the first place where it applies.
     pub fn report(&mut self, message: impl Into<String>) {
-        self.report_as("unknown_route", message);
+        self.report_as(DiagnosticKind::UnknownRoute, message);
     }
 
-    fn report_as(&mut self, kind: &'static str, message: impl Into<String>) {
+    fn report_as(&mut self, kind: DiagnosticKind, message: impl Into<String>) {
         let message = message.into();
         if self.reported.insert((self.file.clone(), message.clone())) {
             self.diagnostics

@@ -11,7 +11,7 @@ pub use record::{Edit, EditKind, PathKey, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     repo::{
         cache::{Key, Store},
         git::{Id, Repo},
@@ -110,14 +110,14 @@ impl History {
             );
             history
                 .diagnostics
-                .push(Diagnostic::new("short_history", message));
+                .push(Diagnostic::new(DiagnosticKind::ShortHistory, message));
         }
         if history.commits.iter().any(|past| !past.record.is_whole) {
             let message = "this clone lacks old files, which weakens the prediction; bring them with `git \
                 fetch --refetch --no-filter`";
             history
                 .diagnostics
-                .push(Diagnostic::new("short_history", message));
+                .push(Diagnostic::new(DiagnosticKind::ShortHistory, message));
         }
         Ok(history)
     }

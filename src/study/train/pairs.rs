@@ -8,7 +8,7 @@ use super::samples::{Group, Sample};
 use crate::{
     conflicts::{PAIR_SIGNALS, Profile},
     predict::model::Overlap,
-    rails::layout::Area,
+    rails::layout::{Area, Layout},
     repo::{git::Commit, snapshot::Snapshot, workspace::Workspace},
     study::{
         evaluate::{Separation, merges::conflicting_files},
@@ -149,7 +149,7 @@ pub fn shared_in_merges(workspace: &Workspace) -> Result<Vec<(Area, bool)>> {
             return Ok(Vec::new());
         }
         let (layout, conflicts) = (
-            workspace.layout(&Snapshot::of_commit(repo, Some(merge.id))?)?,
+            Layout::of(workspace, &Snapshot::of_commit(repo, Some(merge.id))?)?,
             conflicting_files(workspace, tips)?,
         );
         anyhow::Ok(

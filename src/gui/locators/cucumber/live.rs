@@ -17,7 +17,7 @@ use super::{
     process::Process,
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     gui::locators::run::{Ending, Observer, Runner, Test},
 };
 
@@ -104,8 +104,10 @@ impl CucumberRunner {
                 Message::Trouble(why) => {
                     let message =
                         format!("a finder was passed over, as its page could not be read: {why}");
-                    self.diagnostics
-                        .push(Diagnostic::new("page_unread", message).at(&test.path, test.line));
+                    self.diagnostics.push(
+                        Diagnostic::new(DiagnosticKind::PageUnread, message)
+                            .at(&test.path, test.line),
+                    );
                 }
                 Message::Picture(_) => bail!("the support file sent a picture unasked"),
                 Message::End { passed, failure } => {

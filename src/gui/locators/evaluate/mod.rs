@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
-
 use sites::Site;
 pub use sites::parse;
 

@@ -12,7 +12,6 @@ mod scene;
 mod signals;
 
 use clap::ValueEnum;
-
 pub use comparison::{Comparison, rivals};
 pub use model::{Example, Model};
 pub use ranking::{Candidate, Ranking, Verdict};

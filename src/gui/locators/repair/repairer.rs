@@ -11,7 +11,7 @@ use super::{
     report::Report,
 };
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     gui::locators::{
         locator::Locator,
         matching::Method,
@@ -78,8 +78,9 @@ impl Observer for Repairer<'_> {
                 "\"{}\" has no recording; record it on a version where it passes",
                 test.name
             );
-            self.diagnostics
-                .push(Diagnostic::new("not_recorded", message).at(&test.path, test.line));
+            self.diagnostics.push(
+                Diagnostic::new(DiagnosticKind::NotRecorded, message).at(&test.path, test.line),
+            );
         }
         self.current = Some((test.clone(), recorded, Run::new()));
         Ok(())

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::{Action, Model, graphwalker, yaml};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, DiagnosticKind};
 
 /// How many guards a refusal names.
 const MOST_NAMED: usize = 10;
@@ -92,7 +92,7 @@ fn settle_guards(model: &mut Model, ignore: bool) -> Result<Vec<Diagnostic>> {
             "ignored the guard {}, so a test may take it too early",
             describe(action)
         );
-        model.diagnostic("ignored_guard", action.line, message)
+        model.diagnostic(DiagnosticKind::IgnoredGuard, action.line, message)
     };
     Ok(guarded.into_iter().map(warning).collect())
 }

@@ -4,7 +4,7 @@ use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    base::diagnostic::Diagnostic,
+    base::diagnostic::{Diagnostic, DiagnosticKind},
     gui::mobile::{feature::Feature, locator::Locator},
 };
 
@@ -97,7 +97,12 @@ impl Action {
 }
 
 impl Model {
-    pub fn diagnostic(&self, kind: &'static str, line: Option<u32>, message: String) -> Diagnostic {
+    pub fn diagnostic(
+        &self,
+        kind: DiagnosticKind,
+        line: Option<u32>,
+        message: String,
+    ) -> Diagnostic {
         Diagnostic {
             line,
             ..Diagnostic::new(kind, message).in_file(&self.path)
@@ -105,6 +110,6 @@ impl Model {
     }
 
     pub fn error(&self, line: Option<u32>, message: String) -> anyhow::Error {
-        anyhow!("{}", self.diagnostic("error", line, message))
+        anyhow!("{}", self.diagnostic(DiagnosticKind::Syntax, line, message))
     }
 }
