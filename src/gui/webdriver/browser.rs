@@ -2,8 +2,8 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use reqwest::Url;
 use serde_json::{Map, Value, json};
+use url::Url;
 
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -1,9 +1,9 @@
 //! Tells a command that was refused, after which a session goes on, from a session that is over.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use serde_json::Value;
-use thirtyfour::error::{WebDriverError, WebDriverErrorInner as Inner};
+use ureq::http::StatusCode;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -37,68 +37,39 @@ impl Error {
         }
     }
 
+    pub(super) fn too_slow(server: &str, limit: Duration) -> Self {
+        let seconds = limit.as_secs_f64();
+        Self::Lost(format!(
+            "{server} did not answer within {seconds} s; if it is only slow, raise --timeout"
+        ))
+    }
+
+    /// Reads an answer that is no success. `value` is its field of that name, if it has one, and
     /// `server` names the driver in the message.
-    pub(super) fn from_client(error: WebDriverError, server: &str) -> Self {
-        let info = match error.into_inner() {
-            Inner::HttpError(_) | Inner::RequestFailed(_) => {
-                return Self::Lost(format!(
-                    "{server} does not answer: it has stopped, or was never started; start it and try again"
-                ));
+    pub(super) fn from_answer(status: StatusCode, value: Option<Value>, server: &str) -> Self {
+        let field = |name: &str| value.as_ref()?.get(name)?.as_str();
+        let Some(code) = field("error") else {
+            let status = status.as_u16();
+            let message =
+                format!("{server} gave no WebDriver answer (HTTP {status}); check its address");
+            // Servers answer a route that they lack in their own ways.
+            if value.is_some() || matches!(status, 404 | 405 | 501) {
+                return Self::Refused {
+                    code: "unknown command".into(),
+                    message,
+                };
             }
-            Inner::UnknownResponse(status, body) => {
-                let has_value =
-                    serde_json::from_str(&body).is_ok_and(|it: Value| it.get("value").is_some());
-                let message =
-                    format!("{server} gave no WebDriver answer (HTTP {status}); check its address");
-                // Servers answer a route that they lack in their own ways.
-                if has_value || matches!(status, 404 | 405 | 501) {
-                    return Self::Refused {
-                        code: "unknown command".into(),
-                        message,
-                    };
-                }
-                return Self::Lost(message);
-            }
-            Inner::NotInSpec(info)
-            | Inner::ElementClickIntercepted(info)
-            | Inner::ElementNotInteractable(info)
-            | Inner::InsecureCertificate(info)
-            | Inner::InvalidArgument(info)
-            | Inner::InvalidCookieDomain(info)
-            | Inner::InvalidElementState(info)
-            | Inner::InvalidSelector(info)
-            | Inner::InvalidSessionId(info)
-            | Inner::JavascriptError(info)
-            | Inner::MoveTargetOutOfBounds(info)
-            | Inner::NoSuchAlert(info)
-            | Inner::NoSuchCookie(info)
-            | Inner::NoSuchElement(info)
-            | Inner::NoSuchFrame(info)
-            | Inner::NoSuchWindow(info)
-            | Inner::ScriptTimeout(info)
-            | Inner::SessionNotCreated(info)
-            | Inner::StaleElementReference(info)
-            | Inner::WebDriverTimeout(info)
-            | Inner::UnableToSetCookie(info)
-            | Inner::UnableToCaptureScreen(info)
-            | Inner::UnexpectedAlertOpen(info)
-            | Inner::UnknownCommand(info)
-            | Inner::UnknownError(info)
-            | Inner::UnknownMethod(info)
-            | Inner::UnsupportedOperation(info) => info,
-            other => return Self::unreadable(other),
+            return Self::Lost(message);
         };
-        let code = info.value.error.unwrap_or(info.error);
         // chromedriver appends the browser's version, which would make reports differ.
-        let message = info
-            .value
-            .message
+        let message = field("message").unwrap_or_default();
+        let message = message
             .split("(Session info:")
             .next()
             .unwrap_or_default()
             .trim();
         if matches!(
-            code.as_str(),
+            code,
             "invalid session id" | "disconnected" | "chrome not reachable" | "tab crashed"
         ) {
             return Self::Lost(format!(
@@ -106,7 +77,7 @@ impl Error {
             ));
         }
         Self::Refused {
-            code,
+            code: code.to_owned(),
             message: message.to_owned(),
         }
     }

@@ -16,5 +16,6 @@ mod waiter;
 pub use browser::{Screen, Settings};
 pub use commands::{By, Element};
 pub use error::{Error, Result};
-pub use reqwest::{Method, Url};
 pub use session::Driver;
+pub use ureq::http::Method;
+pub use url::Url;

@@ -7,8 +7,8 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use reqwest::Url;
 use tempfile::TempDir;
+use url::Url;
 
 use super::{Error, Result};
 

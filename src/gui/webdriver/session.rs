@@ -2,11 +2,8 @@
 
 use std::{cell::RefCell, time::Duration};
 
-use reqwest::{Method, Url};
 use serde_json::{Map, Value, json};
-use thirtyfour::{
-    Capabilities, RequestData, SessionId, WebDriver, common::command::FormatRequestData,
-};
+use ureq::http::Method;
 
 use super::{
     Error, Result, Screen, Settings, browser,
@@ -15,15 +12,24 @@ use super::{
     waiter::{self, Waiter},
 };
 
-/// The longest wait for a session to close.
-const FAREWELL: Duration = Duration::from_secs(10);
+/// The longest wait for a browser's session to close.
+const BROWSER_CLOSING: Duration = Duration::from_secs(10);
+/// The longest wait for any session to close after Ctrl-C.
+const INTERRUPTED_CLOSING: Duration = Duration::from_secs(10);
+/// The longest wait for the session of a lost driver to close.
+const LOST_CLOSING: Duration = Duration::from_secs(1);
+/// A device's session may take this many times as long to open as a command may take. Appium allows
+/// 120 s for a simulator to boot, 60 s for each launch of its agent, and 90 s for an install.
+const DEVICE_OPENING_FACTOR: u32 = 5;
 
 /// One WebDriver session.
 pub struct Driver {
-    session: WebDriver,
-    /// How messages name the server. It never holds the address's password.
-    server: String,
-    timeout: Duration,
+    transport: Transport,
+    /// `session/ID`, which begins the path of each command.
+    session: String,
+    /// The capabilities that the server granted.
+    capabilities: Value,
+    limits: Limits,
     /// Once the driver is lost, later commands fail at once and do not each wait out the limit.
     lost: RefCell<Option<Error>>,
     _process: Option<Chromedriver>,
@@ -31,10 +37,22 @@ pub struct Driver {
     waiter: Waiter,
 }
 
+/// The longest waits in a session.
+struct Limits {
+    opening: Duration,
+    command: Duration,
+    closing: Duration,
+}
+
 impl Driver {
     /// A session in Chromium.
     pub fn browser(settings: &Settings, screen: Screen) -> Result<Self> {
-        let driver = Self::start(settings, browser::capabilities(settings, screen))?;
+        let limits = Limits {
+            opening: settings.timeout,
+            command: settings.timeout,
+            closing: BROWSER_CLOSING,
+        };
+        let driver = Self::open(settings, browser::capabilities(settings, screen), limits)?;
         // Shorter than our own limit, so that a slow page is not mistaken for a dead driver.
         let limit = (settings.timeout * 3 / 4).as_millis() as u64;
         driver.post("timeouts", json!({"pageLoad": limit, "script": limit}))?;
@@ -46,44 +64,52 @@ impl Driver {
 
     /// A session with any capabilities, such as Appium's.
     pub fn start(settings: &Settings, capabilities: Map<String, Value>) -> Result<Self> {
-        let waiter = Waiter::new()
-            .map_err(|error| Error::Lost(format!("cannot start a session: {error}")))?;
-        let timeout = settings.timeout;
-        let (mut address, server, process) = match &settings.server {
+        let limits = Limits {
+            opening: settings.timeout * DEVICE_OPENING_FACTOR,
+            command: settings.timeout,
+            // A device has one session at a time, so the next must wait for this one to end.
+            closing: settings.timeout,
+        };
+        Self::open(settings, capabilities, limits)
+    }
+
+    fn open(settings: &Settings, capabilities: Map<String, Value>, limits: Limits) -> Result<Self> {
+        let waiter = Waiter::new();
+        let (transport, process) = match &settings.server {
             Some(address) => {
-                let server = format!(
-                    "the WebDriver server at {}",
-                    address.origin().ascii_serialization()
-                );
-                (address.clone(), server, None)
+                let origin = address.origin().ascii_serialization();
+                let name = format!("the WebDriver server at {origin}");
+                (Transport::new(address, name), None)
             }
             None => {
                 let mut process = Chromedriver::spawn(settings.chromedriver.as_deref())?;
-                let address = waiter.wait(announced(&mut process), timeout)?;
-                let address = address.ok_or_else(|| too_slow("chromedriver", timeout))??;
-                (address, "chromedriver".to_owned(), Some(process))
+                let address = waiter
+                    .poll(limits.command, || process.address())?
+                    .ok_or_else(|| Error::too_slow("chromedriver", limits.command))?;
+                (
+                    Transport::new(&address, "chromedriver".into()),
+                    Some(process),
+                )
             }
         };
-        // Without the slash, joining a command's path would drop the `hub` of `/wd/hub`.
-        if !address.path().ends_with('/') {
-            address.set_path(&format!("{}/", address.path()));
-        }
-        let builder = WebDriver::builder(address.as_str(), Capabilities::from(capabilities));
-        let session = waiter.wait(builder.client(Transport::to(&address)?).connect(), timeout)?;
-        let session = session
-            .ok_or_else(|| too_slow(&server, timeout))?
-            .map_err(|error| match Error::from_client(error, &server) {
-                refusal @ Error::Refused { .. } => {
-                    Error::Lost(format!("{server} opened no session: {refusal}"))
-                }
-                other => other,
+        let body = json!({"capabilities": {"alwaysMatch": capabilities, "firstMatch": [{}]}});
+        let (sender, limit) = (transport.clone(), limits.opening);
+        let no_session =
+            |cause: &str| Error::Lost(format!("{} opened no session: {cause}", transport.name));
+        let mut opened = waiter
+            .run(move || sender.send(Method::POST, "session", Some(body), limit))
+            .map_err(|error| match error {
+                Error::Refused { .. } => no_session(&error.to_string()),
+                fatal => fatal,
             })?;
-        // The client's own clean-up has no time limit, so `drop` does it instead.
-        let _ = session.clone().leak();
+        let Some(id) = opened["sessionId"].as_str() else {
+            return Err(no_session("its answer names none"));
+        };
         Ok(Self {
-            session,
-            server,
-            timeout,
+            session: format!("session/{id}"),
+            capabilities: opened["capabilities"].take(),
+            transport,
+            limits,
             lost: RefCell::default(),
             waiter,
             _process: process,
@@ -95,21 +121,15 @@ impl Driver {
         if let Some(error) = self.lost.borrow().clone() {
             return Err(error);
         }
-        let answer = self
+        let (transport, limit) = (self.transport.clone(), self.limits.command);
+        let path = format!("{}/{path}", self.session);
+        let result = self
             .waiter
-            .wait(self.session.cmd(Raw { method, path, body }), self.timeout)?;
-        let result = answer
-            .ok_or_else(|| too_slow(&self.server, self.timeout))
-            .and_then(|answer| {
-                answer
-                    .and_then(|it| it.value_json())
-                    .map_err(|error| Error::from_client(error, &self.server))
-            });
-        result.inspect_err(|error| {
-            if error.is_fatal() {
-                self.lost.replace(Some(error.clone()));
-            }
-        })
+            .run(move || transport.send(method, path.trim_end_matches('/'), body, limit));
+        if let Err(error @ Error::Lost(_)) = &result {
+            self.lost.replace(Some(error.clone()));
+        }
+        result
     }
 
     pub fn get(&self, path: &str) -> Result<Value> {
@@ -122,14 +142,12 @@ impl Driver {
 
     /// A capability that the server granted.
     pub fn capability(&self, name: &str) -> Option<&Value> {
-        self.session.capabilities().get(name)
+        self.capabilities.get(name)
     }
 
     /// Sleeps, unless interrupted.
     pub fn pause(&self, duration: Duration) -> Result<()> {
-        self.waiter
-            .wait(std::future::pending::<()>(), duration)
-            .map(drop)
+        self.waiter.poll(duration, || Ok(None::<()>)).map(drop)
     }
 
     /// Ends the session as dropping it does, and tells of a Ctrl-C that came since the last command.
@@ -142,50 +160,16 @@ impl Driver {
 impl Drop for Driver {
     fn drop(&mut self) {
         let limit = if self.lost.get_mut().is_some() {
-            Duration::from_secs(1)
+            LOST_CLOSING
+        } else if waiter::ensure_not_interrupted().is_err() {
+            self.limits.closing.min(INTERRUPTED_CLOSING)
         } else {
-            FAREWELL
+            self.limits.closing
         };
-        let quit = self.session.cmd(Raw {
-            method: Method::DELETE,
-            path: "",
-            body: None,
-        });
-        // A session that cannot be closed is dead already, or dies with its process.
-        self.waiter.finish(quit, limit);
-    }
-}
-
-async fn announced(process: &mut Chromedriver) -> Result<Url> {
-    loop {
-        if let Some(address) = process.address()? {
-            return Ok(address);
-        }
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
-}
-
-fn too_slow(server: &str, timeout: Duration) -> Error {
-    let seconds = timeout.as_secs_f64();
-    Error::Lost(format!(
-        "{server} did not answer within {seconds} s; if it is only slow, raise --timeout"
-    ))
-}
-
-#[derive(Debug)]
-struct Raw<'a> {
-    method: Method,
-    path: &'a str,
-    body: Option<Value>,
-}
-
-impl FormatRequestData for Raw<'_> {
-    fn format_request(&self, session: &SessionId) -> RequestData {
-        let uri = format!("session/{session}/{}", self.path);
-        RequestData {
-            method: self.method.clone(),
-            uri: uri.trim_end_matches('/').into(),
-            body: self.body.clone(),
-        }
+        // A signal must not cut this short. A session that cannot be closed is dead already, or
+        // dies with its process.
+        let _ = self
+            .transport
+            .send(Method::DELETE, &self.session, None, limit);
     }
 }

@@ -1,53 +1,126 @@
-//! The HTTP client under thirtyfour.
+//! Sends WebDriver's requests over HTTP, and reads the answers.
 
-use std::{net::IpAddr, sync::Arc};
+use std::{net::IpAddr, time::Duration};
 
-use bytes::Bytes;
-use http::{Request, Response};
-use reqwest::Url;
-use thirtyfour::{
-    error::WebDriverResult,
-    session::http::{Body, HttpClient},
+use base64::{Engine, prelude::BASE64_STANDARD};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use ureq::{
+    Agent, Proxy,
+    http::{Method, Request, StatusCode, header},
 };
+use url::{Position, Url};
 
 use super::{Error, Result};
 
+/// The largest answer that is read, in bytes. A screenshot takes a few million.
+const LARGEST_ANSWER: u64 = 1 << 30;
+
+/// The connection to one WebDriver server.
 #[derive(Clone)]
-pub(super) struct Transport(reqwest::Client);
+pub(super) struct Transport {
+    agent: Agent,
+    /// The server's address, without a login or a final slash.
+    base: String,
+    authorization: Option<String>,
+    /// How messages name the server. It never holds the address's password.
+    pub name: String,
+}
 
 impl Transport {
-    pub fn to(address: &Url) -> Result<Self> {
-        let host = address
-            .host_str()
-            .unwrap_or_default()
-            .trim_matches(['[', ']']);
-        let local = host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback());
-        let builder = reqwest::Client::builder();
+    pub fn new(address: &Url, name: String) -> Self {
         // A proxy from the environment cannot reach our loopback, and must not see what tests type.
-        let builder = if local { builder.no_proxy() } else { builder };
-        builder
+        let proxy = Proxy::try_from_env().filter(|_| !is_loopback(address));
+        let agent = Agent::config_builder()
+            .http_status_as_error(false)
+            .proxy(proxy)
             .build()
-            .map(Self)
-            .map_err(|error| Error::Lost(format!("cannot make an HTTP client: {error}")))
+            .new_agent();
+        let place = &address[Position::BeforeHost..Position::AfterPath];
+        Self {
+            agent,
+            base: format!("{}://{}", address.scheme(), place.trim_end_matches('/')),
+            authorization: authorization(address),
+            name,
+        }
+    }
+
+    /// Sends one request, and returns the `value` of its answer.
+    pub fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+        limit: Duration,
+    ) -> Result<Value> {
+        let (status, answer) = self
+            .exchange(method, path, body, limit)
+            .map_err(|error| match error {
+                ureq::Error::Timeout(_) => Error::too_slow(&self.name, limit),
+                _ => Error::Lost(format!(
+                    "{} does not answer: it has stopped, or was never started; start it and try again",
+                    self.name
+                )),
+            })?;
+        let value = serde_json::from_slice::<Value>(&answer)
+            .ok()
+            .and_then(|mut answer| answer.get_mut("value").map(Value::take));
+        match value {
+            Some(value) if status.is_success() => Ok(value),
+            value => Err(Error::from_answer(status, value, &self.name)),
+        }
+    }
+
+    fn exchange(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+        limit: Duration,
+    ) -> std::result::Result<(StatusCode, Vec<u8>), ureq::Error> {
+        let mut request = Request::builder()
+            .method(method)
+            .uri(format!("{}/{path}", self.base))
+            .header(header::ACCEPT, "application/json");
+        if let Some(authorization) = &self.authorization {
+            request = request.header(header::AUTHORIZATION, authorization);
+        }
+        let mut response = match body {
+            Some(body) => {
+                let request =
+                    request.header(header::CONTENT_TYPE, "application/json;charset=UTF-8");
+                self.run(request.body(body.to_string())?, limit)?
+            }
+            None => self.run(request.body(())?, limit)?,
+        };
+        let reader = response.body_mut().with_config().limit(LARGEST_ANSWER);
+        let answer = reader.read_to_vec()?;
+        Ok((response.status(), answer))
+    }
+
+    fn run(
+        &self,
+        request: Request<impl ureq::AsSendBody>,
+        limit: Duration,
+    ) -> std::result::Result<ureq::http::Response<ureq::Body>, ureq::Error> {
+        let request = self.agent.configure_request(request);
+        self.agent.run(request.timeout_global(Some(limit)).build())
     }
 }
 
-#[async_trait::async_trait]
-impl HttpClient for Transport {
-    async fn send(&self, request: Request<Body<'_>>) -> WebDriverResult<Response<Bytes>> {
-        let sets_timeouts = request.uri().path().ends_with("/timeouts");
-        let response = self.0.send(request).await?;
-        // thirtyfour sets a browser's time-outs in every new session, and abandons the session if
-        // that fails. A native app has no pages or scripts, so Appium's drivers may refuse them.
-        let is_excused = sets_timeouts && !response.status().is_success();
-        Ok(if is_excused {
-            Response::new(Bytes::from_static(br#"{"value": null}"#))
-        } else {
-            response
-        })
-    }
+fn is_loopback(address: &Url) -> bool {
+    let host = address.host_str().unwrap_or_default();
+    let number = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || number.is_ok_and(|number| number.is_loopback())
+}
 
-    async fn new(&self) -> Arc<dyn HttpClient> {
-        Arc::new(self.clone())
-    }
+/// The header for a login in the address, as in `http://user:key@grid:4444`.
+fn authorization(address: &Url) -> Option<String> {
+    let login = format!(
+        "{}:{}",
+        address.username(),
+        address.password().unwrap_or_default()
+    );
+    let decoded = Vec::from_iter(percent_decode_str(&login));
+    (login != ":").then(|| format!("Basic {}", BASE64_STANDARD.encode(decoded)))
 }

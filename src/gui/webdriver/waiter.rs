@@ -1,60 +1,76 @@
-//! Blocks on futures until they end, time runs out, or the process is told to stop.
+//! Waits until work ends, time runs out, or the process is told to stop.
 //!
 //! While a [`Waiter`] lives, Ctrl-C and SIGTERM only raise a flag, so that a session can be closed
 //! and a report written. At any other time they end the process as usual.
 
 use std::{
-    io,
     sync::{
         Arc, LazyLock, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
+        mpsc::{self, RecvTimeoutError},
     },
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     flag,
 };
-use tokio::{runtime::Runtime, time};
 
 use super::{Error, Result};
 
+/// How often a wait looks for a signal.
 const POLL: Duration = Duration::from_millis(20);
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(Signals::register);
 
-pub(super) struct Waiter(Runtime);
+pub(super) struct Waiter(());
 
 impl Waiter {
-    pub fn new() -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
+    pub fn new() -> Self {
         SIGNALS.count_waiters(1);
-        Ok(Self(runtime))
+        Self(())
     }
 
-    /// `None` when time ran out.
-    pub fn wait<T>(&self, work: impl Future<Output = T>, limit: Duration) -> Result<Option<T>> {
-        let interruption = async {
-            while ensure_not_interrupted().is_ok() {
-                time::sleep(POLL).await;
+    /// Does `work` on a thread of its own, which a signal leaves behind. It must end by itself.
+    pub fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        ensure_not_interrupted()?;
+        let (sender, receiver) = mpsc::channel();
+        thread::Builder::new()
+            .spawn(move || drop(sender.send(work())))
+            .map_err(|error| Error::Lost(format!("cannot start a thread: {error}")))?;
+        loop {
+            let received = receiver.recv_timeout(POLL);
+            ensure_not_interrupted()?;
+            match received {
+                Ok(result) => return result,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Error::Lost("a request to the driver broke off".into()));
+                }
             }
-        };
-        self.0.block_on(async {
-            tokio::select! {
-                biased;
-                () = interruption => Err(Error::Interrupted),
-                result = time::timeout(limit, work) => Ok(result.ok()),
-            }
-        })
+        }
     }
 
-    /// For cleaning up, which a signal must not cut short.
-    pub fn finish(&self, work: impl Future, limit: Duration) {
-        self.0
-            .block_on(async { _ = time::timeout(limit, work).await });
+    /// Asks `look` until it has an answer. `None` when time ran out.
+    pub fn poll<T>(
+        &self,
+        limit: Duration,
+        mut look: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let start = Instant::now();
+        loop {
+            ensure_not_interrupted()?;
+            let (answer, left) = (look()?, limit.saturating_sub(start.elapsed()));
+            if answer.is_some() || left.is_zero() {
+                return Ok(answer);
+            }
+            thread::sleep(left.min(POLL));
+        }
     }
 }
 
