@@ -195,11 +195,16 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
     match (file.area, path.rsplit('.').next()?) {
         (Area::Feature, _) => Some(Kind::Gherkin),
         (Area::Steps | Area::TestSupport, _) => Some(Kind::TestRuby),
-        (Area::View, "erb" | "rhtml")
-            if !path.contains("/templates/") || path.contains("/views/") =>
+        // A generator's template is not yet a view.
+        (Area::View, _)
+            if path.contains("lib/")
+                && path.contains("/templates/")
+                && !path.contains("/views/") =>
         {
-            Some(Kind::Erb)
+            None
         }
+        (Area::View, "erb" | "rhtml") => Some(Kind::Erb),
+        (Area::View, "jbuilder" | "builder" | "ruby") => Some(Kind::Ruby),
         (Area::View, "haml") => Some(Kind::Haml),
         (Area::View, "slim") => Some(Kind::Slim),
         (Area::Locale, "yml" | "yaml") if is_in_language(path, language) => Some(Kind::Locale),

@@ -287,9 +287,9 @@ impl<'a> Evaluation<'a> {
         };
         self.add(Via::Constant, Node::Class(nearest));
         match constants.value(files, nearest) {
-            Some((_, _, literal)) => plain(literal),
-            None if name.ends_with(constants.name(nearest)) => Value::Class(nearest),
-            None => Value::Unknown,
+            Some((_, _, literal)) if constants.openings(nearest).is_empty() => plain(literal),
+            _ if name.ends_with(constants.name(nearest)) => Value::Class(nearest),
+            _ => Value::Unknown,
         }
     }
 }

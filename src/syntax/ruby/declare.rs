@@ -92,6 +92,47 @@ impl<'a> Lowering<'a> {
         Expr::UNKNOWN
     }
 
+    /// Declares the class in `Point = Data.define(:x) do ... end`, and gives the call without its block.
+    pub(super) fn class_made_by_call(
+        &mut self,
+        target: Node<'a>,
+        assignment: Node<'a>,
+    ) -> Option<Expr> {
+        let name = Some(self.text(target)).filter(|name| is_constant_path(name))?;
+        let node = assignment.child_by_field_name("right")?;
+        let [block, receiver, method] =
+            ["block", "receiver", "method"].map(|field| node.child_by_field_name(field));
+        let (block, receiver, method) = (block?, receiver?, self.text(method?));
+        let maker = self.text(receiver).trim_start_matches("::");
+        if !matches!(
+            (maker, method),
+            ("Class" | "Module" | "Struct", "new") | ("Data", "define")
+        ) {
+            return None;
+        }
+        let arguments = node
+            .child_by_field_name("arguments")
+            .map(|list| self.list(list))
+            .unwrap_or_default();
+        let superclass = arguments.first().filter(|_| maker == "Class");
+        let scope = Scope {
+            name: name.into(),
+            parent: self.scope,
+            superclass: superclass.and_then(Expr::class_name).map(Name::from),
+            has_content: true,
+            line: line(assignment),
+            ..Scope::default()
+        };
+        self.open_scope(scope, assignment, block.child_by_field_name("body"));
+        Some(Expr::Call(Box::new(Call {
+            receiver: Some(self.expr(receiver)),
+            name: method.into(),
+            arguments,
+            block: None,
+            line: line(node),
+        })))
+    }
+
     pub(super) fn assign_constant(&mut self, name: &str, value: Expr, node: Node<'a>) -> Expr {
         if is_constant_path(name) {
             self.ruby.scopes[self.scope].has_content = true;
@@ -119,7 +160,8 @@ impl<'a> Lowering<'a> {
             .get(&node.id())
             .filter(|mark| defines || !matches!(mark, Mark::Step));
         let Some(role) = mark.map(|&mark| self.role(mark, &call)) else {
-            call.block = block.map(|block| Box::new(self.block(block)));
+            let block = block.map(|block| self.block(block));
+            call.block = block.or_else(|| self.symbol_block(node)).map(Box::new);
             self.note_macro(&call, node);
             return Expr::Call(Box::new(call));
         };

@@ -22,7 +22,7 @@ impl<'a> Lowering<'a> {
             "delimited_symbol" | "bare_symbol" => join(self.parts(node, false), Expr::Symbol),
             "chained_string" => Expr::Interpolated(self.list(node)),
             "heredoc_beginning" => {
-                let body = *self.marks.heredocs.get(&node.id())?;
+                let body = *self.heredocs.bodies.get(&node.id())?;
                 self.expr(body)
             }
             "regex" => {

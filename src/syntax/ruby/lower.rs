@@ -5,14 +5,18 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use tree_sitter::Node;
 
 use super::{
-    Block, Call, Case, Expr, MAX_NESTING, Parameter, ParameterKind, Reference, Ruby, line,
-    queries::Marks,
+    Block, Call, Case, Expr, MAX_NESTING, Parameter, ParameterKind, Reference, Ruby,
+    heredocs::Heredocs, line, queries::Marks,
 };
 use crate::{base::diagnostic::Problem, syntax::Name};
 
+/// A longer chain of operators is kept as a flat list, so that it does not count as nesting.
+const MAX_OPERATOR_CHAIN: usize = 40;
+
 pub struct Lowering<'a> {
     pub(super) source: &'a str,
-    pub(super) marks: Marks<'a>,
+    pub(super) marks: Marks,
+    pub(super) heredocs: Heredocs<'a>,
     pub(super) ruby: Ruby,
     pub(super) scope: usize,
     pub(super) in_singleton_class: bool,
@@ -20,20 +24,24 @@ pub struct Lowering<'a> {
     pub(super) factory: Option<Name>,
     /// Tells a variable from a call without arguments.
     pub(super) locals: IndexSet<&'a str, FxBuildHasher>,
+    /// Within a block that declares no parameters: those that it has used, such as `it`.
+    pub(super) implicit_parameters: Option<Vec<Parameter>>,
     referenced: FxHashSet<(usize, &'a str)>,
     depth: usize,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(source: &'a str, marks: Marks<'a>) -> Self {
+    pub fn new(source: &'a str, marks: Marks, heredocs: Heredocs<'a>) -> Self {
         Self {
             source,
             marks,
+            heredocs,
             ruby: Ruby::default(),
             scope: 0,
             in_singleton_class: false,
             factory: None,
             locals: IndexSet::default(),
+            implicit_parameters: None,
             referenced: FxHashSet::default(),
             depth: 0,
         }
@@ -88,14 +96,33 @@ impl<'a> Lowering<'a> {
             "if_modifier" => self.branch(node, ["condition", "body", "alternative"]),
             "unless_modifier" => self.branch(node, ["condition", "alternative", "body"]),
             "case" => self.case(node),
+            "case_match" => self.case_with_patterns(node),
+            "match_pattern" | "test_pattern" | "for" | "exception_variable" => {
+                self.with_pattern(node)
+            }
+            "alias" => {
+                let names = ["name", "alias"].map(|field| {
+                    let name = node
+                        .child_by_field_name(field)
+                        .map_or("", |name| self.text(name));
+                    Expr::Symbol(name.trim_start_matches(':').into())
+                });
+                operation(None, "alias_method", names.into(), node)
+            }
             "return" => {
-                let values = node
+                let mut values = node
                     .named_child(0)
                     .map(|list| self.list(list))
                     .unwrap_or_default();
-                Expr::Return(Box::new(values.into_iter().next().unwrap_or_default()))
+                Expr::Return(Box::new(match values.len() {
+                    0 | 1 => values.pop().unwrap_or_default(),
+                    _ => Expr::Array(values),
+                }))
             }
             "binary" | "unary" => {
+                if let Some(operands) = self.long_chain(node) {
+                    return Expr::Other(operands);
+                }
                 let name = node
                     .child_by_field_name("operator")
                     .map_or("", |operator| self.text(operator));
@@ -108,11 +135,14 @@ impl<'a> Lowering<'a> {
             }
             "splat_argument" => operation(self.list(node).pop(), "*", Vec::new(), node),
             "lambda" => {
-                let parameters = self.parameters(node.child_by_field_name("parameters"));
+                let outer_locals = self.locals.len();
+                let mut parameters = self.parameters(node.child_by_field_name("parameters"));
                 let body = node
                     .child_by_field_name("body")
                     .map(|body| self.block(body))
                     .unwrap_or_default();
+                self.locals.truncate(outer_locals);
+                parameters.extend(body.parameters);
                 let block = Some(Box::new(Block {
                     parameters,
                     code: body.code,
@@ -136,6 +166,30 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// The operands of `a + b + c ...`, if there are more than [`MAX_OPERATOR_CHAIN`].
+    fn long_chain(&mut self, node: Node<'a>) -> Option<Vec<Expr>> {
+        // Each link takes at least two bytes, which spares most operators the search.
+        if node.byte_range().len() < 2 * MAX_OPERATOR_CHAIN {
+            return None;
+        }
+        let left = |link: &Node<'a>| {
+            link.child_by_field_name("left")
+                .filter(|_| link.kind() == "binary")
+        };
+        let mut links: Vec<_> = std::iter::successors(Some(node), left).collect();
+        if links.len() <= MAX_OPERATOR_CHAIN {
+            return None;
+        }
+        let mut operands = vec![self.expr(links.pop()?)];
+        operands.extend(
+            links
+                .into_iter()
+                .rev()
+                .map(|link| self.field(link, "right")),
+        );
+        Some(operands)
+    }
+
     pub(super) fn field(&mut self, node: Node<'a>, name: &str) -> Expr {
         node.child_by_field_name(name)
             .map(|child| self.expr(child))
@@ -154,8 +208,8 @@ impl<'a> Lowering<'a> {
                     let splat = operation(self.list(child).pop(), "**", Vec::new(), child);
                     pairs.push((Expr::Nil, splat));
                 }
-                // `&:name` is no argument, and `&block` says nothing.
-                "block_argument" => {}
+                // A block is no argument, but it still refers to its constants.
+                "block_argument" => drop(self.expr(child)),
                 _ => items.push(self.expr(child)),
             }
         }
@@ -181,8 +235,7 @@ impl<'a> Lowering<'a> {
         let mut handlers = Vec::new();
         for child in node.named_children(&mut node.walk()) {
             match child.kind() {
-                "comment" | "empty_statement" | "uninterpreted" => {}
-                "heredoc_body" if !self.marks.heredocs.is_empty() => {}
+                "comment" | "empty_statement" | "heredoc_body" | "uninterpreted" => {}
                 "rescue" | "ensure" => handlers.push(self.expr(child)),
                 _ => statements.push(self.expr(child)),
             }
@@ -200,8 +253,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn identifier(&self, name: &'a str, node: Node<'a>) -> Expr {
-        if self.locals.contains(name) {
+    fn identifier(&mut self, name: &'a str, node: Node<'a>) -> Expr {
+        if self.locals.contains(name) || self.use_implicit_parameter(name) {
             Expr::Variable(name.into())
         } else {
             operation(None, name, Vec::new(), node)
@@ -241,10 +294,20 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn block(&mut self, node: Node<'a>) -> Block {
-        let parameters = self.parameters(node.child_by_field_name("parameters"));
+        let declared = node.child_by_field_name("parameters");
+        let may_be_implicit = declared.is_none() && matches!(node.kind(), "block" | "do_block");
+        let outer_implicit = std::mem::replace(
+            &mut self.implicit_parameters,
+            may_be_implicit.then(Vec::new),
+        );
+        let outer_locals = self.locals.len();
+        let parameters = self.parameters(declared);
+        let code = self.field(node, "body");
+        self.locals.truncate(outer_locals);
+        let implicit = std::mem::replace(&mut self.implicit_parameters, outer_implicit);
         Block {
-            parameters,
-            code: self.field(node, "body"),
+            parameters: implicit.unwrap_or(parameters),
+            code,
         }
     }
 
@@ -257,7 +320,11 @@ impl<'a> Lowering<'a> {
             self.field(node, "value");
             self.locals.insert(name);
             let kind = match node.kind() {
-                "identifier" | "destructured_parameter" => ParameterKind::Required,
+                "identifier" => ParameterKind::Required,
+                "destructured_parameter" => {
+                    self.bind(node);
+                    ParameterKind::Required
+                }
                 "optional_parameter" => ParameterKind::Optional,
                 "splat_parameter" | "forward_parameter" => ParameterKind::Rest,
                 "keyword_parameter" | "hash_splat_parameter" => ParameterKind::Keyword,
@@ -275,7 +342,14 @@ impl<'a> Lowering<'a> {
         let Some(target) = node.child_by_field_name("left") else {
             return Expr::UNKNOWN;
         };
-        let mut value = self.field(node, "right");
+        let value = self
+            .class_made_by_call(target, node)
+            .unwrap_or_else(|| self.field(node, "right"));
+        self.assign(target, value, node)
+    }
+
+    /// Gives `value` to `target`, in the assignment `node`.
+    pub(super) fn assign(&mut self, target: Node<'a>, mut value: Expr, node: Node<'a>) -> Expr {
         let name = self.text(target);
         match target.kind() {
             "constant" | "scope_resolution" => self.assign_constant(name, value, node),
@@ -292,17 +366,7 @@ impl<'a> Lowering<'a> {
                 }
                 Expr::Assign(Box::new((name.into(), value)))
             }
-            "left_assignment_list" => {
-                let names: Vec<_> = target
-                    .named_children(&mut target.walk())
-                    .map(|it| self.text(it))
-                    .collect();
-                self.locals.extend(&names);
-                let forgotten = names
-                    .iter()
-                    .map(|&name| Expr::Assign(Box::new((name.into(), Expr::UNKNOWN))));
-                Expr::Other([value].into_iter().chain(forgotten).collect())
-            }
+            "left_assignment_list" => self.multiple_assignment(target, value),
             _ => match self.expr(target) {
                 Expr::Call(mut setter) => {
                     setter.name.push('=');

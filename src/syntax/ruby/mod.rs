@@ -2,15 +2,18 @@
 
 mod declare;
 mod expr;
+mod heredocs;
 mod literal;
 mod lower;
+mod parse;
 mod queries;
+mod variables;
 
-use std::{cell::RefCell, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 pub use expr::{Block, Call, Case, Expr, Parameter, ParameterKind, Regex};
 use serde::{Deserialize, Serialize};
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
 use super::{Name, packed::Packed};
 use crate::base::diagnostic::Problem;
@@ -107,27 +110,22 @@ impl Ruby {
     }
 
     fn read(source: &str, is_test: bool) -> Self {
-        thread_local! {
-            static PARSER: RefCell<Parser> = RefCell::new({
-                let mut parser = Parser::new();
-                parser.set_language(&tree_sitter_ruby::LANGUAGE.into()).expect("the grammar suits the runtime");
-                parser
-            });
-        }
-        let tree = PARSER
-            .with_borrow_mut(|parser| parser.parse(source, None))
-            .expect("nothing cancels a parse");
-        let root = tree.root_node();
+        let parsed = parse::Parsed::of(source);
+        let (root, source) = (parsed.tree.root_node(), &*parsed.source);
+        let heredocs = heredocs::Heredocs::find(root, source);
+        let misread = root
+            .has_error()
+            .then(|| first_error(root))
+            .or(heredocs.nested);
         let marks = if is_test {
             queries::Marks::find(root, source)
         } else {
             queries::Marks::default()
         };
-        let mut ruby = lower::Lowering::new(source, marks).file(root);
-        if root.has_error() {
+        let mut ruby = lower::Lowering::new(source, marks, heredocs).file(root);
+        if let Some(node) = misread {
             let message = "cannot parse the Ruby here, so the code around it may be missed";
-            ruby.problems
-                .push(Problem::new(line(first_error(root)), message));
+            ruby.problems.push(Problem::new(line(node), message));
         }
         ruby
     }
@@ -165,5 +163,7 @@ fn line(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
 }
 
+#[cfg(test)]
+mod modern_tests;
 #[cfg(test)]
 mod tests;

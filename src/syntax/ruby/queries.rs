@@ -13,7 +13,6 @@ static QUERY: LazyLock<Query> = LazyLock::new(|| {
         include_str!("../../../queries/hooks.scm"),
         include_str!("../../../queries/parameter_types.scm"),
         include_str!("../../../queries/factories.scm"),
-        include_str!("../../../queries/heredocs.scm"),
     );
     Query::new(&tree_sitter_ruby::LANGUAGE.into(), source).expect("the tests compile the queries")
 });
@@ -28,16 +27,13 @@ pub enum Mark {
 
 /// What the queries found, by node id.
 #[derive(Default)]
-pub struct Marks<'tree> {
+pub struct Marks {
     pub calls: FxHashMap<usize, Mark>,
-    /// The body of each heredoc, by its opening.
-    pub heredocs: FxHashMap<usize, Node<'tree>>,
 }
 
-impl<'tree> Marks<'tree> {
-    pub fn find(root: Node<'tree>, source: &str) -> Self {
+impl Marks {
+    pub fn find(root: Node<'_>, source: &str) -> Self {
         let mut calls = FxHashMap::default();
-        let (mut openings, mut bodies) = (Vec::new(), Vec::new());
         let mut cursor = QueryCursor::new();
         cursor.set_max_start_depth(Some(super::MAX_NESTING as u32));
         let mut matches = cursor.matches(&QUERY, root, source.as_bytes());
@@ -49,15 +45,10 @@ impl<'tree> Marks<'tree> {
                     "hook" => _ = calls.insert(node.id(), Mark::Hook),
                     "factory" => _ = calls.insert(node.id(), Mark::Factory),
                     "parameter_type" => _ = calls.insert(node.id(), Mark::ParameterType),
-                    "heredoc_opening" => openings.push(node.id()),
-                    "heredoc_body" => bodies.push(node),
                     other => unreachable!("no query captures @{other}"),
                 }
             }
         }
-        Self {
-            calls,
-            heredocs: openings.into_iter().zip(bodies).collect(),
-        }
+        Self { calls }
     }
 }
