@@ -19,6 +19,7 @@ use crate::{
     predict::Method,
     repo::workspace::Workspace,
     study::{
+        Changes,
         corpus::{Clones, Corpus, PastTask, Protocol, project_name},
         evaluate::{
             self, Report, in_order_of_time,
@@ -27,7 +28,7 @@ use crate::{
         },
         mine,
     },
-    task::{Changes, Known, Scope},
+    task::{Known, Scope},
 };
 
 /// How many of a repository's newest tasks are scored, unless the user says.

@@ -112,7 +112,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
                 "task": task.name,
                 "method": request.method,
                 "scope": request.scope,
-                "scenarios": task.scenarios,
+                "scenarios": task.tests,
                 "files": prediction.files,
                 "changed": task.changed,
                 "diagnostics": prediction.diagnostics,
@@ -131,7 +131,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
 
 fn listed(task: &Task, prediction: &Prediction, format: Format) -> String {
     const MOST_CHANGED: usize = 12;
-    let mut basis = count(task.scenarios.len(), "scenario");
+    let mut basis = count(task.tests.len(), "scenario");
     if !task.definitions.is_empty() {
         basis += &format!(
             " and {}",

@@ -13,10 +13,10 @@ use super::{
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     study::{
+        Changes,
         corpus::Protocol,
         mine::{self, Dropped},
     },
-    task::Changes,
 };
 
 #[derive(Args)]

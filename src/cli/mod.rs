@@ -26,6 +26,7 @@ mod scores;
 mod steps;
 #[cfg(feature = "train")]
 mod train;
+mod values;
 
 use std::{path::PathBuf, process::ExitCode};
 

@@ -11,7 +11,8 @@ use crate::{
     predict::{Method, Request},
     rails::{App, FileId, layout::Layout},
     repo::{cache::Store, workspace::Workspace},
-    task::{Changes, Known, Resolver, Scope},
+    study::Changes,
+    task::{Known, Resolver, Scope},
 };
 
 #[derive(Clone, Copy)]
@@ -58,7 +59,8 @@ pub struct TaskOptions {
 
 impl TaskOptions {
     pub fn resolver<'a>(&self, workspace: &'a Workspace) -> Resolver<'a> {
-        Resolver::new(workspace, self.base.clone(), self.known, self.changes)
+        self.changes
+            .resolver(workspace, self.base.clone(), self.known)
     }
 }
 

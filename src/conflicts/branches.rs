@@ -127,7 +127,7 @@ pub fn add_work_trees(items: &mut Vec<Item>, resolver: &Resolver<'_>) -> Result<
         if item
             .task
             .as_ref()
-            .is_ok_and(|task| task.range.as_ref().is_some_and(|it| it.observed.is_empty()))
+            .is_ok_and(|task| task.range.as_ref().is_some_and(|range| !range.has_changes))
         {
             continue;
         }

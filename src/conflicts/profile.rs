@@ -69,10 +69,10 @@ impl Wording {
         };
         let all = |counts: &[f32]| counts[Part::All as usize] + 0.5 * counts[Part::Code as usize];
         let hash = |text: &str| xxh3_64(text.to_lowercase().as_bytes());
-        let scenarios = || task.scenarios.iter().chain(&task.removed);
+        let scenarios = || task.tests.iter().chain(&task.removed_tests);
         let steps = scenarios().flat_map(|it| &it.steps).map(|step| {
-            let rarity = 1.0 / (1.0 + 30.0 * ground.survey.commonness(&step.gherkin.text)[1]);
-            (Term::of_step(&step.gherkin.text)[1].key(), rarity)
+            let rarity = 1.0 / (1.0 + 30.0 * ground.survey.commonness(&step.text)[1]);
+            (Term::of_step(&step.text)[1].key(), rarity)
         });
         let unseen = terms(&|place, _, counts| {
             f32::from(in_features.frequencies[place] == 0) * all(counts).min(1.0)
@@ -97,19 +97,17 @@ impl Wording {
             features: scenarios()
                 .map(|it| {
                     (
-                        hash(
-                            if it.path.ends_with(".feature") && it.feature_name.is_empty() {
-                                &it.path
-                            } else {
-                                &it.feature_name
-                            },
-                        ),
+                        hash(if it.path.ends_with(".feature") && it.group.is_empty() {
+                            &it.path
+                        } else {
+                            &it.group
+                        }),
                         1.0,
                     )
                 })
                 .collect(),
             scenarios: scenarios()
-                .map(|it| (hash(&format!("{}\n{}", it.feature_name, it.name)), 1.0))
+                .map(|it| (hash(&format!("{}\n{}", it.group, it.name)), 1.0))
                 .collect(),
             steps: steps.collect(),
             reach: reached

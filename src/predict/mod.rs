@@ -9,7 +9,6 @@ pub mod signals;
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use itertools::Itertools;
 pub use ranked::{Ranking, rounded, select};
 use serde::Serialize;
@@ -25,7 +24,7 @@ use crate::{
     task::{Scope, Task},
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// A probability for each file, from the code graph, words and history
@@ -211,11 +210,11 @@ impl Ground {
     }
 
     fn undefined_steps(&self, task: &Task) -> Vec<Diagnostic> {
-        let steps = task.scenarios.iter().flat_map(|scenario| {
+        let steps = task.tests.iter().flat_map(|scenario| {
             scenario
                 .steps
                 .iter()
-                .map(move |step| (&scenario.path, &step.gherkin))
+                .map(move |step| (&scenario.path, step))
         });
         let undefined = steps
             .filter(|(_, step)| !self.code.defines(&step.text))

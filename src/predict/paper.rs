@@ -36,13 +36,8 @@ impl<'a> Interface<'a> {
         let app = &*code.app;
         let mut graph = TaskGraph::new(code);
         let mut starts = Vec::new();
-        for scenario in &task.scenarios {
-            let step = |step: &Step| {
-                (
-                    step.gherkin.line,
-                    Node::Step(step.gherkin.text.as_str().into()),
-                )
-            };
+        for scenario in &task.tests {
+            let step = |step: &Step| (step.line, Node::Step(step.text.as_str().into()));
             starts.extend(
                 scenario
                     .steps
@@ -53,10 +48,13 @@ impl<'a> Interface<'a> {
         }
         // These cost more, so that a chain starts at a scenario's own step where it can.
         starts.extend(
-            [graph.start_at_definitions(task), graph.start_at_hooks(task)]
-                .concat()
-                .into_iter()
-                .map(|start| (start, 100)),
+            [
+                task.start_at_definitions(&mut graph),
+                task.start_at_hooks(&mut graph),
+            ]
+            .concat()
+            .into_iter()
+            .map(|start| (start, 100)),
         );
         let paths = graph.walk(&starts, 2 * LINK - 1, |graph, edge| {
             cost(app, &graph[edge.source()], edge.weight().kind)

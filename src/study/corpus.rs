@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     base::{document, text},
     repo::git,
-    task::{Changes, Known, Scope},
+    study::Changes,
+    task::{Known, Scope},
 };
 
 #[derive(Default, Serialize, Deserialize)]

@@ -13,8 +13,8 @@ use crate::{
         snapshot::Tip,
         workspace::Workspace,
     },
-    study::corpus::PastTask,
-    task::{Changes, files_with_changed_scenarios},
+    study::{Changes, corpus::PastTask},
+    task::TestDiff,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -268,9 +268,11 @@ impl Miner<'_> {
         let is_at_tip = |path: &str| repo.file(range.tip, path).is_some();
         let has_scenarios = |diff: &Vec<Change>| {
             anyhow::Ok(
-                files_with_changed_scenarios(workspace, diff)?
+                TestDiff::read(workspace, diff)?
+                    .changes()
+                    .changed
                     .iter()
-                    .any(|it| is_at_tip(it)),
+                    .any(|test| is_at_tip(&test.path)),
             )
         };
         if !diffs

@@ -3,5 +3,9 @@
 pub mod corpus;
 pub mod evaluate;
 pub mod mine;
+mod outcome;
+mod paper;
 #[cfg(feature = "train")]
 pub mod train;
+
+pub use paper::Changes;

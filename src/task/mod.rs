@@ -1,64 +1,34 @@
-//! A task: its scenarios, and as much of the repository as a prediction may see.
+//! What is known of a task: its words, its tests, its work so far, and the files that may be read.
+//!
+//! A task is evidence only. What it finally changes is an outcome, which only `study` can name.
 
+mod cucumber;
+mod definitions;
 mod named;
 mod range;
 mod resolve;
-mod tests_changed;
+mod starts;
+mod test;
+mod test_changes;
+mod test_files;
+mod work;
 
 use std::sync::Arc;
 
-use clap::ValueEnum;
-use itertools::Itertools;
+use anyhow::{Result, ensure};
+pub use definitions::Definition;
 pub use range::Range;
 pub use resolve::Resolver;
 use serde::{Deserialize, Serialize};
-pub use tests_changed::files_with_changed_scenarios;
+pub use test::{Entry, Phase, Step, Test};
+pub use test_files::{TestDiff, TestFile};
 
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{Layout, is_feature},
     repo::{git::Id, snapshot::Snapshot},
-    syntax::{
-        Facts, Name,
-        gherkin::{self, Feature},
-        words,
-    },
+    syntax::words,
 };
-
-/// How much of a task's work a prediction may read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Known {
-    /// Everything at the task's tip
-    #[default]
-    Code,
-    /// Cucumber's folder at the tip, and all else at the base
-    Tests,
-    /// Feature files at the tip, and all else at the base
-    Scenarios,
-}
-
-/// What counts as changed by a task.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Changes {
-    /// What differs between base and tip
-    #[default]
-    Net,
-    /// What any commit changed against any parent, even in merged mainline work
-    Paper,
-}
-
-/// The files that a prediction covers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    /// Every tracked file
-    #[default]
-    All,
-    /// Ruby under app/ and lib/, and HTML views
-    App,
-}
 
 #[derive(Clone, Default)]
 pub struct Task {
@@ -68,89 +38,68 @@ pub struct Task {
     pub layout: Layout,
     /// The newest commit whose history a prediction reads.
     pub base: Option<Id>,
-    pub scenarios: Vec<Scenario>,
-    /// Scenarios of the base that the task deletes.
-    pub removed: Vec<Scenario>,
-    /// Step definitions, hooks and helpers that the task adds or changes: the file, and the first line.
-    pub definitions: Vec<(Arc<str>, u32)>,
+    /// The tests that it adds or changes, or that the user named.
+    pub tests: Vec<Test>,
+    /// The tests of the base that it deletes.
+    pub removed_tests: Vec<Test>,
+    /// The step definitions, hooks, helpers and set-up blocks that it adds or changes.
+    pub definitions: Vec<Definition>,
     /// The lines that it adds to or removes from Cucumber's Ruby.
     pub test_lines: Vec<String>,
     /// A ticket's plain words.
     pub text: Option<String>,
-    /// What it has visibly changed so far, in order. Outside Cucumber's folder this is the answer, and no signal.
+    /// The paths that it has visibly changed so far, in order.
     pub changed: Vec<Arc<str>>,
     /// The commits behind it, unless it has changed nothing yet.
     pub range: Option<Range>,
     pub known: Known,
-    pub changes: Changes,
+    /// Whether work that was merged into its branch counts as its own, as in the paper.
+    pub counts_merged_work: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Scenario {
-    pub path: Arc<str>,
-    pub line: u32,
-    pub name: String,
-    #[serde(skip)]
-    pub feature_name: String,
-    #[serde(skip)]
-    pub tags: Vec<Name>,
-    /// The background's first, with outlines filled in.
-    #[serde(skip)]
-    pub steps: Vec<Step>,
-    /// The steps that the task takes out of it.
-    #[serde(skip)]
-    pub dropped: Vec<gherkin::Step>,
-    /// False where the task edits a scenario that was there.
-    #[serde(skip)]
-    pub is_added: bool,
+/// How much of a task's work a prediction may read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Known {
+    #[default]
+    Code,
+    Tests,
+    Scenarios,
 }
 
-#[derive(Clone, Debug)]
-pub struct Step {
-    pub gherkin: gherkin::Step,
-    pub is_new: bool,
-    pub is_background: bool,
+/// The files that a prediction covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    #[default]
+    All,
+    App,
 }
 
 impl Task {
-    /// Whether there is anything to predict from.
     pub fn has_tests(&self) -> bool {
-        !(self.scenarios.is_empty() && self.removed.is_empty() && self.definitions.is_empty())
+        !(self.tests.is_empty() && self.removed_tests.is_empty() && self.definitions.is_empty())
     }
 
-    /// Notes which of the files that may hold its scenarios could not be read.
-    fn drawn_from(mut self, features: &[(Arc<str>, Arc<Facts>)]) -> Self {
-        for (path, why) in features
-            .iter()
-            .filter_map(|(path, facts)| Some((path, facts.why_unread()?)))
-        {
-            let message = "the task may have scenarios in the part of this file that was not read";
-            self.diagnostics.retain(|it| {
-                !matches!(
-                    it.kind,
-                    DiagnosticKind::NoScenarios | DiagnosticKind::NoSuchTag
-                )
-            });
-            self.diagnostics
-                .push(Diagnostic::new(DiagnosticKind::Incomplete, message).at(&**path, why.line));
-        }
-        self
+    /// The tests that it adds or changes, and then those that it deletes.
+    pub fn all_tests(&self) -> impl Iterator<Item = &Test> + Clone {
+        self.tests.iter().chain(&self.removed_tests)
     }
 
-    /// Adds a ticket's words, which give even a task without scenarios something to predict from.
-    pub fn describe(&mut self, text: &str) -> anyhow::Result<()> {
-        anyhow::ensure!(
+    /// Adds a ticket's words, which give even a task without tests something to predict from.
+    pub fn describe(&mut self, text: &str) -> Result<()> {
+        ensure!(
             words::terms(text).next().is_some(),
             "the ticket has no words to go by; give its title and description"
         );
         self.text = Some(text.trim().to_owned());
         self.diagnostics
-            .retain(|it| it.kind != DiagnosticKind::NoScenarios);
+            .retain(|diagnostic| diagnostic.kind != DiagnosticKind::NoScenarios);
         Ok(())
     }
 
-    /// Whether the task's tests already say if it changes `path`, so that there is nothing to predict.
+    /// Whether it is known already if the task changes `path`, so that there is nothing to predict.
     pub fn is_settled(&self, path: &str) -> bool {
         self.range.is_some()
             && self.layout.is_cucumber(path)
@@ -160,7 +109,43 @@ impl Task {
     /// Whether the change to `path` was given as input, so that it is neither predicted nor scored.
     pub fn is_given(&self, path: &str) -> bool {
         self.layout.is_cucumber(path)
-            && self.changed.binary_search_by(|it| (**it).cmp(path)).is_ok()
+            && self
+                .changed
+                .binary_search_by(|own| (**own).cmp(path))
+                .is_ok()
+    }
+
+    /// Notes which of the files that may hold its tests could not be read.
+    fn note_unread(&mut self, files: &[TestFile]) {
+        for file in files {
+            let Some(why) = file.facts.why_unread() else {
+                continue;
+            };
+            self.diagnostics
+                .retain(|diagnostic| !says_why_empty(diagnostic));
+            let message = "the task may have scenarios in the part of this file that was not read";
+            let diagnostic = Diagnostic::new(DiagnosticKind::Incomplete, message);
+            self.diagnostics.push(diagnostic.at(&*file.path, why.line));
+        }
+    }
+}
+
+/// Whether a diagnostic explains that a task has nothing to predict from.
+pub fn says_why_empty(diagnostic: &Diagnostic) -> bool {
+    matches!(
+        diagnostic.kind,
+        DiagnosticKind::NoScenarios | DiagnosticKind::NoSuchTag
+    )
+}
+
+impl Known {
+    /// Whether a prediction may read the task's own version of `path`.
+    pub fn shows(self, layout: &Layout, path: &str) -> bool {
+        match self {
+            Self::Code => true,
+            Self::Tests => layout.is_cucumber(path),
+            Self::Scenarios => layout.is_cucumber(path) && is_feature(path),
+        }
     }
 }
 
@@ -170,67 +155,5 @@ impl Scope {
             Self::All => !layout.is_ignored(path),
             Self::App => layout.is_application(path),
         }
-    }
-}
-
-impl Scenario {
-    /// `scenario` with the rows of examples that `keep` accepts, and every step of its own counted as new.
-    fn new(
-        path: &Arc<str>,
-        feature: &Feature,
-        scenario: &gherkin::Scenario,
-        keep: impl Fn(&gherkin::Pickle<'_>) -> bool,
-    ) -> Self {
-        let steps = feature
-            .pickles(scenario)
-            .filter(keep)
-            .flat_map(|pickle| pickle.steps)
-            .unique();
-        let step = |step: gherkin::Step| {
-            let is_background = step.line < scenario.line;
-            Step {
-                gherkin: step,
-                is_new: !is_background,
-                is_background,
-            }
-        };
-        Self {
-            path: path.clone(),
-            line: scenario.line,
-            name: scenario.name.clone(),
-            feature_name: feature.name.clone(),
-            tags: scenario
-                .tags
-                .iter()
-                .chain(scenario.examples.iter().flat_map(|it| &it.tags))
-                .cloned()
-                .collect(),
-            steps: steps.map(|it| step(it.into_owned())).collect(),
-            dropped: Vec::new(),
-            is_added: true,
-        }
-    }
-
-    /// Marks as new only the steps that `before` lacks.
-    fn compare_with(&mut self, before: &Self) {
-        let content = |step: &'_ Step| {
-            (
-                step.gherkin.text.clone(),
-                step.gherkin.table.clone(),
-                step.gherkin.doc_string.clone(),
-            )
-        };
-        let mut old = before.steps.iter().map(content).counts();
-        for step in &mut self.steps {
-            let left = old.get_mut(&content(step)).filter(|count| **count > 0);
-            step.is_new = left.map(|count| *count -= 1).is_none();
-        }
-        self.dropped = before
-            .steps
-            .iter()
-            .filter(|step| old[&content(step)] > 0)
-            .map(|step| step.gherkin.clone())
-            .collect();
-        self.is_added = false;
     }
 }

@@ -1,42 +1,38 @@
-//! Tasks that have changed nothing yet: scenarios named by file, line or tag, Gherkin text, and tickets.
+//! Tasks that have changed nothing yet: tests named by file, line or tag, Gherkin text, and tickets.
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use itertools::Itertools;
 
-use super::{Known, Resolver, Scenario, Task};
+use super::{Known, Phase, Resolver, Task, Test, TestFile, cucumber};
 use crate::{
     base::{
         diagnostic::{Diagnostic, DiagnosticKind, Problem},
         spelling::nearest,
     },
     rails::layout::{Area, Layout},
-    repo::snapshot::Tip,
-    syntax::{
-        Facts, Kind,
-        gherkin::{self, Feature, TagExpression},
-    },
+    syntax::gherkin::{self, Feature, TagExpression},
 };
 
 /// The repository as it stands, which all such tasks share.
 pub struct Present {
+    /// A task of which nothing is known.
     blank: Task,
-    features: Vec<(Arc<str>, Arc<Facts>)>,
+    features: Vec<TestFile>,
 }
 
 impl Present {
     fn features(&self) -> impl Iterator<Item = (&Arc<str>, &Feature)> {
-        self.features
-            .iter()
-            .filter_map(|(path, facts)| Some((path, facts.feature()?)))
+        let files = self.features.iter();
+        files.filter_map(|file| Some((&file.path, file.facts.feature()?)))
     }
 
-    fn task(&self, scenarios: Vec<Scenario>, why_empty: impl FnOnce() -> Diagnostic) -> Task {
-        let diagnostics = Vec::from_iter(scenarios.is_empty().then(why_empty));
+    fn task(&self, name: &str, tests: Vec<Test>, why_empty: impl FnOnce() -> Diagnostic) -> Task {
         Task {
-            scenarios,
-            diagnostics,
+            name: name.to_owned(),
+            diagnostics: Vec::from_iter(tests.is_empty().then(why_empty)),
+            tests,
             ..self.blank.clone()
         }
     }
@@ -48,94 +44,46 @@ impl Resolver<'_> {
             return Ok(present);
         }
         let workspace = self.workspace;
-        let tip = workspace.at(self.base.as_deref());
-        let Tip {
-            snapshot,
-            commit: base,
-            ..
-        } = if self.base.is_some() {
-            tip.context("--base")?
-        } else {
-            tip?
+        let tip = match &self.base {
+            Some(base) => workspace.at(Some(base)).context("--base")?,
+            None => workspace.at(None)?,
         };
-        let layout = Layout::of(workspace, &snapshot)?;
-        let is_feature =
-            |path: &str| layout.area(path) == Area::Feature && !layout.is_ignored(path);
-        let entries = snapshot
-            .entries()
-            .iter()
-            .filter(|entry| entry.is_regular && is_feature(&entry.path));
-        let (paths, blobs): (Vec<_>, Vec<_>) = entries
-            .map(|entry| (entry.path.clone(), (entry.id, Kind::Gherkin)))
-            .unzip();
-        let features = paths.into_iter().zip(workspace.facts(&blobs)?).collect();
+        let layout = Layout::of(workspace, &tip.snapshot)?;
+        let features = tip.snapshot.entries().iter().filter(|entry| {
+            entry.is_regular
+                && layout.area(&entry.path) == Area::Feature
+                && !layout.is_ignored(&entry.path)
+        });
+        let features =
+            TestFile::read_all(workspace, features.map(|entry| (&entry.path, entry.id)))?;
         let blank = Task {
-            snapshot,
+            snapshot: tip.snapshot,
             layout,
-            base,
+            base: tip.commit,
             known: Known::Scenarios,
             ..Task::default()
         };
         Ok(self.present.get_or_init(|| Present { blank, features }))
     }
 
-    /// The scenarios of a feature file, of `file:line:line`, or of a folder. `None` if there is no such place.
+    /// The tests of a file, of `file:line:line`, or of a folder. `None` if there is no such place.
     pub(super) fn in_files(&self, typed: &str) -> Result<Option<Task>> {
-        let present = self.present()?;
-        let (place, lines) = match typed.split_once(".feature:") {
-            Some((stem, lines)) => (
-                format!("{stem}.feature"),
-                lines
-                    .split(':')
-                    .filter_map(|line| line.parse::<u32>().ok())
-                    .collect(),
-            ),
-            None => (typed.to_owned(), Vec::new()),
-        };
-        let [near, from_top] = self.workspace.readings(&place);
-        let mut files = self.features_within(&near)?;
+        let (place, lines) = split_lines(typed)?;
+        let [near, from_top] = self.workspace.readings(place);
+        let mut files = self.test_files_within(&near)?;
         if files.is_empty() {
-            files = self.features_within(&from_top)?;
+            files = self.test_files_within(&from_top)?;
         }
         if files.is_empty() {
             return Ok(None);
         }
-
-        let mut scenarios = Vec::new();
-        for (path, feature) in files
-            .iter()
-            .filter_map(|(path, facts)| Some((path, facts.feature()?)))
-        {
-            let spans = |scenario: &gherkin::Scenario, line| {
-                (scenario.first_line..=scenario.last_line).contains(line)
-            };
-            if let Some(line) = lines.iter().find(|&line| {
-                *line != feature.line && !feature.scenarios.iter().any(|it| spans(it, line))
-            }) {
-                let starts = feature.scenarios.iter().map(|it| it.line).join(", ");
-                bail!(
-                    "{path}:{line}: this line is in no scenario; scenarios start on these lines: {starts}"
-                );
-            }
-            for scenario in &feature.scenarios {
-                let inside = lines
-                    .iter()
-                    .filter(|line| spans(scenario, line))
-                    .collect_vec();
-                let is_row = |line: &&u32| {
-                    scenario
-                        .examples
-                        .iter()
-                        .flat_map(|it| &it.rows)
-                        .any(|(row, _)| row == *line)
-                };
-                let is_whole =
-                    lines.is_empty() || lines.contains(&feature.line) || !inside.iter().all(is_row);
-                if is_whole || !inside.is_empty() {
-                    scenarios.push(Scenario::new(path, feature, scenario, |pickle| {
-                        is_whole || lines.contains(&pickle.line)
-                    }));
+        let mut tests = Vec::new();
+        for file in &files {
+            match file.facts.feature() {
+                Some(feature) if !lines.is_empty() => {
+                    tests.extend(cucumber::tests_at(&file.path, feature, &lines)?);
                 }
+                _ => tests.extend(file.tests()),
             }
         }
         let why_empty = || {
@@ -145,44 +93,43 @@ impl Resolver<'_> {
             )
             .in_file(place)
         };
-        Ok(Some(present.task(scenarios, why_empty).drawn_from(&files)))
+        let mut task = self.present()?.task(typed, tests, why_empty);
+        task.note_unread(&files);
+        Ok(Some(task))
     }
 
-    /// The feature files at or under `place`, and those that links there lead to.
-    fn features_within(&self, place: &str) -> Result<Vec<(Arc<str>, Arc<Facts>)>> {
-        let Present {
-            blank: Task { snapshot, .. },
-            features,
-        } = self.present()?;
+    /// The files of tests at or under `place`, and those that links there lead to.
+    fn test_files_within(&self, place: &str) -> Result<Vec<TestFile>> {
+        let Present { blank, features } = self.present()?;
         let holds = |place: &str, path: &str| {
             path.strip_prefix(place)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        let mut links = snapshot
+        let links = blank
+            .snapshot
             .entries()
             .iter()
-            .filter(|it| it.is_link)
-            .map(|it| &*it.path)
-            .collect_vec();
+            .filter(|entry| entry.is_link);
+        let mut links = links.map(|entry| &*entry.path).collect_vec();
         let (mut places, mut pending) = (Vec::new(), vec![place]);
         while let Some(next) = pending.pop() {
-            if let Some(real) = snapshot.follow(&self.workspace.repo, next)? {
+            if let Some(real) = blank.snapshot.follow(&self.workspace.repo, next)? {
                 pending.extend(links.extract_if(.., |link| holds(&real, link)));
                 places.push(real);
             }
         }
+        let is_within = |path: &str| places.iter().any(|place| holds(place, path));
         Ok(features
             .iter()
-            .filter(|(path, _)| places.iter().any(|it| holds(it, path)))
+            .filter(|file| is_within(&file.path))
             .cloned()
             .collect())
     }
 
-    pub(super) fn no_such_feature(&self, typed: &str) -> anyhow::Error {
-        let similar = self
-            .present()
-            .ok()
-            .and_then(|present| nearest(typed, present.features().map(|(path, _)| &**path)));
+    pub(super) fn no_such_file(&self, typed: &str) -> anyhow::Error {
+        let present = self.present().ok();
+        let similar =
+            present.and_then(|present| nearest(typed, present.features().map(|(path, _)| &**path)));
         let advice = similar.map_or("the repository has none".to_owned(), |path| {
             format!("did you mean {path}?")
         });
@@ -202,122 +149,85 @@ impl Resolver<'_> {
 
     fn selected(&self, name: &str, accepts: impl Fn(&[&str]) -> bool) -> Result<Task> {
         let present = self.present()?;
-        let mut scenarios = Vec::new();
-        for (path, feature) in present.features() {
-            let is_selected = |pickle: &gherkin::Pickle<'_>| accepts(&pickle.tags);
-            let selected = feature
-                .scenarios
-                .iter()
-                .filter(|it| feature.pickles(it).any(|pickle| is_selected(&pickle)));
-            scenarios.extend(
-                selected.map(|scenario| Scenario::new(path, feature, scenario, is_selected)),
-            );
-        }
+        let features = present.features();
+        let tests =
+            features.flat_map(|(path, feature)| cucumber::tests_tagged(path, feature, &accepts));
         let why_empty = || {
-            let similar = nearest(name, self.tags().unwrap_or_default());
-            let advice = similar.map_or("no scenario has a tag".to_owned(), |tag| {
-                format!("the nearest tag is {tag}")
-            });
+            let advice = match nearest(name, self.tags().unwrap_or_default()) {
+                Some(tag) => format!("the nearest tag is {tag}"),
+                None => "no scenario has a tag".to_owned(),
+            };
             Diagnostic::new(
                 DiagnosticKind::NoSuchTag,
                 format!("no scenario matches {name}; {advice}"),
             )
         };
-        Ok(Task {
-            name: name.to_owned(),
-            ..present
-                .task(scenarios, why_empty)
-                .drawn_from(&present.features)
-        })
+        let mut task = present.task(name, tests.collect(), why_empty);
+        task.note_unread(&present.features);
+        Ok(task)
     }
 
     /// Every tag that some scenario has, in order.
     pub fn tags(&self) -> Result<Vec<&str>> {
-        let scenarios = self
+        let tags = self
             .present()?
             .features()
-            .flat_map(|(_, feature)| &feature.scenarios);
-        let tags = scenarios.flat_map(|it| {
-            it.tags
-                .iter()
-                .chain(it.examples.iter().flat_map(|examples| &examples.tags))
-        });
-        Ok(tags
-            .map(|tag| tag.as_str())
-            .sorted_unstable()
-            .dedup()
-            .collect())
+            .flat_map(|(_, feature)| cucumber::tags(feature));
+        Ok(tags.sorted_unstable().dedup().collect())
     }
 
     /// A task given as the text of features.
     pub fn gherkin(&self, name: &str, texts: &[String]) -> Result<Task> {
-        let (mut scenarios, mut problems) = (Vec::new(), Vec::new());
+        let located = |kind, problem: &Problem| {
+            Diagnostic::new(kind, &problem.message)
+                .at(format!("the Gherkin of {name}"), problem.line)
+        };
+        let (mut tests, mut diagnostics) = (Vec::new(), Vec::new());
         for feature in texts.iter().map(|text| gherkin::parse(text)) {
-            let located = |it: &Problem| {
-                Diagnostic::new(DiagnosticKind::Syntax, &it.message)
-                    .at(format!("the Gherkin of {name}"), it.line)
-            };
-            problems.extend(feature.problems.iter().map(located));
-            problems.extend(feature.cut_short.as_ref().map(|it| Diagnostic {
-                kind: DiagnosticKind::Incomplete,
-                ..located(it)
-            }));
-            scenarios.extend(
-                feature
-                    .scenarios
-                    .iter()
-                    .map(|it| Scenario::new(&name.into(), &feature, it, |_| true)),
-            );
+            let (problems, cut_short) = (feature.problems.iter(), feature.cut_short.iter());
+            diagnostics.extend(problems.map(|problem| located(DiagnosticKind::Syntax, problem)));
+            diagnostics
+                .extend(cut_short.map(|problem| located(DiagnosticKind::Incomplete, problem)));
+            tests.extend(cucumber::tests(&name.into(), &feature));
         }
-        let mut task = self.planned(name, scenarios)?;
-        task.diagnostics.extend(problems);
+        let mut task = self.planned(name, tests)?;
+        task.diagnostics.extend(diagnostics);
         Ok(task)
     }
 
-    /// A task whose scenarios come from elsewhere. A feature whose title the repository has stands for that file.
-    pub fn planned(&self, name: &str, mut scenarios: Vec<Scenario>) -> Result<Task> {
+    /// A task whose scenarios come from elsewhere. A feature whose title the repository has stands
+    /// for that file, and a scenario whose name that file has is an edit of it.
+    pub fn planned(&self, name: &str, mut tests: Vec<Test>) -> Result<Task> {
         let present = self.present()?;
-        for group in scenarios.chunk_by_mut(|a, b| a.feature_name == b.feature_name) {
-            let title = &group[0].feature_name;
-            let shared = |other: &Feature| {
-                other
-                    .scenarios
-                    .iter()
-                    .filter(|it| group.iter().any(|own| own.name == it.name))
-                    .count()
-            };
-            let namesakes = present
-                .features()
-                .filter(|(_, other)| !title.is_empty() && other.name.eq_ignore_ascii_case(title));
-            let existing = namesakes.max_by_key(|(_, other)| shared(other));
-            for scenario in group {
-                scenario.path = existing.map_or_else(|| name.into(), |(path, _)| path.clone());
-                (scenario.is_added, scenario.dropped) = (true, Vec::new());
-                scenario
-                    .steps
-                    .iter_mut()
-                    .for_each(|step| step.is_new = existing.is_none() || !step.is_background);
-                let before = existing.and_then(|(path, old)| {
-                    Some(Scenario::new(
-                        path,
-                        old,
-                        old.scenarios.iter().find(|it| it.name == scenario.name)?,
-                        |_| true,
-                    ))
-                });
-                before.inspect(|before| scenario.compare_with(before));
+        for group in tests.chunk_by_mut(|one, other| one.group == other.group) {
+            let title = &group[0].group;
+            let namesakes = present.features().filter(|(_, feature)| {
+                !title.is_empty() && feature.name.eq_ignore_ascii_case(title)
+            });
+            let is_in_group = |old: &&Test| group.iter().any(|test| test.name == old.name);
+            let existing = namesakes
+                .map(|(path, feature)| (path, cucumber::tests(path, feature)))
+                .max_by_key(|(_, old)| old.iter().filter(is_in_group).count());
+            for test in group {
+                (test.is_added, test.dropped_steps) = (true, Vec::new());
+                for step in &mut test.steps {
+                    step.is_new = existing.is_none() || step.phase != Phase::SetUp;
+                }
+                let Some((path, old)) = &existing else {
+                    test.path = name.into();
+                    continue;
+                };
+                test.path = Arc::clone(path);
+                if let Some(before) = old.iter().find(|old| old.name == test.name) {
+                    test.compare_with(before);
+                }
             }
         }
         let why_empty = || {
-            Diagnostic::new(
-                DiagnosticKind::NoScenarios,
-                "its Gherkin has no scenario; write one, or give the words as `text`",
-            )
+            let message = "its Gherkin has no scenario; write one, or give the words as `text`";
+            Diagnostic::new(DiagnosticKind::NoScenarios, message)
         };
-        Ok(Task {
-            name: name.to_owned(),
-            ..present.task(scenarios, why_empty)
-        })
+        Ok(present.task(name, tests, why_empty))
     }
 
     /// A task that has only a title and a description.
@@ -329,4 +239,25 @@ impl Resolver<'_> {
         task.describe(text)?;
         Ok(task)
     }
+}
+
+/// Splits `FILE:LINE:LINE` into the file and its lines.
+fn split_lines(typed: &str) -> Result<(&str, Vec<u32>)> {
+    let Some(end) = typed
+        .find(".feature:")
+        .map(|start| start + ".feature".len())
+    else {
+        return Ok((typed, Vec::new()));
+    };
+    let (path, lines) = typed.split_at(end);
+    let number = |line: &str| {
+        line.trim().parse().with_context(|| {
+            format!(
+                "{path}: `{line}` is not a line number; name lines one by one, as in {path}:12:20"
+            )
+        })
+    };
+    // Editors and compilers end a place with a colon.
+    let lines = lines.split(':').filter(|line| !line.is_empty());
+    Ok((path, lines.map(number).try_collect()?))
 }

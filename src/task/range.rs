@@ -1,60 +1,49 @@
-//! The commits behind a task, and what they changed.
-
-use std::sync::Arc;
+//! The commits behind a task.
 
 use anyhow::Result;
-use itertools::Itertools;
 
-use super::Changes;
 use crate::repo::{
-    git::{Change, Id, Repo},
+    git::{Change, Edit, Id, Repo},
     snapshot::Tip,
 };
 
 #[derive(Clone)]
 pub struct Range {
-    /// `None` before the first commit.
-    pub base: Option<Id>,
-    pub tip: Tip,
-    /// Every file that the task changed, in order: the answer that a prediction is scored against.
-    pub observed: Vec<Arc<str>>,
+    pub tip: VisibleTip,
+    /// Whether any file differs between the task's base and its tip, visibly or not.
+    pub has_changes: bool,
 }
 
-impl Range {
-    /// Also gives the diffs that make up the task: under `net` just that one, and under `paper` one for each
-    /// parent of each commit.
-    pub fn read(
-        repo: &Repo,
-        base: Option<Id>,
-        tip: Tip,
-        net: &[Change],
-        changes: Changes,
-    ) -> Result<(Self, Vec<Vec<Change>>)> {
-        let mut diffs = vec![net.to_vec()];
-        if let (Changes::Paper, Some(commit)) = (changes, tip.commit) {
-            diffs = vec![tip.uncommitted()];
-            for id in repo.commits_between(base, commit)? {
-                diffs.extend(repo.changes_against_parents(id)?);
-            }
+/// Where a task's work stands. Unlike a [`Tip`], it holds no file that `--known` hides.
+#[derive(Clone)]
+pub struct VisibleTip {
+    /// `None` before the first commit.
+    pub commit: Option<Id>,
+    uncommitted: Vec<Change>,
+    edits: Vec<Edit>,
+}
+
+impl VisibleTip {
+    pub(super) fn new(tip: &Tip, is_visible: impl Fn(&str) -> bool) -> Self {
+        let mut uncommitted = tip.uncommitted();
+        uncommitted.retain(|change| is_visible(&change.path));
+        let edit = |change: &Change| (change.path.clone(), tip.snapshot.get(&change.path).cloned());
+        Self {
+            commit: tip.commit,
+            edits: uncommitted.iter().map(edit).collect(),
+            uncommitted,
         }
-        let paths = diffs
-            .iter()
-            .flatten()
-            .map(|change| &change.path)
-            .sorted_unstable()
-            .dedup();
-        // The paper counts only the files that exist at the tip.
-        let observed = paths
-            .filter(|path| changes == Changes::Net || tip.snapshot.get(path).is_some())
-            .cloned()
-            .collect();
-        Ok((
-            Self {
-                base,
-                tip,
-                observed,
-            },
-            diffs,
-        ))
+    }
+
+    /// The visible changes on top of the commit.
+    pub fn uncommitted(&self) -> Vec<Change> {
+        self.uncommitted.clone()
+    }
+
+    /// Reads the files at `commit` again, with the uncommitted changes on top.
+    pub(super) fn reopen(&self, repo: &Repo, commit: Id) -> Result<Tip> {
+        let mut tip = Tip::of_commit(repo, commit)?;
+        tip.snapshot = tip.snapshot.edited(self.edits.clone());
+        Ok(tip)
     }
 }

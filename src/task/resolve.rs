@@ -4,10 +4,9 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Changes, Known, Range, Task, named::Present, tests_changed::features_of};
+use super::{Known, Task, named::Present};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
-    rails::layout::{Layout, is_feature},
     repo::{
         git::{Id, WorkTree},
         snapshot::Tip,
@@ -15,29 +14,27 @@ use crate::{
     },
 };
 
+/// Another way to read the work up to a tip, which a study's protocol may ask for.
+pub type Rereading = fn(&Workspace, &Tip, &mut Task) -> Result<()>;
+
 pub struct Resolver<'a> {
     pub workspace: &'a Workspace,
     /// `--base`: where branches start from, and the commit at which scenarios and tickets are read.
     pub base: Option<String>,
     pub known: Known,
-    pub changes: Changes,
+    pub rereading: Option<Rereading>,
     /// Whether to read the history before a task's base while its tests are compared, which takes one core.
     pub reads_ahead: bool,
     pub(super) present: OnceLock<Present>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(
-        workspace: &'a Workspace,
-        base: Option<String>,
-        known: Known,
-        changes: Changes,
-    ) -> Self {
+    pub fn new(workspace: &'a Workspace, base: Option<String>, known: Known) -> Self {
         Self {
             workspace,
             base,
             known,
-            changes,
+            rereading: None,
             reads_ahead: false,
             present: OnceLock::new(),
         }
@@ -54,7 +51,7 @@ impl<'a> Resolver<'a> {
         if typed.is_empty() {
             bail!("the task is empty; give a branch, BASE..TIP, a feature file or a tag");
         }
-        let is_file = is_feature(typed.trim_end_matches(|c: char| c == ':' || c.is_ascii_digit()));
+        let is_file = typed.ends_with(".feature") || typed.contains(".feature:");
         if !is_file
             && let Some((base, tip)) = typed
                 .split_once("..")
@@ -77,8 +74,8 @@ impl<'a> Resolver<'a> {
             return self.tagged(typed);
         }
         match self.in_files(typed)? {
-            Some(task) => Ok(named(task)),
-            None if is_file => Err(self.no_such_feature(typed)),
+            Some(task) => Ok(task),
+            None if is_file => Err(self.no_such_file(typed)),
             None => Err(repo.resolve(typed).expect_err("it was not found above")),
         }
     }
@@ -138,9 +135,11 @@ impl<'a> Resolver<'a> {
 
     /// What is left of `task` after the commit `fork`.
     pub fn since(&self, task: &Task, fork: Id) -> Result<Task> {
-        task.range.as_ref().map_or(Ok(task.clone()), |range| {
-            self.compare(Some(fork), range.tip.clone())
-        })
+        let tip = task.range.as_ref().map(|range| &range.tip);
+        let Some((tip, commit)) = tip.and_then(|tip| Some((tip, tip.commit?))) else {
+            return Ok(task.clone());
+        };
+        self.read_work(Some(fork), &tip.reopen(&self.workspace.repo, commit)?)
     }
 
     /// The commit into which tasks will be merged.
@@ -187,84 +186,6 @@ impl<'a> Resolver<'a> {
     fn range(&self, base: Option<Id>, tip: impl FnOnce() -> Result<Tip> + Send) -> Result<Task> {
         // A fault in history is reported by whoever needs it.
         let history = || self.reads_ahead.then(|| self.workspace.history(base));
-        rayon::join(|| self.compare(base, tip()?), history).0
+        rayon::join(|| self.read_work(base, &tip()?), history).0
     }
-
-    fn compare(&self, base: Option<Id>, tip: Tip) -> Result<Task> {
-        let workspace = self.workspace;
-        let (before, after) = (tip.files_of(&workspace.repo, base)?, tip.snapshot.clone());
-        let net = before.changes_to(&after);
-        let overlay = |is_seen: &dyn Fn(&str) -> bool| {
-            let seen = net.iter().filter(|it| is_seen(&it.path));
-            before.edited(
-                seen.map(|it| (it.path.clone(), after.get(&it.path).cloned()))
-                    .collect(),
-            )
-        };
-        // The layout comes from visible files too, or it would tell of the work that is hidden.
-        let layout = match self.known {
-            Known::Code => Layout::of(workspace, &after)?,
-            Known::Tests | Known::Scenarios => Layout::of(workspace, &overlay(&is_feature))?,
-        };
-        let is_seen = |path: &str| match self.known {
-            Known::Code => true,
-            Known::Tests => layout.is_cucumber(path),
-            Known::Scenarios => layout.is_cucumber(path) && is_feature(path),
-        };
-        let is_test =
-            |path: &str| is_seen(path) && layout.is_cucumber(path) && !layout.is_ignored(path);
-
-        let (range, mut diffs) = Range::read(&workspace.repo, base, tip, &net, self.changes)?;
-        let changed = range
-            .observed
-            .iter()
-            .filter(|path| is_seen(path) && !layout.is_ignored(path))
-            .cloned()
-            .collect();
-        diffs
-            .iter_mut()
-            .for_each(|diff| diff.retain(|change| is_test(&change.path)));
-        let net_tests: Vec<_> = net
-            .iter()
-            .filter(|change| is_test(&change.path))
-            .cloned()
-            .collect();
-
-        let mut task = Task {
-            snapshot: overlay(&is_seen),
-            base,
-            changed,
-            known: self.known,
-            changes: self.changes,
-            ..Task::default()
-        };
-        task.find_scenarios(workspace, &diffs)?;
-        task.find_definitions(workspace, &net_tests)?;
-        if !task.has_tests() {
-            task.diagnostics.push(Diagnostic::new(
-                DiagnosticKind::NoScenarios,
-                why_no_scenarios(&range, &task),
-            ));
-        }
-        let [_, features] = features_of(workspace, &net_tests)?;
-        Ok(Task {
-            layout,
-            range: Some(range),
-            ..task
-        }
-        .drawn_from(&features))
-    }
-}
-
-fn why_no_scenarios(range: &Range, task: &Task) -> String {
-    if range.base == range.tip.commit && task.changed.is_empty() {
-        return "the task has no scenarios, because it has no work that its base lacks; \
-                name a branch or a feature file with --task, or give work that is already merged as BASE..TIP"
-            .to_owned();
-    }
-    let base = range.base.map_or("the start".to_owned(), |id| id.short());
-    format!(
-        "the task adds or changes no scenario since {base}, so there is nothing to predict from; \
-         write its scenarios, name a feature file with --task, or describe it with --text"
-    )
 }

@@ -28,7 +28,7 @@ use text::Texts;
 
 use crate::{
     rails::{FileId, Showing, code::Code},
-    task::{Changes, Known, Task},
+    task::{Known, Task},
 };
 
 /// How many application files, and how many others, are weighed by the model. The rest have too little evidence.
@@ -79,7 +79,7 @@ impl<'a> Evidence<'a> {
         past.fill(&code.app, task, &reach, &mut rows, &mut shared);
         past.fill_similar(&precedents, &mut rows);
         for file in task
-            .scenarios
+            .tests
             .iter()
             .filter_map(|scenario| files.find(&scenario.path))
         {
@@ -127,7 +127,7 @@ impl<'a> Evidence<'a> {
 /// use that to recognise the projects that it learned from.
 fn describe(task: &Task) -> Row {
     let mut row = Row::default();
-    let steps = task.scenarios.iter().flat_map(|it| &it.steps);
+    let steps = task.tests.iter().flat_map(|it| &it.steps);
     let knowledge = match (task.has_tests(), &task.range, task.known) {
         (false, ..) => 0,
         (_, None, _) => 1,
@@ -135,25 +135,25 @@ fn describe(task: &Task) -> Row {
         _ => 3,
     };
     for (signal, count) in [
-        (Signal::Scenarios, task.scenarios.len()),
+        (Signal::Scenarios, task.tests.len()),
         (
             Signal::AddedScenarios,
-            task.scenarios.iter().filter(|it| it.is_added).count(),
+            task.tests.iter().filter(|it| it.is_added).count(),
         ),
-        (Signal::RemovedScenarios, task.removed.len()),
+        (Signal::RemovedScenarios, task.removed_tests.len()),
         (
             Signal::NewSteps,
             steps
                 .filter(|it| it.is_new)
-                .map(|it| &it.gherkin.text)
+                .map(|it| &it.text)
                 .unique()
                 .count(),
         ),
         (
             Signal::Features,
-            task.scenarios
+            task.tests
                 .iter()
-                .chain(&task.removed)
+                .chain(&task.removed_tests)
                 .map(|it| &it.path)
                 .unique()
                 .count(),
@@ -161,10 +161,7 @@ fn describe(task: &Task) -> Row {
         (Signal::Definitions, task.definitions.len()),
         (Signal::TestLines, task.test_lines.len()),
         (Signal::Knowledge, knowledge),
-        (
-            Signal::CountsMergedWork,
-            (task.changes == Changes::Paper).into(),
-        ),
+        (Signal::CountsMergedWork, task.counts_merged_work.into()),
     ] {
         row[signal] = count as f32;
     }

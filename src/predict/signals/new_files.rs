@@ -63,16 +63,16 @@ pub fn propose(task: &Task, reach: &Reach<'_>) -> (Vec<Candidate>, Vec<Row>) {
     }
     // A new feature is often named after the resource that it brings.
     for scenario in task
-        .scenarios
+        .tests
         .iter()
         .filter(|it| it.steps.iter().all(|step| step.is_new))
-        .unique_by(|it| &it.feature_name)
+        .unique_by(|it| &it.group)
         .take(3)
     {
         let file = scenario
             .path
             .strip_suffix(".feature")
-            .map_or(scenario.feature_name.as_str(), file_name);
+            .map_or(scenario.group.as_str(), file_name);
         let nouns = words::split(file)
             .map(str::to_lowercase)
             .filter(|it| !it.ends_with("ing") && !VERBS.contains(&it.as_str()))
@@ -81,7 +81,7 @@ pub fn propose(task: &Task, reach: &Reach<'_>) -> (Vec<Candidate>, Vec<Row>) {
             proposals.add(
                 Lack::Label,
                 &nouns.join("_"),
-                &format!("named after the new feature \"{}\"", scenario.feature_name),
+                &format!("named after the new feature \"{}\"", scenario.group),
             );
         }
     }

@@ -15,8 +15,8 @@ use crate::{
         code::{Node, TaskGraph, Via},
         layout::Area,
     },
-    syntax::{gherkin::StepKind, words},
-    task::{Scenario, Task},
+    syntax::words,
+    task::{Phase, Task, Test},
 };
 
 /// A label that could mean more pages than this, and is not on the open one, leads nowhere known.
@@ -50,7 +50,7 @@ struct Trip {
 /// `graph` must already hold the task's test code. Returns, for each page that lacks something, its files and
 /// that text.
 pub fn fill(graph: &mut TaskGraph<'_>, task: &Task, rows: &mut [Row]) -> Vec<(FileId, String)> {
-    let starts = graph.start_at_definitions(task);
+    let starts = task.start_at_definitions(graph);
     let changed = starts
         .iter()
         .flat_map(|&start| graph.graph.neighbors(start))
@@ -61,7 +61,7 @@ pub fn fill(graph: &mut TaskGraph<'_>, task: &Task, rows: &mut [Row]) -> Vec<(Fi
         changed,
     };
     let mut lacks = Vec::new();
-    for scenario in task.scenarios.iter().chain(&task.removed) {
+    for scenario in task.tests.iter().chain(&task.removed_tests) {
         browser.run(scenario, rows, &mut lacks);
     }
     for definition in browser.changed.clone() {
@@ -73,14 +73,11 @@ pub fn fill(graph: &mut TaskGraph<'_>, task: &Task, rows: &mut [Row]) -> Vec<(Fi
 }
 
 impl Browser<'_, '_> {
-    fn run(&mut self, scenario: &Scenario, rows: &mut [Row], lacks: &mut Vec<(FileId, String)>) {
+    fn run(&mut self, scenario: &Test, rows: &mut [Row], lacks: &mut Vec<(FileId, String)>) {
         let mut open = Rc::default();
         let mut typed = FxHashSet::default();
         for step in &scenario.steps {
-            let Some(node) = self
-                .graph
-                .find(&Node::Step(step.gherkin.text.as_str().into()))
-            else {
+            let Some(node) = self.graph.find(&Node::Step(step.text.as_str().into())) else {
                 continue;
             };
             let trip = self.trip(node, &open);
@@ -89,16 +86,16 @@ impl Browser<'_, '_> {
                 rows,
                 Signal::PageOfAny,
                 &trip.pages,
-                if step.is_background { 0.1 } else { 1.0 } / scenario.steps.len() as f32,
+                if step.phase == Phase::SetUp { 0.1 } else { 1.0 } / scenario.steps.len() as f32,
             );
             // A text that an earlier step gave is the test's own data.
-            let expected = words::quoted(&step.gherkin.text)
+            let expected = words::quoted(&step.text)
                 .filter(|&text| typed.insert(text))
                 .collect_vec();
             if !step.is_new && !trip.runs_changed_code {
                 continue;
             }
-            let is_check = step.gherkin.kind == StepKind::Then;
+            let is_check = step.phase == Phase::Check;
             credit(
                 rows,
                 if is_check {

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     rails::{App, layout::Area},
     syntax::{
-        gherkin,
         ruby::{Expr, Role},
         words::{self, Term},
     },
@@ -81,12 +80,9 @@ impl Query {
 
     fn add_titles(&mut self, task: &Task) {
         const TITLE: &[Part] = &[Part::Title, Part::All];
-        let scenarios = task.scenarios.iter().chain(&task.removed);
-        for scenario in scenarios
-            .clone()
-            .unique_by(|it| (&it.path, &it.feature_name))
-        {
-            self.add(TITLE, &scenario.feature_name, 2.0);
+        let scenarios = task.tests.iter().chain(&task.removed_tests);
+        for scenario in scenarios.clone().unique_by(|it| (&it.path, &it.group)) {
+            self.add(TITLE, &scenario.group, 2.0);
             // Gherkin that is in no file has the task's name for a path.
             if let Some(path) = scenario.path.strip_suffix(".feature") {
                 self.add(
@@ -109,29 +105,25 @@ impl Query {
 
     fn add_steps(&mut self, task: &Task) {
         let steps = task
-            .scenarios
+            .tests
             .iter()
             .flat_map(|it| &it.steps)
             .sorted_by_key(|it| !it.is_new);
-        for step in steps.unique_by(|it| (&it.gherkin.text, &it.gherkin.table)) {
+        for step in steps.unique_by(|it| (&it.text, &it.cells)) {
             self.add_step(
                 if step.is_new {
                     &[Part::New, Part::All]
                 } else {
                     &[Part::All]
                 },
-                &step.gherkin,
+                step,
             );
         }
-        let removed = task
-            .removed
-            .iter()
-            .flat_map(|it| &it.steps)
-            .map(|it| &it.gherkin);
+        let removed = task.removed_tests.iter().flat_map(|it| &it.steps);
         for step in task
-            .scenarios
+            .tests
             .iter()
-            .flat_map(|it| &it.dropped)
+            .flat_map(|it| &it.dropped_steps)
             .chain(removed)
             .unique_by(|it| &it.text)
         {
@@ -144,7 +136,7 @@ impl Query {
         let bodies = task
             .definitions
             .iter()
-            .filter_map(|(path, line)| app.files.declared_at(path, *line));
+            .filter_map(|it| app.files.declared_at(&it.path, it.line));
         let wordings = bodies.filter_map(|body| match &app.files.body(body).role {
             Role::Step {
                 pattern: Expr::Regex(regex),
@@ -181,15 +173,15 @@ impl Query {
         }
     }
 
-    fn add_step(&mut self, parts: &[Part], step: &gherkin::Step) {
-        let cells = step.table.iter().flatten().map(|cell| cell.as_str());
+    fn add_step(&mut self, parts: &[Part], step: &crate::task::Step) {
+        let cells = step.cells.iter().map(|cell| cell.as_str());
         // Words on either side of a quotation mark are not neighbours.
         step.text
             .split('"')
             .for_each(|text| self.add(parts, text, 1.0));
         cells
             .clone()
-            .chain(step.doc_string.iter().flat_map(|it| it.lines()))
+            .chain(step.attachment.iter().flat_map(|it| it.lines()))
             .for_each(|text| self.add(parts, text, 0.3));
         self.quotes.extend(
             words::quoted(&step.text)

@@ -11,7 +11,7 @@ use crate::{
         code::{Code, Edge, Hop, Lack, Node, TaskGraph, Via},
         layout::Area,
     },
-    task::{Scenario, Task},
+    task::{Task, Test},
 };
 
 /// The dearest path that is followed. A page that a step visits costs 2, and a link from it 6 more.
@@ -33,8 +33,8 @@ pub struct Walk {
 impl<'a> Reach<'a> {
     pub fn walk(code: &'a Code, survey: &Survey, task: &Task) -> Self {
         let mut graph = TaskGraph::new(code);
-        let definitions = graph
-            .start_at_definitions(task)
+        let definitions = task
+            .start_at_definitions(&mut graph)
             .into_iter()
             .map(|start| (start, 0))
             .collect_vec();
@@ -44,19 +44,12 @@ impl<'a> Reach<'a> {
             definitions.clone(),
         );
         let toll = |share: f32, most: f32| (share.sqrt() * 10.0).min(most) as u32;
-        for scenario in task.scenarios.iter().chain(&task.removed) {
-            let own = scenario
-                .steps
-                .iter()
-                .map(|it| &it.gherkin)
-                .zip(distances_to_change(scenario));
-            for (step, distance) in own.chain(scenario.dropped.iter().zip(std::iter::repeat(0))) {
-                let start = graph.start(
-                    &scenario.path,
-                    step.line,
-                    Via::Step,
-                    &Node::Step(step.text.as_str().into()),
-                );
+        for scenario in task.all_tests() {
+            let own = scenario.steps.iter().zip(distances_to_change(scenario));
+            for (step, distance) in
+                own.chain(scenario.dropped_steps.iter().zip(std::iter::repeat(0)))
+            {
+                let start = scenario.start_at(step, &mut graph);
                 let [exact, wording] = survey.commonness(&step.text);
                 new.extend((distance == 0).then_some((start, 0)));
                 focus.push((start, distance.min(6) + toll(exact, 4.0)));
@@ -226,7 +219,7 @@ fn nearness(cost: u32) -> f32 {
 }
 
 /// For each step, how far ahead the next new one is. The page that a new step acts on is opened just before it.
-fn distances_to_change(scenario: &Scenario) -> Vec<u32> {
+fn distances_to_change(scenario: &Test) -> Vec<u32> {
     let far = if scenario.steps.iter().any(|it| it.is_new) {
         6
     } else {

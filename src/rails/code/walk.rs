@@ -10,8 +10,7 @@ use super::{Code, Edge, INLINING, MAX_WORK, Node, Via, expand};
 use crate::{
     graph::{Graph, NodeId, Paths},
     rails::{BodyId, FileId},
-    syntax::{gherkin::TagExpression, ruby::Role},
-    task::Task,
+    syntax::{Name, gherkin::TagExpression, ruby::Role},
 };
 
 /// Code that calls itself with ever new arguments is read without them after this many, or at once
@@ -81,18 +80,8 @@ impl<'a> TaskGraph<'a> {
         from
     }
 
-    /// Starts at the step definitions and helpers that the task changed.
-    pub fn start_at_definitions(&mut self, task: &Task) -> Vec<NodeId> {
-        let files = &self.code.app.files;
-        let start = |(path, line): &(Arc<str>, u32)| {
-            let body = expand::code(files.declared_at(path, *line)?);
-            Some(self.start(path, *line, Via::Definition, &body))
-        };
-        task.definitions.iter().filter_map(start).collect()
-    }
-
-    /// Starts at the hooks that run around the task's scenarios.
-    pub fn start_at_hooks(&mut self, task: &Task) -> Vec<NodeId> {
+    /// Starts at the hooks that run around some of `scenarios`, each a file, a line and tags.
+    pub fn start_at_hooks(&mut self, scenarios: &[(Arc<str>, u32, Vec<Name>)]) -> Vec<NodeId> {
         let app = &self.code.app;
         let mut starts = Vec::new();
         for &hook in &app.hooks {
@@ -105,17 +94,9 @@ impl<'a> TaskGraph<'a> {
                 .collect();
             let runs_for =
                 |tags: Vec<&str>| conditions.iter().all(|condition| condition.matches(&tags));
-            if let Some(scenario) = task
-                .scenarios
-                .iter()
-                .find(|it| runs_for(it.tags.iter().map(|tag| &**tag).collect()))
-            {
-                starts.push(self.start(
-                    &scenario.path,
-                    scenario.line,
-                    Via::Hook,
-                    &expand::code(hook),
-                ));
+            let is_around = |tags: &[Name]| runs_for(tags.iter().map(Name::as_str).collect());
+            if let Some((path, line, _)) = scenarios.iter().find(|(.., tags)| is_around(tags)) {
+                starts.push(self.start(path, *line, Via::Hook, &expand::code(hook)));
             }
         }
         starts

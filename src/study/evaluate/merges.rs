@@ -15,7 +15,7 @@ use crate::{
         workspace::Workspace,
     },
     study::mine::Mining,
-    task::{Changes, Known, Resolver},
+    task::{Known, Resolver},
 };
 
 /// A merge of which both sides are tasks.
@@ -64,7 +64,7 @@ impl PastMerge {
 
     /// Predicts from each side's tests, and then merges the code.
     pub fn judge(&self, workspace: &Workspace) -> Result<Judged> {
-        let resolver = Resolver::new(workspace, None, Known::Tests, Changes::Net);
+        let resolver = Resolver::new(workspace, None, Known::Tests);
         let pair = |method: Method| {
             let items = self
                 .tips

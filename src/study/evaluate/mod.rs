@@ -19,7 +19,7 @@ use crate::{
     rails::File,
     repo::workspace::Workspace,
     study::corpus::{PastTask, Protocol},
-    task::{Resolver, Scope, Task},
+    task::{Scope, Task},
 };
 
 /// The "recent" baseline: this many files, of those that changed most often in this many commits.
@@ -164,13 +164,13 @@ pub fn replay(
         workspace.repo.resolve(&past.base)?,
         workspace.repo.resolve(&past.tip)?,
     );
-    let task =
-        Resolver::new(workspace, None, protocol.known, protocol.changes).between(base, tip)?;
-    let observed = task
-        .range
-        .as_ref()
-        .map(|range| range.observed.clone())
-        .unwrap_or_default();
+    let task = protocol
+        .changes
+        .resolver(workspace, None, protocol.known)
+        .between(base, tip)?;
+    let observed = super::outcome::Outcome::of_range(&workspace.repo, base, tip, protocol.changes)?
+        .paths()
+        .to_vec();
     Ok((task, observed))
 }
 

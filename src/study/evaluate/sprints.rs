@@ -15,7 +15,7 @@ use crate::{
     predict::{Method, Request},
     repo::workspace::Workspace,
     study::corpus::{PastTask, Protocol},
-    task::{Changes, Known, Resolver, Scope, Task},
+    task::{Known, Resolver, Scope, Task},
 };
 
 pub const SPRINT_SIZE: usize = 12;
@@ -51,12 +51,7 @@ impl Sprint {
                 .merge_base(base, &[repo.resolve(&task.base)?])?
                 .context("the sprint's tasks have no common base")?;
         }
-        let resolver = Resolver::new(
-            workspace,
-            Some(base.to_string()),
-            Known::Scenarios,
-            Changes::Net,
-        );
+        let resolver = Resolver::new(workspace, Some(base.to_string()), Known::Scenarios);
         let mut sprint = Self {
             tasks: Vec::new(),
             changed: Vec::new(),
@@ -70,9 +65,7 @@ impl Sprint {
                     ..Protocol::default()
                 },
             )?;
-            sprint
-                .tasks
-                .push(resolver.planned(&past.id, task.scenarios)?);
+            sprint.tasks.push(resolver.planned(&past.id, task.tests)?);
             sprint.changed.push(changed);
         }
         Ok(sprint)
@@ -80,7 +73,7 @@ impl Sprint {
 
     /// Runs `conflicts` on the sprint, by the default method and by the published rule.
     pub fn judge(&self, workspace: &Workspace, scope: Scope) -> Result<Judged> {
-        let resolver = Resolver::new(workspace, None, Known::Scenarios, Changes::Net);
+        let resolver = Resolver::new(workspace, None, Known::Scenarios);
         let mut judged = Judged::new(self.tasks.len(), |left, right| {
             self.changed[left].iter().any(|path| {
                 self.changed[right].contains(path) && scope.holds(&self.tasks[left].layout, path)

@@ -15,6 +15,7 @@ use crate::{
     },
     repo::{history::History, workspace::Workspace},
     study::{
+        Changes,
         corpus::{PastTask, Protocol},
         evaluate::{
             self, Baselines, Scored, in_order_of_time,
@@ -24,7 +25,7 @@ use crate::{
         },
         mine,
     },
-    task::{Changes, Known, Resolver, Scope, Task},
+    task::{Known, Resolver, Scope, Task},
 };
 
 /// So that the largest projects do not drown the rest.
@@ -303,8 +304,8 @@ impl Job<'_> {
             Self::Merge(merge) => {
                 let stopped = Some(!conflicting_files(workspace, merge.tips)?.is_empty());
                 let side = |tip: &crate::repo::git::Id| {
-                    let task = Resolver::new(workspace, None, Known::Tests, Changes::Net)
-                        .between(merge.base, *tip)?;
+                    let task =
+                        Resolver::new(workspace, None, Known::Tests).between(merge.base, *tip)?;
                     Ok(Sample {
                         stopped,
                         ..Sample::new(
@@ -323,12 +324,8 @@ impl Job<'_> {
                 Sprint::replay(workspace, &tasks.iter().collect_vec())?,
             ),
             Self::StudySprint(sprint) => {
-                let resolver = Resolver::new(
-                    workspace,
-                    Some(sprint.base.clone()),
-                    Known::Scenarios,
-                    Changes::Net,
-                );
+                let resolver =
+                    Resolver::new(workspace, Some(sprint.base.clone()), Known::Scenarios);
                 let tasks = sprint
                     .tasks
                     .iter()
@@ -397,11 +394,5 @@ fn ticket(workspace: &Workspace, past: &PastTask) -> Result<Task> {
         .filter_map(|it| it.message.lines().next())
         .chain(["change"])
         .join("\n");
-    Resolver::new(
-        workspace,
-        Some(past.base.clone()),
-        Known::Scenarios,
-        Changes::Net,
-    )
-    .ticket(&past.id, &words)
+    Resolver::new(workspace, Some(past.base.clone()), Known::Scenarios).ticket(&past.id, &words)
 }

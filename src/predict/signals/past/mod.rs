@@ -234,9 +234,9 @@ impl Past {
 }
 
 fn own_features(app: &App, task: &Task) -> Vec<FileId> {
-    task.scenarios
+    task.tests
         .iter()
-        .chain(&task.removed)
+        .chain(&task.removed_tests)
         .filter_map(|it| app.files.find(&it.path))
         .unique()
         .collect()

@@ -55,7 +55,7 @@ impl Past {
         let changed = task
             .definitions
             .iter()
-            .filter_map(|(path, _)| app.files.find(path))
+            .filter_map(|it| app.files.find(&it.path))
             .dedup()
             .map(|file| (file, 1.0))
             .collect_vec();

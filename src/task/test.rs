@@ -1,0 +1,96 @@
+//! A test, whatever framework it is written for.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::syntax::Name;
+
+/// A scenario, or an example of RSpec or Minitest. In JSON it is only a place and a name.
+#[derive(Clone, Debug, Serialize)]
+pub struct Test {
+    pub path: Arc<str>,
+    pub line: u32,
+    pub name: String,
+    /// The title of its feature, or the titles of the groups around it.
+    #[serde(skip)]
+    pub group: String,
+    #[serde(skip)]
+    pub tags: Vec<Name>,
+    /// In the order in which they run, so the set-up comes first.
+    #[serde(skip)]
+    pub steps: Vec<Step>,
+    /// The steps that the task takes out of it.
+    #[serde(skip)]
+    pub dropped_steps: Vec<Step>,
+    /// False where the task edits a test that was there.
+    #[serde(skip)]
+    pub is_added: bool,
+    /// A hash of all that it says, apart from where it stands.
+    #[serde(skip)]
+    pub content: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub line: u32,
+    pub text: String,
+    /// The cells of the step's table, row by row.
+    pub cells: Vec<Name>,
+    /// The lines of text that go with the step.
+    pub attachment: Option<String>,
+    pub phase: Phase,
+    pub entry: Entry,
+    /// Whether the task adds or changes it.
+    pub is_new: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// It runs before several tests, as a background or a `before` block does.
+    SetUp,
+    Action,
+    Check,
+}
+
+/// How a step leads into the code graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// Its text is matched against the step definitions.
+    Sentence,
+}
+
+impl Test {
+    /// Marks as new only the steps that `before` lacks, and notes those that are gone.
+    pub(super) fn compare_with(&mut self, before: &Self) {
+        let mut unmatched = before.steps.iter().map(Step::content).counts();
+        for step in &mut self.steps {
+            match unmatched.get_mut(&step.content()) {
+                Some(count) if *count > 0 => {
+                    *count -= 1;
+                    step.is_new = false;
+                }
+                _ => step.is_new = true,
+            }
+        }
+        let is_gone = |step: &&Step| unmatched[&step.content()] > 0;
+        self.dropped_steps = before.steps.iter().filter(is_gone).cloned().collect();
+        self.is_added = false;
+    }
+
+    /// Its steps without the shared set-up.
+    pub fn own_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.phase != Phase::SetUp)
+    }
+}
+
+impl Step {
+    fn content(&self) -> (String, Vec<Name>, Option<String>) {
+        (
+            self.text.clone(),
+            self.cells.clone(),
+            self.attachment.clone(),
+        )
+    }
+}

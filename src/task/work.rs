@@ -1,0 +1,91 @@
+//! Turns a base and a tip into a task, keeping only what `--known` lets a prediction see.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{Known, Range, Resolver, Task, TestDiff, definitions, range::VisibleTip};
+use crate::{
+    base::diagnostic::{Diagnostic, DiagnosticKind},
+    rails::layout::{Layout, is_feature},
+    repo::{
+        git::{Change, Id},
+        snapshot::{Snapshot, Tip},
+    },
+};
+
+impl Resolver<'_> {
+    pub(super) fn read_work(&self, base: Option<Id>, tip: &Tip) -> Result<Task> {
+        let workspace = self.workspace;
+        let before = tip.files_of(&workspace.repo, base)?;
+        let mut diff = before.changes_to(&tip.snapshot);
+        let has_changes = !diff.is_empty();
+        // The layout comes from visible files too, or it would tell of the work that is hidden.
+        let layout = if self.known == Known::Code {
+            Layout::of(workspace, &tip.snapshot)?
+        } else {
+            let features = diff.iter().filter(|change| is_feature(&change.path));
+            Layout::of(workspace, &overlay(&before, &tip.snapshot, features))?
+        };
+        let is_visible = |path: &str| self.known.shows(&layout, path);
+        diff.retain(|change| is_visible(&change.path));
+        let snapshot = overlay(&before, &tip.snapshot, diff.iter());
+        diff.retain(|change| !layout.is_ignored(&change.path));
+
+        let of_tests = diff
+            .iter()
+            .filter(|change| layout.is_cucumber(&change.path));
+        let of_tests = of_tests.cloned().collect_vec();
+        let test_diff = TestDiff::read(workspace, &of_tests)?;
+        let tests = test_diff.changes();
+        let (definitions, test_lines) = definitions::changed(workspace, &of_tests)?;
+        let mut task = Task {
+            snapshot,
+            base,
+            tests: tests.changed,
+            removed_tests: tests.removed,
+            definitions,
+            test_lines,
+            changed: diff.iter().map(|change| change.path.clone()).collect(),
+            range: Some(Range {
+                tip: VisibleTip::new(tip, is_visible),
+                has_changes,
+            }),
+            known: self.known,
+            layout,
+            ..Task::default()
+        };
+        if let Some(reread) = self.rereading {
+            reread(workspace, tip, &mut task)?;
+        }
+        if !task.has_tests() {
+            let message = why_nothing_is_known(&task, tip);
+            task.diagnostics
+                .push(Diagnostic::new(DiagnosticKind::NoScenarios, message));
+        }
+        task.note_unread(&test_diff.new);
+        Ok(task)
+    }
+}
+
+/// The files of `before`, with those that `changes` name as they are in `after`.
+fn overlay<'a>(
+    before: &Snapshot,
+    after: &Snapshot,
+    changes: impl Iterator<Item = &'a Change>,
+) -> Snapshot {
+    let edit = |change: &Change| (change.path.clone(), after.get(&change.path).cloned());
+    before.edited(changes.map(edit).collect())
+}
+
+fn why_nothing_is_known(task: &Task, tip: &Tip) -> String {
+    if task.base == tip.commit && task.changed.is_empty() {
+        return "the task has no scenarios, because it has no work that its base lacks; \
+                name a branch or a feature file with --task, or give work that is already merged as BASE..TIP"
+            .to_owned();
+    }
+    let base = task.base.map_or("the start".to_owned(), |id| id.short());
+    format!(
+        "the task adds or changes no scenario since {base}, so there is nothing to predict from; \
+         write its scenarios, name a feature file with --task, or describe it with --text"
+    )
+}
