@@ -89,7 +89,7 @@ pub fn application(text: &str) {
         .zip(text.split(SEPARATOR))
         .map(file)
         .sorted_by(|a, b| a.path.cmp(&b.path));
-    let code = Code::new(Arc::new(App::new(Files(files.collect()), &layout)));
+    let code = Code::new(Arc::new(App::new(Files(files.collect()), &layout, "en")));
 
     let features = code
         .app

@@ -33,6 +33,13 @@ pub mod patterns {
     pub use crate::syntax::patterns::{ParameterType, Patterns, Source, captures, replace};
 }
 
+pub mod rails {
+    pub use crate::{
+        rails::{App, code, layout, routes},
+        repo::{cache::Store, config::Config, workspace::Workspace},
+    };
+}
+
 #[cfg(feature = "gui")]
 pub mod webdriver {
     pub use crate::gui::webdriver::{By, Driver, Element, Error, Screen, Settings, Url};

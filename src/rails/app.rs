@@ -1,6 +1,6 @@
 //! One snapshot as a Rails application: its files with their facts, indexed by the names that code uses.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -8,16 +8,23 @@ use rustc_hash::FxHashMap;
 
 use super::{
     constants::{ConstantId, Constants},
+    default_language,
     files::{BodyId, FileId, Files},
     inflector::Inflector,
     routes::{RouteFile, Routes, UNKNOWN},
     steps::StepDefinitions,
+    translations::Translations,
 };
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{self, Area, Layout},
     repo::{snapshot::Snapshot, workspace::Workspace},
-    syntax::{Content, Name, locale::Entry, ruby::Role, words},
+    syntax::{
+        Name,
+        gherkin::TagExpression,
+        ruby::{Expr, Role},
+        words,
+    },
 };
 
 pub struct App {
@@ -27,23 +34,24 @@ pub struct App {
     pub inflector: Inflector,
     pub routes: Routes,
     pub steps: StepDefinitions,
+    pub translations: Translations,
     pub hooks: Vec<BodyId>,
     methods: FxHashMap<Name, Vec<BodyId>>,
     factories: FxHashMap<Name, BodyId>,
     /// By the name that `render` knows, such as `admin/posts/_form`.
     views: FxHashMap<Name, Vec<FileId>>,
-    translations: FxHashMap<Name, (FileId, usize)>,
+    /// By the name that `data-controller` knows, such as `admin--date-picker`.
+    stimulus_controllers: OnceLock<FxHashMap<String, FileId>>,
 }
 
 impl App {
     pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self::new(
-            Files::load(workspace, snapshot, layout)?,
-            layout,
-        )))
+        let language = default_language(workspace, snapshot, layout)?;
+        let files = Files::load(workspace, snapshot, layout, &language)?;
+        Ok(Arc::new(Self::new(files, layout, &language)))
     }
 
-    pub fn new(files: Files, layout: &Layout) -> Self {
+    pub fn new(files: Files, layout: &Layout, language: &str) -> Self {
         let mut inflector = Inflector::default();
         files
             .ruby()
@@ -52,7 +60,7 @@ impl App {
         let constants = Constants::index(&files);
         let (steps, routes) = rayon::join(
             || StepDefinitions::index(&files, &constants),
-            || draw(&files, layout, &inflector),
+            || draw(&files, &constants, layout, &inflector),
         );
         let mut app = Self {
             steps,
@@ -64,7 +72,8 @@ impl App {
             methods: FxHashMap::default(),
             factories: FxHashMap::default(),
             views: FxHashMap::default(),
-            translations: FxHashMap::default(),
+            stimulus_controllers: OnceLock::new(),
+            translations: Translations::index(&files, language),
             files,
         };
         app.index();
@@ -78,20 +87,15 @@ impl App {
                 Role::Factory { names, .. } => self
                     .factories
                     .extend(names.iter().map(|name| (name.clone(), id))),
+                // Cucumber refuses a hook whose tags it cannot read, and the facts report it.
+                Role::Hook { tags }
+                    if tags.iter().any(|tag| TagExpression::parse(tag).is_err()) => {}
                 Role::Hook { .. } if self.files[id.file].area == Area::Steps => self.hooks.push(id),
                 _ => {}
             }
         }
         for (id, file) in self.files.iter() {
-            if let Content::Locale(locale, _) = &file.facts.content {
-                self.translations.extend(
-                    locale
-                        .entries
-                        .iter()
-                        .enumerate()
-                        .map(|(index, entry)| (entry.key.clone(), (id, index))),
-                );
-            } else if let Some(name) = view_name(&file.path).filter(|_| file.area == Area::View) {
+            if let Some(name) = view_name(&file.path).filter(|_| file.area == Area::View) {
                 self.views.entry(name.into()).or_default().push(id);
             }
         }
@@ -170,12 +174,18 @@ impl App {
         (found.len() <= MOST).then_some(found).into_iter().flatten()
     }
 
-    pub fn translation(&self, key: &str) -> Option<(FileId, &Entry)> {
-        let &(file, index) = self.translations.get(key)?;
-        let Content::Locale(locale, _) = &self.files[file].facts.content else {
-            return None;
-        };
-        Some((file, &locale.entries[index]))
+    /// The script of the Stimulus controller with this name.
+    pub fn stimulus_controller(&self, name: &str) -> Option<FileId> {
+        let controllers = self.stimulus_controllers.get_or_init(|| {
+            let assets = self
+                .files
+                .iter()
+                .filter(|(_, file)| file.area == Area::Asset);
+            assets
+                .filter_map(|(id, file)| Some((stimulus_name(&file.path)?, id)))
+                .collect()
+        });
+        controllers.get(&name.to_lowercase()).copied()
     }
 
     /// The class of a controller named as in a route, such as `admin/posts`.
@@ -218,6 +228,15 @@ impl App {
             let constant =
                 self.constants
                     .resolve_nearest(&self.files, file, reference.scope, &reference.name);
+            // In `module Admin; class User < User`, the name is that of the parent.
+            let constant = constant.map(|named| {
+                let mut parents = self.constants.parents(named).iter().copied();
+                let namesake =
+                    parents.find(|&parent| self.constants.name(parent) == reference.name);
+                namesake
+                    .filter(|_| self.constants.home(named) == Some(file))
+                    .unwrap_or(named)
+            });
             let home = constant
                 .and_then(|it| self.constants.home(it))
                 .filter(|&it| it != file && self.files[it].is_product());
@@ -261,7 +280,32 @@ pub fn view_name(path: &str) -> Option<&str> {
         .map(|(_, name)| layout::stem(name))
 }
 
-fn draw(files: &Files, layout: &Layout, inflector: &Inflector) -> Routes {
+/// The name of the component that a file belongs to, such as `admin/card_component`. The file may be
+/// beside the component's class, or in a folder of its name.
+pub(super) fn component_name(path: &str) -> Option<&str> {
+    let (_, name) = layout::stem(path).split_once("app/components/")?;
+    let folder = layout::folder(name).trim_end_matches('/');
+    Some(if layout::file_name(folder) == layout::file_name(name) {
+        folder
+    } else {
+        name
+    })
+}
+
+/// `admin--date-picker` for `controllers/admin/date_picker_controller.js`.
+fn stimulus_name(path: &str) -> Option<String> {
+    let stem = layout::stem(path);
+    let stem = stem
+        .strip_suffix("_controller")
+        .or(stem.strip_suffix("-controller"))?;
+    let (_, name) = stem
+        .rsplit_once("/controllers/")
+        .or(stem.rsplit_once("/components/"))?;
+    let is_script = !path.contains(".test.") && !path.contains(".spec.") && !path.ends_with("css");
+    is_script.then(|| name.replace('/', "--").replace('_', "-").to_lowercase())
+}
+
+fn draw(files: &Files, constants: &Constants, layout: &Layout, inflector: &Inflector) -> Routes {
     let routes = files
         .ruby()
         .filter(|(id, _)| files[*id].area == Area::Routes);
@@ -273,5 +317,42 @@ fn draw(files: &Files, layout: &Layout, inflector: &Inflector) -> Routes {
         .collect();
     let main = format!("{}config/routes.rb", layout.app);
     routes.sort_by_key(|file| file.path != main);
-    Routes::draw(&routes, inflector)
+    let literals =
+        |constant: &str, method: Option<&str>| literal(files, constants, constant, method);
+    Routes::draw_with(&routes, inflector, &literals)
+}
+
+/// The literal that a constant holds, or that its class method returns, as routes files see them.
+fn literal<'a>(
+    files: &'a Files,
+    constants: &Constants,
+    constant: &str,
+    method: Option<&str>,
+) -> Option<&'a Expr> {
+    let id = constants.by_file_name(&constant.trim_start_matches("::").replace("::", "/"))?;
+    let code = match method {
+        None => constants.value(files, id).map(|(_, _, value)| value)?,
+        Some(name) => constants.openings(id).iter().find_map(|&(file, scope)| {
+            let role = Role::Method {
+                name: name.into(),
+                singleton: true,
+            };
+            let mut bodies = files[file].facts.ruby()?.bodies.iter();
+            Some(
+                &bodies
+                    .find(|body| body.scope == scope && body.role == role)?
+                    .block
+                    .code,
+            )
+        })?,
+    };
+    let code = match code {
+        Expr::Call(call) if call.name == "freeze" => call.receiver.as_ref()?,
+        other => other,
+    };
+    let is_literal = matches!(
+        code,
+        Expr::String(_) | Expr::Symbol(_) | Expr::Regex(_) | Expr::Array(_) | Expr::Hash(_)
+    );
+    is_literal.then_some(code)
 }

@@ -42,7 +42,7 @@ struct Constant {
     /// `NAME = value`, by file and index.
     assignment: Option<(FileId, usize)>,
     home: Option<FileId>,
-    /// Its mixins, last first, and then its superclass.
+    /// Its mixins, last first, and then its superclass. An alias has the class that it names.
     parents: Vec<ConstantId>,
     ancestors: OnceLock<Vec<ConstantId>>,
 }
@@ -73,10 +73,8 @@ impl Constants {
         }
         // A superclass or mixin may itself be found through the ancestors of the class around it.
         for _ in 0..2 {
-            let parents = constants
-                .all
-                .iter()
-                .map(|constant| constants.find_parents(files, constant))
+            let parents = (0..constants.all.len())
+                .map(|id| constants.find_parents(files, ConstantId(id)))
                 .collect_vec();
             for (constant, parents) in constants.all.iter_mut().zip(parents) {
                 (constant.parents, constant.ancestors) = (parents, OnceLock::new());
@@ -171,7 +169,8 @@ impl Constants {
             .map(|(_, file)| file)
     }
 
-    fn find_parents(&self, files: &Files, constant: &Constant) -> Vec<ConstantId> {
+    fn find_parents(&self, files: &Files, id: ConstantId) -> Vec<ConstantId> {
+        let constant = &self.all[id.0];
         let openings = constant.openings.iter().filter_map(|&(file, index)| {
             Some((file, index, &files[file].facts.ruby()?.scopes[index]))
         });
@@ -184,10 +183,45 @@ impl Constants {
         });
         let superclass = openings
             .filter_map(|(file, _, scope)| Some((file, scope.parent, scope.superclass.as_ref()?)));
+        let aliased = self
+            .value(files, id)
+            .and_then(|(file, scope, value)| match value {
+                Expr::Constant(written) => {
+                    self.resolve_other_than(id, files, file, scope, &written.0)
+                }
+                _ => None,
+            });
         mixins
             .chain(superclass)
-            .filter_map(|(file, scope, name)| self.resolve(files, file, scope, name))
+            .filter_map(|(file, scope, name)| self.resolve_other_than(id, files, file, scope, name))
+            .chain(aliased.filter(|&class| !self.holds_plain_value(files, class)))
             .collect()
+    }
+
+    /// Whether a constant holds a plain value, so that another name for it is no namespace.
+    fn holds_plain_value(&self, files: &Files, id: ConstantId) -> bool {
+        let value = self.value(files, id);
+        self.openings(id).is_empty()
+            && value.is_some_and(|(_, _, value)| !matches!(value, Expr::Constant(_)))
+    }
+
+    /// What `path` means before `declared` exists. In `module Admin; class User < User`, that is `::User`.
+    fn resolve_other_than(
+        &self,
+        declared: ConstantId,
+        files: &Files,
+        file: FileId,
+        scope: usize,
+        path: &str,
+    ) -> Option<ConstantId> {
+        let found = self.resolve(files, file, scope, path)?;
+        if found != declared {
+            return Some(found);
+        }
+        let outer = self.nesting(files, file, scope).chain([ConstantId::OBJECT]);
+        outer
+            .filter_map(|owner| self.child(owner, path))
+            .find(|&other| other != declared)
     }
 
     fn child(&self, owner: ConstantId, name: &str) -> Option<ConstantId> {
@@ -291,6 +325,16 @@ impl Constants {
 
     pub fn parents(&self, id: ConstantId) -> &[ConstantId] {
         &self.all[id.0].parents
+    }
+
+    /// The superclass as it is written, whether or not the repository declares it.
+    pub fn superclass<'a>(&self, files: &'a Files, id: ConstantId) -> Option<&'a str> {
+        let mut openings = self.openings(id).iter();
+        openings.find_map(|&(file, scope)| {
+            files[file].facts.ruby()?.scopes[scope]
+                .superclass
+                .as_deref()
+        })
     }
 
     /// The file to which a dependency on the constant points. A bare namespace has none.

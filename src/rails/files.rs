@@ -8,7 +8,10 @@ use std::{
 use anyhow::Result;
 
 use crate::{
-    rails::layout::{self, Area, Layout},
+    rails::{
+        language::may_be_in_language,
+        layout::{self, Area, Layout},
+    },
     repo::{git::Entry, snapshot::Snapshot, workspace::Workspace},
     syntax::{
         Facts, Kind,
@@ -69,7 +72,12 @@ impl FileId {
 }
 
 impl Files {
-    pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Self> {
+    pub fn load(
+        workspace: &Workspace,
+        snapshot: &Snapshot,
+        layout: &Layout,
+        language: &str,
+    ) -> Result<Self> {
         let entries: Vec<_> = snapshot
             .entries()
             .iter()
@@ -79,14 +87,13 @@ impl Files {
             .iter()
             .map(|entry| File::unread(entry.path.clone(), layout))
             .collect();
-        let language = default_language(workspace, snapshot, layout)?;
         let read = files
             .iter()
             .zip(&entries)
             .enumerate()
             .filter(|(_, (_, entry))| entry.is_regular);
         let (indexes, blobs): (Vec<_>, Vec<_>) = read
-            .filter_map(|(index, (file, entry))| Some((index, (entry.id, kind(file, &language)?))))
+            .filter_map(|(index, (file, entry))| Some((index, (entry.id, kind(file, language)?))))
             .unzip();
         for (index, facts) in indexes.into_iter().zip(workspace.facts(&blobs)?) {
             files[index].facts = facts;
@@ -207,12 +214,25 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
         (Area::View, "jbuilder" | "builder" | "ruby") => Some(Kind::Ruby),
         (Area::View, "haml") => Some(Kind::Haml),
         (Area::View, "slim") => Some(Kind::Slim),
-        (Area::Locale, "yml" | "yaml") if is_in_language(path, language) => Some(Kind::Locale),
+        (Area::Locale, "yml" | "yaml") => {
+            let (_, inner) = path.split_once("config/locales/")?;
+            may_be_in_language(inner, language).then_some(Kind::Locale)
+        }
+        // The texts of one component, in `card_component.yml` or `card_component.en.yml`.
+        (Area::Asset, "yml" | "yaml") if path.contains("app/components/") => {
+            let extensions = &path[layout::stem(path).len()..];
+            (extensions.matches('.').count() == 1 || may_be_in_language(extensions, language))
+                .then_some(Kind::Locale)
+        }
         (Area::Test, "rb" | "js") => Some(Kind::Text),
         (Area::Asset, "js" | "coffee" | "ts" | "jsx" | "tsx") if is_own_script(path) => {
             Some(Kind::Text)
         }
-        (Area::Config, "rb") if path.contains("inflections") => Some(Kind::Ruby),
+        (Area::Config, "rb")
+            if path.contains("inflections") || path.ends_with("config/application.rb") =>
+        {
+            Some(Kind::Ruby)
+        }
         (Area::Library, "rb") if path.contains("generators/") && path.contains("/templates/") => {
             None
         }
@@ -234,39 +254,4 @@ fn is_own_script(path: &str) -> bool {
     !["vendor/", "public/", "builds/", ".min.", "jquery"]
         .iter()
         .any(|part| path.contains(part))
-}
-
-/// The language in which the application answers its tests.
-fn default_language(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<String> {
-    let mut language = "en".to_owned();
-    if let Some(entry) = snapshot
-        .get(&format!("{}config/application.rb", layout.app))
-        .filter(|it| it.is_regular)
-    {
-        let facts = workspace.facts(&[(entry.id, Kind::Ruby)])?;
-        for body in facts
-            .iter()
-            .filter_map(|facts| facts.ruby())
-            .flat_map(|ruby| &ruby.bodies)
-        {
-            body.block.code.each_call(&mut |call| {
-                if let Some(name) = call
-                    .arguments
-                    .first()
-                    .and_then(|it| it.text())
-                    .filter(|_| call.name == "default_locale=")
-                {
-                    name.clone_into(&mut language);
-                }
-            });
-        }
-    }
-    Ok(language)
-}
-
-/// Whether a locale file is named for `language`, as `devise.en.yml`, `en-US.yml` and `en/posts.yml` are.
-fn is_in_language(path: &str, language: &str) -> bool {
-    let (_, inner) = path.rsplit_once("locales/").unwrap_or(("", path));
-    inner.split(['/', '.']).any(|part| part == language)
-        || language == "en" && ["en-US", "en-GB"].contains(&layout::stem(inner))
 }

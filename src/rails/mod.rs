@@ -5,17 +5,22 @@ pub mod code;
 mod constants;
 mod files;
 pub mod inflector;
+mod language;
 pub mod layout;
 pub mod routes;
 mod showing;
+mod step_patterns;
 mod step_report;
 mod steps;
+mod strings;
+mod translations;
 
 pub use app::{App, view_name};
 pub use constants::ConstantId;
 #[cfg(any(test, feature = "fuzzing"))]
 pub use files::Files;
 pub use files::{BodyId, File, FileId};
+pub use language::default_language;
 pub use showing::{KeyUse, Showing};
 pub use step_report::StepReport;
 pub use steps::Match;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{App, File, FileId, view_name};
+use super::{App, File, FileId, translations::PLURAL_FORMS, view_name};
 use crate::{
     rails::layout::Area,
     syntax::{
@@ -28,11 +28,9 @@ impl App {
         const MOST_KEYS: usize = 12;
         let phrase = words::phrase(text);
         let mut keys = Vec::new();
-        for (id, file) in self
-            .files
-            .iter()
-            .filter(|(_, file)| file.area == Area::Locale && file.facts.words.has_all(&phrase))
-        {
+        for (id, file) in self.files.iter().filter(|(_, file)| {
+            matches!(file.facts.content, Content::Locale(..)) && file.facts.words.has_all(&phrase)
+        }) {
             let Content::Locale(locale, texts) = &file.facts.content else {
                 continue;
             };
@@ -52,7 +50,11 @@ impl App {
         } else {
             &keys[..]
         };
-        let uses = keys.iter().map(|(_, _, key)| KeyUse::of(key)).collect_vec();
+        let synonyms = keys
+            .iter()
+            .flat_map(|(_, _, key)| self.translations.synonyms(key));
+        let all_keys = keys.iter().map(|&(_, _, key)| key.clone()).chain(synonyms);
+        let uses = all_keys.map(|key| KeyUse::of(&key)).collect_vec();
         let shows =
             |file: &File| file.facts.words.has_all(&phrase) || uses.iter().any(|it| it.is_in(file));
         let files = self
@@ -75,6 +77,11 @@ pub struct KeyUse {
 
 impl KeyUse {
     pub fn of(key: &str) -> Self {
+        // Code names a plural key without its last part.
+        let key = match key.rsplit_once('.') {
+            Some((stem, form)) if PLURAL_FORMS.contains(&form) => stem,
+            _ => key,
+        };
         let (view, last) = key.rsplit_once('.').unwrap_or(("", key));
         Self {
             whole: words::phrase(key),

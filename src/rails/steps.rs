@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::{
     constants::Constants,
-    files::{BodyId, FileId, Files},
+    files::{BodyId, Files},
+    step_patterns::{Place, WILDCARD},
 };
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
@@ -17,14 +18,13 @@ use crate::{
     },
 };
 
-/// How many constants may stand in one another within a pattern.
-const MAX_INTERPOLATION: usize = 4;
-
-/// Stands for interpolated text that cannot be worked out.
-const WILDCARD: &str = "(?:.*?)";
-
 /// Gems that bring steps, whose code is not in the repository: what is required, and how the steps begin.
-const GEM_STEPS: [(&str, &str); 5] = [
+const GEM_STEPS: [(&str, &str); 7] = [
+    ("axe-cucumber-steps", "^the page should (not )?be axe clean"),
+    (
+        "axe/cucumber",
+        "^the page should (not )?be (accessible|axe clean)",
+    ),
     ("json_spec/cucumber", "^(I keep )?the (JSON|json)"),
     (
         "cucumber/timecop",
@@ -53,7 +53,8 @@ pub struct StepDefinitions {
 
 struct Definition {
     body: BodyId,
-    /// Whether part of the pattern is a wildcard, so that it may match more than it does in Ruby.
+    /// Whether it may match more here than it does in Ruby: part of its pattern is a wildcard, or
+    /// Turnip loads it for some scenarios only.
     is_guessed: bool,
 }
 
@@ -65,49 +66,51 @@ pub struct Match {
 
 impl StepDefinitions {
     pub fn index(files: &Files, constants: &Constants) -> Self {
-        let (mut definitions, mut sources, mut types) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut bodies, mut sources, mut types) = (Vec::new(), Vec::new(), Vec::new());
         for (id, body) in files
             .bodies()
-            .filter(|(id, _)| files[id.file].area == Area::Steps)
+            .filter(|(id, _)| matches!(files[id.file].area, Area::Steps | Area::TestSupport))
         {
             let room = &Cell::new(patterns::MAX_PATTERN_BYTES);
-            let place = Place {
-                files,
-                constants,
-                file: id.file,
-                scope: body.scope,
-                depth: 0,
-                room,
-            };
+            let place = Place::new(files, constants, id.file, body.scope, room);
             match &body.role {
                 Role::Step { pattern } => {
-                    let Some(source) = place.source(pattern) else {
-                        continue;
-                    };
-                    let is_guessed = matches!(&source, Source::Regex { source, .. } if source.contains(WILDCARD));
-                    definitions.push(Definition {
-                        body: id,
-                        is_guessed,
-                    });
-                    sources.push(source);
+                    if let Some(source) = place.source(pattern) {
+                        bodies.push(id);
+                        sources.push(source);
+                    }
                 }
                 Role::ParameterType {
                     name: Some(name),
                     pattern,
-                } => {
-                    let regexes = pattern
-                        .items()
-                        .iter()
-                        .map(|it| place.fragment(it))
-                        .collect();
-                    types.push(ParameterType {
-                        name: name.to_string(),
-                        regexes,
-                    });
-                }
+                } => types.push(ParameterType {
+                    name: name.to_string(),
+                    regexes: place.regexes(pattern),
+                }),
                 _ => {}
             }
         }
+        let is_vague =
+            |defined: &&ParameterType| defined.regexes.iter().any(|regex| regex.contains(WILDCARD));
+        let vague_types = types
+            .iter()
+            .filter(is_vague)
+            .map(|defined| defined.name.as_str())
+            .collect_vec();
+        let definition = |(body, source): (BodyId, &Source)| {
+            let is_guessed = match source {
+                Source::Regex { source, .. } => source.contains(WILDCARD),
+                Source::Text(text) => vague_types
+                    .iter()
+                    .any(|name| text.contains(&format!("{{{name}}}"))),
+                Source::Turnip(text) => {
+                    is_for_some_scenarios(files, body)
+                        || vague_types.iter().any(|name| text.contains(name))
+                }
+            };
+            Definition { body, is_guessed }
+        };
+        let definitions = bodies.into_iter().zip(&sources).map(definition).collect();
         let mut from_gems = Vec::new();
         for (_, ruby) in files
             .ruby()
@@ -165,110 +168,10 @@ impl StepDefinitions {
     }
 }
 
-/// Where a pattern, or a constant within it, is written.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    files: &'a Files,
-    constants: &'a Constants,
-    file: FileId,
-    scope: usize,
-    depth: usize,
-    /// How many more bytes constants may put into the pattern.
-    room: &'a Cell<usize>,
-}
-
-impl<'a> Place<'a> {
-    fn source(self, pattern: &'a Expr) -> Option<Source> {
-        let (place, pattern) = self.follow(pattern)?;
-        match pattern {
-            Expr::Regex(regex) => Some(Source::Regex {
-                source: place.join(&regex.parts),
-                flags: regex.flags.to_string(),
-            }),
-            Expr::String(text) => Some(Source::Text(text.to_string())),
-            Expr::Interpolated(parts) => {
-                let text = |part| {
-                    place
-                        .follow(part)
-                        .and_then(|(_, value)| value.text())
-                        .unwrap_or("{}")
-                };
-                Some(Source::Text(parts.iter().map(text).collect()))
-            }
-            _ => None,
-        }
-    }
-
-    fn join(self, parts: &'a [Expr]) -> String {
-        parts.iter().map(|part| self.fragment(part)).collect()
-    }
-
-    /// What `#{expr}` puts into a regular expression.
-    fn fragment(self, expr: &'a Expr) -> String {
-        match self.follow(expr) {
-            Some((_, Expr::String(text) | Expr::Symbol(text) | Expr::Number(text))) => {
-                text.to_string()
-            }
-            Some((place, Expr::Interpolated(parts))) => place.join(parts),
-            Some((place, Expr::Regex(regex))) => {
-                // A `Transform` drops its anchors when it is interpolated.
-                let source = place.join(&regex.parts);
-                format!(
-                    "(?{}:{})",
-                    regex.flags.replace(['o', 'u', 'n'], ""),
-                    source.trim_start_matches('^').trim_end_matches('$')
-                )
-            }
-            _ => WILDCARD.to_owned(),
-        }
-    }
-
-    /// The literal behind a constant, a top-level variable or `.freeze`.
-    fn follow(self, expr: &'a Expr) -> Option<(Self, &'a Expr)> {
-        let depth = self.depth + 1;
-        match expr {
-            Expr::Constant(_) | Expr::Variable(_)
-                if depth > MAX_INTERPOLATION || self.room.get() == 0 =>
-            {
-                None
-            }
-            Expr::Constant(constant) => {
-                let id = self
-                    .constants
-                    .resolve(self.files, self.file, self.scope, &constant.0)?;
-                let (file, scope, value) = self.constants.value(self.files, id)?;
-                Self {
-                    file,
-                    scope,
-                    depth,
-                    ..self
-                }
-                .follow(value)
-            }
-            Expr::Variable(name) => self.files[self.file]
-                .facts
-                .ruby()?
-                .top_level()
-                .items()
-                .iter()
-                .find_map(|it| match it {
-                    Expr::Assign(assignment) if assignment.0 == name => {
-                        Self { depth, ..self }.follow(&assignment.1)
-                    }
-                    _ => None,
-                }),
-            Expr::Call(call) if ["freeze", "source", "to_s"].contains(&call.name.as_str()) => {
-                self.follow(call.receiver.as_ref()?)
-            }
-            literal => {
-                let size = match literal {
-                    Expr::Interpolated(parts) => parts.len() * WILDCARD.len(),
-                    Expr::Regex(regex) => regex.parts.len() * WILDCARD.len(),
-                    other => other.text().map_or(0, str::len),
-                };
-                self.room.set(self.room.get().saturating_sub(size));
-                Some((self, literal))
-            }
-        }
-    }
+/// Whether a step of Turnip's is in a module, or in a file that has `steps_for`.
+fn is_for_some_scenarios(files: &Files, step: BodyId) -> bool {
+    let statements = files.body(step.file.top_level()).block.code.items();
+    let is_group =
+        |statement: &Expr| matches!(statement, Expr::Call(call) if call.name == "steps_for");
+    files.body(step).scope != 0 || statements.iter().any(is_group)
 }

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use compact_str::CompactString as Name;
-use granit_parser::{Event, Parser};
+use granit_parser::{Event, Parser, ScalarStyle};
 use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::Problem;
@@ -18,6 +19,7 @@ pub struct Locale {
     pub language: Name,
     /// In the file's order. A repeated key, and a list, give several entries with one key.
     pub entries: Vec<Entry>,
+    pub references: Vec<Reference>,
     pub problems: Vec<Problem>,
 }
 
@@ -27,6 +29,16 @@ pub struct Entry {
     pub key: Name,
     pub text: Name,
     pub line: u32,
+    pub language: Name,
+    /// Whether the text is a symbol such as `:words.save`, which names another key.
+    pub is_symbol: bool,
+}
+
+/// A key or a section that stands for another, through a symbol or a YAML alias.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    pub key: Name,
+    pub target: Name,
 }
 
 /// A collection that is being read.
@@ -36,7 +48,7 @@ enum Level {
     Mapping(Option<Name>),
 }
 
-/// Aliases are not expanded: their text is listed once, under its anchor.
+/// Aliases are not expanded: their text is listed once, under its anchor, and each is a reference.
 pub fn parse(text: &str) -> Locale {
     let locale = read(text);
     if locale.problems.is_empty() {
@@ -69,6 +81,7 @@ fn without_syck_habits(text: &str) -> String {
 fn read(text: &str) -> Locale {
     let mut locale = Locale::default();
     let mut levels = Vec::new();
+    let mut anchors = FxHashMap::default();
     for event in Parser::new_from_str(text) {
         let (event, span) = match event {
             Ok(event) => event,
@@ -83,6 +96,23 @@ fn read(text: &str) -> Locale {
                 break;
             }
         };
+        let current_key = || dotted_key(&levels).filter(|key| key.len() <= LONGEST_KEY);
+        match &event {
+            Event::MappingStart { anchor_id, .. }
+            | Event::SequenceStart { anchor_id, .. }
+            | Event::Scalar { anchor_id, .. }
+                if *anchor_id > 0 =>
+            {
+                anchors.extend(current_key().map(|key| (*anchor_id, key)));
+            }
+            Event::Alias { anchor_id, .. } => {
+                if let (Some(key), Some(target)) = (current_key(), anchors.get(anchor_id).cloned())
+                {
+                    locale.references.push(Reference { key, target });
+                }
+            }
+            _ => {}
+        }
         match event {
             Event::MappingStart { .. } => levels.push(Level::Mapping(None)),
             Event::SequenceStart { .. } => levels.push(Level::Sequence),
@@ -91,7 +121,7 @@ fn read(text: &str) -> Locale {
                 advance(&mut levels, "");
             }
             Event::Alias { .. } | Event::UnresolvedAlias { .. } => advance(&mut levels, ""),
-            Event::Scalar { value, .. } => {
+            Event::Scalar { value, style, .. } => {
                 let line = line_number(span.start.line());
                 if let [Level::Mapping(None)] = levels[..]
                     && locale.language.is_empty()
@@ -107,10 +137,24 @@ fn read(text: &str) -> Locale {
                         locale.problems.push(Problem::new(line, message));
                         break;
                     }
+                    let is_whole_value = matches!(levels.last(), Some(Level::Mapping(_)));
+                    let symbol = value
+                        .strip_prefix(':')
+                        .filter(|_| matches!(style, ScalarStyle::Plain { .. }) && is_whole_value);
+                    locale.references.extend(symbol.map(|target| Reference {
+                        key: key.clone(),
+                        target: target.trim_matches(['"', '\'']).into(),
+                    }));
+                    let language = match &levels[0] {
+                        Level::Mapping(Some(language)) => language.clone(),
+                        _ => Name::default(),
+                    };
                     locale.entries.push(Entry {
                         key,
                         text: value.trim().into(),
                         line,
+                        language,
+                        is_symbol: symbol.is_some(),
                     });
                 }
                 advance(&mut levels, &value);

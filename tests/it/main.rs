@@ -24,8 +24,11 @@ mod docs;
 mod evaluate;
 #[cfg(feature = "gui")]
 mod heat_map;
+mod other_steps;
 mod project;
 mod rails_oracle;
+mod rendering;
+mod rendering_oracle;
 
 mod command_line;
 mod limits;

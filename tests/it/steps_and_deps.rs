@@ -111,6 +111,30 @@ fn constants_are_found_in_packs_whatever_their_paths() {
 }
 
 #[test]
+fn a_compact_class_needs_its_namespace() {
+    let others = "//- lib/post/rate.rb\nmodule Post\n  class Rate; end\nend";
+    check_deps(
+        "module Post\n  module Label\n    class Rate::Zone; end\n  end\nend",
+        others,
+        &["lib/post/rate.rb"],
+    );
+}
+
+#[test]
+fn a_constant_is_found_through_an_alias_or_a_namesake() {
+    let others =
+        "//- lib/ledger.rb\nclass Ledger; end\n//- lib/ledger/entry.rb\nclass Ledger::Entry; end";
+    for user in [
+        "class User\n  Ledger = ::Ledger\n  Ledger::Entry\nend",
+        "class User\n  Ledger = Ledger\n  Ledger::Entry\nend",
+        "class User\n  Book = Ledger\n  Tome = Book\n  Tome::Entry\nend",
+        "class User\n  class Ledger < Ledger\n    Entry\n  end\nend",
+    ] {
+        check_deps(user, others, &["lib/ledger.rb", "lib/ledger/entry.rb"]);
+    }
+}
+
+#[test]
 fn dot_marks_only_the_edges_of_cycles() {
     let project = Project::new(&format!(
         "{APP}//- lib/a.rb\nclass A; B; end\n//- lib/b.rb\nclass B; A; C; end\n//- lib/c.rb\nclass C; end"

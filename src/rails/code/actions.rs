@@ -1,24 +1,25 @@
-//! What a controller's action runs and renders, and which view a name means.
+//! What a controller's action runs and renders.
 
 use super::{
     Action, Code, Lack, Node, Via,
-    expand::{Edges, code, edge},
+    expand::{Edges, edge},
+    views::ViewLookup,
 };
 use crate::{
-    rails::{
-        ConstantId, FileId,
-        layout::{self, Area},
-        routes::UNKNOWN,
-    },
-    syntax::ruby::Expr,
+    rails::{BodyId, ConstantId},
+    syntax::ruby::{Call, Expr},
 };
+
+/// The actions that are expected to have a view.
+const PAGES: [&str; 4] = ["index", "show", "new", "edit"];
 
 impl Code {
     pub(super) fn action(&self, action: &Action) -> Edges {
         let app = &self.app;
         let line = action.route.map_or(0, |(_, line)| line);
         let lack = |lack, name: String| edge(Via::Lack, line, Node::Missing(lack, name.into()));
-        let views = self.views_named(&action.controller, &action.name);
+        let controller = app.controller(&action.controller);
+        let views = self.find_views(controller, &action.controller, &action.name);
         let mut edges = Vec::from_iter(
             action
                 .route
@@ -27,14 +28,15 @@ impl Code {
         edges.extend(
             views
                 .iter()
-                .map(|view| edge(Via::Render, line, view.clone())),
+                .map(|&view| edge(Via::Render, line, self.view(view, controller))),
         );
-        let Some(class) = app.controller(&action.controller) else {
-            edges.extend(
-                views
-                    .is_empty()
-                    .then(|| lack(Lack::Controller, action.controller.to_string())),
-            );
+        let Some(class) = controller else {
+            if views.is_empty() {
+                edges.push(lack(Lack::Controller, action.controller.to_string()));
+            } else {
+                let lookup = ViewLookup::of_gem_controller(self, &action.controller);
+                edges.extend(self.around_action(&lookup, None, &action.name, line));
+            }
             return edges;
         };
         let method = app.method(class, &action.name);
@@ -43,132 +45,99 @@ impl Code {
                 .home(class)
                 .map(|home| edge(Via::Controller, line, Node::File(home))),
         );
-        edges.extend(method.map(|method| edge(Via::Controller, line, code(method))));
+        edges.extend(method.map(|method| {
+            edge(
+                Via::Controller,
+                line,
+                self.controller_method(method, controller),
+            )
+        }));
         if views.is_empty() && method.is_none() {
             edges.push(lack(
                 Lack::Action,
                 format!("{}#{}", action.controller, action.name),
             ));
         }
-        if views.is_empty() && ["index", "show", "new", "edit"].contains(&&*action.name) {
+        if views.is_empty() && PAGES.contains(&&*action.name) {
             edges.push(lack(
                 Lack::View,
                 format!("{}/{}", action.controller, action.name),
             ));
         }
-        edges.extend(self.around_action(class, action, line));
+        let lookup = self.view_lookup(controller);
+        edges.extend(self.around_action(&lookup, method, &action.name, line));
         edges
     }
 
     /// The filters that run for an action, and the layout around its view.
-    fn around_action(&self, class: ConstantId, action: &Action, line: u32) -> Edges {
-        let app = &self.app;
-        let (mut edges, mut layout) = (Vec::new(), None);
-        for (_, _, call) in app
-            .constants
-            .ancestors(class)
-            .iter()
-            .flat_map(|&ancestor| self.macros(ancestor))
-        {
-            let lists = |key| {
-                call.option(key).map(|names| {
-                    names
-                        .items()
-                        .iter()
-                        .any(|it| it.text() == Some(&action.name))
-                })
-            };
-            if lists("only") == Some(false) || lists("except") == Some(true) {
-                continue;
-            }
-            let mut names = call.arguments.iter().filter_map(Expr::text);
-            if call.name == "layout" {
-                layout = layout.or(names.next());
-            } else if (call.name.ends_with("_action") || call.name.ends_with("_filter"))
-                && !call.name.starts_with("skip")
-            {
-                edges.extend(
-                    names
-                        .filter_map(|name| app.method(class, name))
-                        .map(|filter| edge(Via::Filter, line, code(filter))),
-                );
-            }
+    fn around_action(
+        &self,
+        lookup: &ViewLookup,
+        method: Option<BodyId>,
+        action: &str,
+        line: u32,
+    ) -> Edges {
+        let filters = self.filters(&lookup.lineage, action).into_iter();
+        let mut edges: Edges = filters
+            .map(|filter| edge(Via::Filter, line, filter))
+            .collect();
+        if !method.is_some_and(|method| self.sets_own_layout(method)) {
+            edges.extend(self.layout(lookup, action, line));
         }
-        let layouts = layout
-            .into_iter()
-            .chain([&*action.controller, "application"])
-            .map(|name| self.views_named("layouts", &format!("layouts/{name}")));
-        edges.extend(
-            layouts
-                .into_iter()
-                .find(|it| !it.is_empty())
-                .into_iter()
-                .flatten()
-                .map(|view| edge(Via::Layout, line, view)),
-        );
         edges
     }
 
-    /// The views that `name` means in a controller's `folder`. Without a folder of its own, it may be inherited.
-    pub(super) fn views_named(&self, folder: &str, name: &str) -> Vec<Node> {
-        let app = &self.app;
-        if name.contains(UNKNOWN) {
-            return app
-                .views_like(&if name.contains('/') {
-                    name.to_owned()
-                } else {
-                    format!("{folder}/{name}")
-                })
-                .map(|file| self.view(file))
-                .collect();
-        }
-        let within = |folder: &str| {
-            Some(app.views(&format!("{folder}/{name}"))).filter(|found| !found.is_empty())
-        };
-        let inherited = || {
-            app.constants
-                .ancestors(app.controller(folder)?)
+    /// The methods and blocks that run around an action, without those that a later class skips.
+    fn filters(&self, lineage: &[ConstantId], action: &str) -> Vec<Node> {
+        let mut names: Vec<&str> = Vec::new();
+        let mut blocks = Vec::new();
+        for (file, scope, call) in lineage.iter().rev().flat_map(|&class| self.macros(class)) {
+            let is_filter = call.name.ends_with("_action") || call.name.ends_with("_filter");
+            if !is_filter {
+                continue;
+            }
+            let applies = applies_to(call, action);
+            let named = call
+                .arguments
                 .iter()
-                .find_map(|&it| within(&app.view_folder(it)))
-        };
-        let found = if name.contains('/') {
-            app.views(name)
-        } else {
-            within(folder)
-                .or_else(inherited)
-                .or_else(|| within("application"))
-                .unwrap_or_default()
-        };
-        found.iter().map(|&file| self.view(file)).collect()
-    }
-
-    /// The templates that sit beside a component's class.
-    pub(super) fn templates_of(&self, class: ConstantId) -> Vec<Node> {
-        let files = &self.app.files;
-        let Some(home) = self
-            .app
-            .constants
-            .home(class)
-            .filter(|&home| files[home].path.contains("components/"))
-        else {
-            return Vec::new();
-        };
-        let stem = layout::stem(&files[home].path);
-        let is_sidecar = |path: &str| {
-            layout::stem(path) == stem || layout::folder(path).trim_end_matches('/') == stem
-        };
-        files
-            .under(stem)
-            .filter(|(_, file)| file.area == Area::View && is_sidecar(&file.path))
-            .map(|(id, _)| self.view(id))
-            .collect()
-    }
-
-    fn view(&self, file: FileId) -> Node {
-        if self.app.files[file].facts.ruby().is_some() {
-            code(file.top_level())
-        } else {
-            Node::File(file)
+                .flat_map(Expr::items)
+                .filter_map(Expr::text);
+            if call.name.starts_with("skip") {
+                let is_conditional = call.option("if").or(call.option("unless")).is_some();
+                if applies == Some(true) && !is_conditional {
+                    let skipped: Vec<_> = named.collect();
+                    names.retain(|name| !skipped.contains(name));
+                }
+            } else if applies != Some(false) {
+                names.extend(named);
+                blocks.extend(self.block_of_macro(file, scope, call));
+            }
         }
+        let methods = names
+            .into_iter()
+            .filter_map(|name| self.method_in(lineage, name));
+        let methods =
+            methods.map(|method| self.controller_method(method, lineage.first().copied()));
+        methods.chain(blocks).collect()
+    }
+
+    /// The method that `name` means to the first class of `lineage`.
+    pub(super) fn method_in(&self, lineage: &[ConstantId], name: &str) -> Option<BodyId> {
+        lineage
+            .iter()
+            .find_map(|&class| self.app.method(class, name))
+    }
+}
+
+/// Whether the `only:` and `except:` of a call let it apply to `action`, where that can be told.
+pub fn applies_to(call: &Call, action: &str) -> Option<bool> {
+    let lists = |names: &Expr| {
+        let names: Option<Vec<_>> = names.items().iter().map(Expr::text).collect();
+        Some(names?.contains(&action))
+    };
+    match (call.option("only"), call.option("except")) {
+        (Some(only), _) => lists(only),
+        (None, Some(except)) => lists(except).map(|is_listed| !is_listed),
+        (None, None) => Some(true),
     }
 }

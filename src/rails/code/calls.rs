@@ -2,7 +2,7 @@
 
 use super::{Value, evaluate::Evaluation};
 use crate::{
-    rails::routes::UNKNOWN,
+    rails::strings,
     syntax::ruby::{Call, Expr},
 };
 
@@ -62,8 +62,6 @@ impl Evaluation<'_> {
 
     /// The methods of Ruby and ActiveSupport.
     fn core_method(&mut self, site: &Site<'_>) -> Option<Value> {
-        let inflector = &self.app.inflector;
-        let inflected = |text: String| Some(Value::Text(text.into()));
         match (site.receiver.as_ref(), site.name, &site.arguments[..]) {
             (None, "eval", [Value::Text(code)]) => {
                 self.route_helper(code.split(['(', ' ']).next()?)
@@ -80,18 +78,12 @@ impl Evaluation<'_> {
                     Value::Nil
                 })
             }
-            (Some(Value::Text(text) | Value::Symbol(text)), name, [])
-                if !text.contains(UNKNOWN) =>
-            {
-                match name {
-                    "pluralize" => inflected(inflector.pluralize(text)),
-                    "singularize" => inflected(inflector.singularize(text)),
-                    "underscore" => inflected(inflector.underscore(text)),
-                    "camelize" | "camelcase" | "capitalize" => inflected(inflector.camelize(text)),
-                    "classify" => inflected(inflector.classify(text)),
-                    "constantize" => Some(self.constant(text)),
-                    _ => site.receiver.as_ref()?.apply(name, &[]),
-                }
+            (Some(text), "constantize", []) => Some(self.constant(text.exact()?)),
+            (Some(receiver @ (Value::Text(text) | Value::Symbol(text))), name, []) => {
+                let transformed = strings::transform(text, name, &self.app.inflector);
+                transformed
+                    .map(|text| Value::Text(text.into()))
+                    .or_else(|| receiver.apply(name, &[]))
             }
             (receiver, name, arguments) => receiver?.apply(name, arguments),
         }

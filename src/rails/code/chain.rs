@@ -64,6 +64,9 @@ impl TaskGraph<'_> {
             (Via::Definition, Node::Start { .. }) => "the task changes this test code".to_owned(),
             (Via::Definition, _) => "defines that step".to_owned(),
             (Via::Hook, _) => "a hook runs around this scenario".to_owned(),
+            (Via::Call, _) if matches!(to, Node::File(_)) => {
+                format!("uses the Stimulus controller {name}")
+            }
             (Via::Call, _) => format!("calls {name}"),
             (Via::Guess, Node::Method(..)) => format!("may mean {name}"),
             (Via::Guess, _) => format!("calls {name} on an object of unknown class"),
@@ -78,6 +81,9 @@ impl TaskGraph<'_> {
             (Via::Press, _) => format!("presses {name}"),
             (Via::Controller, _) => format!("routes {} to {name}", self.name(from)),
             (Via::Filter, _) => format!("runs the filter {name}"),
+            (Via::Render, _) if matches!(to, Node::Block(..)) => {
+                "fills a slot with a lambda".to_owned()
+            }
             (Via::Render | Via::Layout, Node::Action(_)) => {
                 format!("{} renders {name}", self.name(from))
             }
@@ -87,6 +93,7 @@ impl TaskGraph<'_> {
             (Via::Translation, _) => format!("has text from {name}"),
             (Via::Route, _) => format!("holds the route of {}", self.name(from)),
             (Via::File, Node::Label(label)) => format!("\"{label}\" is in {name}"),
+            (Via::File, Node::Block(..)) => "holds that block".to_owned(),
             (Via::File, _) => format!("declares {}", self.name(from)),
             (Via::Lack, _) => format!("needs {name}"),
         }
@@ -116,6 +123,9 @@ impl TaskGraph<'_> {
                     .to_owned(),
                 _ => "this test code".to_owned(),
             },
+            Node::Block(body, _) => {
+                format!("written in {}", app.constants.full_name(app.owner(*body)))
+            }
             Node::Missing(lack, name) => {
                 let kind = format!("{lack:?}").to_lowercase();
                 if matches!(lack, Lack::Step | Lack::Label) {

@@ -5,11 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Code, Edge, Expansion, Lack, Node, Value, Via};
 use crate::{
-    rails::{
-        App, BodyId, ConstantId,
-        layout::{self, Area},
-        routes::UNKNOWN,
-    },
+    rails::{App, BodyId, ConstantId, app::component_name, layout::Area, routes::UNKNOWN},
     syntax::{
         Name, patterns,
         ruby::{Block, Case, Expr, ParameterKind},
@@ -30,6 +26,8 @@ pub struct Evaluation<'a> {
     /// Where the form around this code is sent.
     pub form: Vec<Node>,
     pub line: u32,
+    /// The controller that is rendering, where it is not the one that the code belongs to.
+    pub rendered_by: Option<ConstantId>,
     variables: FxHashMap<Name, Value>,
     returned: Vec<Value>,
     /// Whether the path being read has surely returned.
@@ -38,7 +36,28 @@ pub struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     pub fn run(code: &'a Code, body: BodyId, arguments: &[Value], inlining: u8) -> Expansion {
+        Self::run_block(
+            code,
+            body,
+            &code.app.files.body(body).block,
+            arguments,
+            inlining,
+        )
+    }
+
+    /// Reads `block`, which is `body` itself or is written within it.
+    pub fn run_block(
+        code: &'a Code,
+        body: BodyId,
+        block: &Block,
+        arguments: &[Value],
+        inlining: u8,
+    ) -> Expansion {
         let app = &*code.app;
+        let (rendered_by, arguments) = match arguments {
+            [Value::RenderedBy(controller)] => (Some(*controller), &[][..]),
+            _ => (None, arguments),
+        };
         let written = app.files.body(body);
         let mut evaluation = Self {
             code,
@@ -50,11 +69,12 @@ impl<'a> Evaluation<'a> {
             edges: Vec::new(),
             form: Vec::new(),
             line: *written.lines.start(),
+            rendered_by,
             variables: FxHashMap::default(),
             returned: Vec::new(),
             has_left: false,
         };
-        let last = evaluation.block(&written.block, arguments);
+        let last = evaluation.block(block, arguments);
         let last = (!evaluation.has_left).then_some(last);
         Expansion {
             edges: evaluation.edges,
@@ -127,7 +147,9 @@ impl<'a> Evaluation<'a> {
                         self.value(value),
                     )
                 };
-                Value::Map(pairs.iter().map(pair).collect()).bounded()
+                let map = Value::Map(pairs.iter().map(pair).collect());
+                self.note_stimulus_controllers(&map);
+                map.bounded()
             }
             Expr::Constant(constant) => {
                 self.line = constant.1;
@@ -272,10 +294,9 @@ impl<'a> Evaluation<'a> {
 
     /// The class of `self`: the one around the code, or the component that a template belongs to.
     pub fn own_class(&self) -> Option<ConstantId> {
-        let component =
-            || layout::stem(&self.app.files[self.body.file].path).split_once("app/components/");
+        let component = || component_name(&self.app.files[self.body.file].path);
         let written = Some(self.app.owner(self.body)).filter(|&class| class != ConstantId::OBJECT);
-        written.or_else(|| self.app.constants.by_file_name(component()?.1))
+        written.or_else(|| self.app.constants.by_file_name(component()?))
     }
 
     pub fn constant(&mut self, name: &str) -> Value {
@@ -287,6 +308,11 @@ impl<'a> Evaluation<'a> {
         };
         self.add(Via::Constant, Node::Class(nearest));
         match constants.value(files, nearest) {
+            // An alias of a class has that class as its parent.
+            Some((_, _, Expr::Constant(_))) => match constants.parents(nearest) {
+                [class] if name.ends_with(constants.name(nearest)) => Value::Class(*class),
+                _ => Value::Unknown,
+            },
             Some((_, _, literal)) if constants.openings(nearest).is_empty() => plain(literal),
             _ if name.ends_with(constants.name(nearest)) => Value::Class(nearest),
             _ => Value::Unknown,

@@ -6,7 +6,7 @@ use super::{Code, Edge, Expansion, INLINING, Lack, Node, Value, Via, evaluate::E
 use crate::{
     rails::{BodyId, ConstantId, FileId, Match, layout::Area, routes::UNKNOWN},
     syntax::{
-        ruby::{Call, Expr, Role},
+        ruby::{Block, Call, Expr, Role},
         words,
     },
 };
@@ -25,6 +25,13 @@ impl Code {
                     self.surroundings(*body),
                 ]
                 .concat()
+            }
+            Node::Block(body, line) => {
+                if let Some(block) = self.block_on_line(*body, *line) {
+                    expansion = Evaluation::run_block(self, *body, block, &[], inlining);
+                }
+                let file = edge(Via::File, *line, Node::File(body.file));
+                [std::mem::take(&mut expansion.edges), vec![file]].concat()
             }
             Node::Class(class) => self.class(*class),
             Node::Action(action) => self.action(action),
@@ -164,6 +171,30 @@ impl Code {
         found
     }
 
+    /// The block or lambda that one of [`Self::macros`] is given.
+    pub(super) fn block_of_macro(&self, file: FileId, scope: usize, call: &Call) -> Option<Node> {
+        let lambdas = call.arguments.iter().filter_map(|argument| match argument {
+            Expr::Call(lambda) => Some(&**lambda),
+            _ => None,
+        });
+        let line = [call]
+            .into_iter()
+            .chain(lambdas)
+            .find(|call| call.block.is_some())?
+            .line;
+        let mut bodies = self.app.files[file].facts.ruby()?.bodies.iter();
+        let index = bodies.position(|body| body.scope == scope && body.role == Role::Scope)?;
+        Some(Node::Block(BodyId { file, index }, line))
+    }
+
+    fn block_on_line(&self, body: BodyId, line: u32) -> Option<&Block> {
+        let mut first = None;
+        self.app.files.body(body).block.code.each_call(&mut |call| {
+            first = first.or(call.block.as_deref().filter(|_| call.line == line));
+        });
+        first
+    }
+
     fn class(&self, class: ConstantId) -> Edges {
         let app = &self.app;
         let Some(home) = app.constants.home(class) else {
@@ -185,6 +216,17 @@ impl Code {
                 .map(|&parent| edge(Via::Inherit, line, Node::Class(parent))),
         );
         for (file, scope, call) in self.macros(class) {
+            let rendered = [
+                self.slot_contents(file, scope, call),
+                self.broadcast_partials(class, call),
+            ];
+            let place = if file == home { call.line } else { line };
+            edges.extend(
+                rendered
+                    .concat()
+                    .into_iter()
+                    .map(|node| edge(Via::Render, place, node)),
+            );
             if let ("belongs_to" | "has_one" | "has_many" | "has_and_belongs_to_many", Some(name)) =
                 (&*call.name, call.arguments.first().and_then(Expr::text))
             {
@@ -193,13 +235,7 @@ impl Code {
                     .and_then(Expr::class_name)
                     .map_or_else(|| app.inflector.classify(name), str::to_owned);
                 let other = app.constants.resolve(&app.files, file, scope, &named);
-                edges.extend(other.map(|other| {
-                    edge(
-                        Via::Association,
-                        if file == home { call.line } else { line },
-                        Node::Class(other),
-                    )
-                }));
+                edges.extend(other.map(|other| edge(Via::Association, place, Node::Class(other))));
             }
         }
         edges
@@ -211,7 +247,12 @@ impl Code {
         let app = &self.app;
         let showing = self.showing(text);
         let mut candidates = showing.files.clone();
-        candidates.retain(|&id| matches!(app.files[id].area, Area::View | Area::Helper));
+        candidates.retain(|&id| {
+            let file = &app.files[id];
+            let is_component =
+                file.path.contains("app/components/") || file.path.contains("app/views/");
+            matches!(file.area, Area::View | Area::Helper) || is_component
+        });
         candidates.sort_by_key(|&id| app.files[id].facts.lines);
 
         let mut edges = Vec::new();

@@ -92,12 +92,8 @@ impl Evaluation<'_> {
             self.add(Via::Variable, Node::Class(class));
         }
         match site.name {
-            "new" => {
-                // Rendering a component runs the template beside its class.
-                self.code
-                    .templates_of(class)
-                    .into_iter()
-                    .for_each(|view| self.add(Via::Render, view));
+            "new" | "with_collection" => {
+                self.render_component(class);
                 app.method(class, "initialize")
             }
             "super" => {
@@ -150,14 +146,13 @@ impl Evaluation<'_> {
         if area.is_test_code() && !self.area.is_test_code() {
             return Value::Unknown;
         }
-        let node = Node::Code(
-            method,
-            if area.is_test_code() {
-                site.arguments.clone()
-            } else {
-                Vec::new()
-            },
-        );
+        let node = match area {
+            _ if area.is_test_code() => Node::Code(method, site.arguments.clone()),
+            Area::Controller if site.receiver.is_none() => self
+                .code
+                .controller_method(method, self.rendering_controller()),
+            _ => Node::Code(method, Vec::new()),
+        };
         let is_path =
             area == Area::Helper && (site.name.ends_with("_path") || site.name.ends_with("_url"));
         let is_inlined = site.is_used && self.inlining > 0 && (area.is_test_code() || is_path);
@@ -174,6 +169,10 @@ impl Evaluation<'_> {
 
     /// The likely class of a call's result: the model that was asked, or the one that the method is named after.
     fn result(&self, site: &Site<'_>) -> Value {
+        // `Job.set(...)` and `Mailer.with(...)` go on to take the calls of their class.
+        if let (Some(class @ Value::Class(_)), "set" | "with") = (&site.receiver, site.name) {
+            return class.clone();
+        }
         let is_finder = [
             "find", "first", "last", "create", "new", "build", "where", "all", "order", "reload",
             "includes",

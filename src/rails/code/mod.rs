@@ -6,13 +6,18 @@
 mod actions;
 mod calls;
 mod chain;
+mod components;
 mod evaluate;
 mod expand;
 mod gaps;
+mod layouts;
+mod locale_keys;
 mod methods;
 mod pages;
+mod rendering;
 mod test_calls;
 mod value;
+mod views;
 mod walk;
 
 use std::{
@@ -35,6 +40,10 @@ pub struct Code {
     /// By node, and by how many calls deep its value may still be worked out.
     expansions: RwLock<FxHashMap<(Node, u8), Arc<Expansion>>>,
     texts: RwLock<FxHashMap<Name, Arc<Showing>>>,
+    /// By controller or mailer.
+    view_lookups: RwLock<FxHashMap<Option<ConstantId>, Arc<views::ViewLookup>>>,
+    /// Whether a body renders something that the rendering controller may have its own of.
+    relative_renders: RwLock<FxHashMap<BodyId, Arc<bool>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,8 +54,11 @@ pub enum Node {
         line: u32,
     },
     Step(Name),
-    /// A body, with the arguments that reach it. Only test code keeps its arguments.
+    /// A body, with the arguments that reach it. Only test code keeps its arguments. A view or an
+    /// inherited action may have a [`Value::RenderedBy`] in their place.
     Code(BodyId, Vec<Value>),
+    /// The block that starts on a line of a class's own body, such as that of a `before_action`.
+    Block(BodyId, u32),
     Class(ConstantId),
     Action(Arc<Action>),
     /// Whichever method has this name and takes this many arguments.
@@ -144,6 +156,8 @@ impl Code {
             app,
             expansions: RwLock::default(),
             texts: RwLock::default(),
+            view_lookups: RwLock::default(),
+            relative_renders: RwLock::default(),
         }
     }
 
@@ -197,7 +211,7 @@ impl Edge {
 
 impl Node {
     pub fn body(&self) -> Option<BodyId> {
-        if let Self::Code(body, _) = self {
+        if let Self::Code(body, _) | Self::Block(body, _) = self {
             Some(*body)
         } else {
             None
@@ -212,7 +226,7 @@ impl Node {
     /// The file in which the node's edges are written.
     pub fn file(&self, app: &App) -> Option<FileId> {
         match self {
-            Self::Code(body, _) => Some(body.file),
+            Self::Code(body, _) | Self::Block(body, _) => Some(body.file),
             Self::Class(class) => app.constants.home(*class),
             Self::Action(action) => action.route.map(|(file, _)| file),
             Self::File(file) => Some(*file),

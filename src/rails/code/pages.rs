@@ -5,14 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Action, Edge, Lack, Node, Value, Via, calls::Site, evaluate::Evaluation};
-use crate::{
-    rails::{
-        FileId,
-        layout::{self, Area},
-        routes::{Route, Target, UNKNOWN, Verb},
-        view_name,
-    },
-    syntax::ruby::Role,
+use crate::rails::{
+    FileId,
+    layout::{self, Area},
+    routes::{Route, Target, UNKNOWN, Verb},
 };
 
 impl Evaluation<'_> {
@@ -22,7 +18,7 @@ impl Evaluation<'_> {
         let is_test = self.area.is_test_code();
         let mut form = None;
         match site.name {
-            "t" | "translate" => return Some(self.translate(first.text()?, site)),
+            "t" | "t!" | "translate" | "translate!" => return self.translate(site),
             "visit" if is_test => self.request(Via::Visit, first, Verb::Get),
             "get" | "post" | "put" | "patch" | "delete"
                 if is_test
@@ -36,9 +32,12 @@ impl Evaluation<'_> {
                     self.add(Via::Press, Node::Label(label.into()));
                 }
             }
-            "redirect_to" => self.request(Via::Redirect, first, Verb::Get),
+            "redirect_to" | "redirect_back_or_to" => self.request(Via::Redirect, first, Verb::Get),
+            "redirect_back" => {
+                self.request(Via::Redirect, site.option("fallback_location")?, Verb::Get)
+            }
             "render" | "render_to_string" | "render_partial" if !is_test => self.render(site),
-            "mail" if !is_test && site.receiver.is_none() => self.render_own_view(site),
+            "mail" if !is_test && site.receiver.is_none() => self.render_mail(site),
             "link_to" | "button_to" | "link_to_remote" | "link_to_unless_current" => {
                 let block = site
                     .call
@@ -98,7 +97,11 @@ impl Evaluation<'_> {
                 self.labelled(Via::Form, &Value::Unknown, targets.clone());
                 form = Some(targets);
             }
-            _ => return None,
+            _ => {
+                self.note_partials(site);
+                self.note_kit_call(site);
+                return self.translate_implied(site);
+            }
         }
         // Projects wrap these too.
         let own = self
@@ -123,7 +126,7 @@ impl Evaluation<'_> {
             self.lack(Lack::Route, name);
             return None;
         };
-        if let Some(action) = self.routed(route) {
+        if let Some(action) = self.routed(&route.for_helper(name)) {
             self.add(Via::Path, action);
         }
         Some(Value::Route(name.into()))
@@ -162,32 +165,48 @@ impl Evaluation<'_> {
                     .sibling(route, Verb::Patch)
                     .filter(|_| verb == Verb::Put)
             });
-            self.routed(sibling.or((verb == Verb::Get).then_some(route))?)
+            Some(
+                sibling
+                    .or((verb == Verb::Get).then_some(route))?
+                    .for_helper(name),
+            )
         };
-        let one = |target: &Value| match target {
+        let route_to = |target: &Value| match target {
             Value::Route(name) | Value::Symbol(name) => named(name),
             Value::Text(path) if path.starts_with(['#', '?', UNKNOWN]) || path.is_empty() => None,
-            Value::Text(path) => self.routed(&*routes.recognize(verb, path)?),
-            Value::Map(_) => {
-                let own = self.own_folder();
-                let controller = target
-                    .get("controller")
-                    .and_then(Value::exact)
-                    .or(own.as_deref().filter(|_| target.get("action").is_some()))?;
-                self.action(
-                    controller.trim_start_matches('/'),
-                    target
-                        .get("action")
-                        .and_then(Value::exact)
-                        .unwrap_or("index"),
-                    None,
-                )
-            }
+            Value::Text(path) => routes.recognize(verb, path),
             Value::Instance(_) => named(&self.polymorphic(std::slice::from_ref(target), verb)?),
             Value::List(parts) => named(&self.polymorphic(parts, verb)?),
             _ => None,
         };
-        target.alternatives().iter().filter_map(one).collect()
+        let mut actions = Vec::new();
+        for target in target.alternatives() {
+            if let Some(route) = route_to(target) {
+                let rivals = routes.rivals(&route, verb);
+                actions.extend(
+                    [&*route]
+                        .into_iter()
+                        .chain(rivals)
+                        .filter_map(|route| self.routed(route)),
+                );
+            }
+            actions.extend(self.action_of_options(target));
+        }
+        actions
+    }
+
+    /// The action that `controller:` and `action:` name.
+    fn action_of_options(&self, options: &Value) -> Option<Node> {
+        let action = options.get("action");
+        let controller = match options.get("controller").and_then(Value::exact) {
+            Some(controller) => controller.trim_start_matches('/').to_owned(),
+            None => action.and_then(|_| self.own_folder())?,
+        };
+        self.action(
+            &controller,
+            action.and_then(Value::exact).unwrap_or("index"),
+            None,
+        )
     }
 
     /// The route that `[:admin, @post]` names.
@@ -243,93 +262,10 @@ impl Evaluation<'_> {
     }
 
     /// The folder of views that this view is in, or that this controller or mailer owns.
-    fn own_folder(&self) -> Option<String> {
-        match view_name(&self.app.files[self.body.file].path) {
+    pub fn own_folder(&self) -> Option<String> {
+        match self.own_view_name() {
             Some(name) => Some(layout::folder(name).trim_end_matches('/').to_owned()),
             None => Some(self.app.view_folder(self.own_class()?)),
-        }
-    }
-
-    fn render(&mut self, site: &Site<'_>) {
-        let named = ["partial", "template", "action", "file"]
-            .iter()
-            .find_map(|key| site.option(key));
-        let wrapper = site.option("layout").filter(|_| self.area == Area::View);
-        let Some(target) = named.or(wrapper).or(site.arguments.first()) else {
-            return;
-        };
-        let is_partial = site.option("partial").is_some()
-            || self.area != Area::Controller && site.option("template").is_none();
-        let folder = self.own_folder().unwrap_or_default();
-        for target in target.alternatives() {
-            let name = match target {
-                Value::Instance(class) => {
-                    let singular = self
-                        .app
-                        .inflector
-                        .underscore(&self.app.constants.full_name(*class));
-                    format!(
-                        "{}/{}",
-                        self.app.inflector.pluralize(&singular),
-                        layout::file_name(&singular)
-                    )
-                }
-                other => other
-                    .text()
-                    .unwrap_or_default()
-                    .trim_start_matches('/')
-                    .to_owned(),
-            };
-            let name = layout::stem(&name);
-            let name = format!(
-                "{}{}{}",
-                layout::folder(name),
-                if is_partial { "_" } else { "" },
-                layout::file_name(name)
-            );
-            for view in self.code.views_named(&folder, &name) {
-                self.add(Via::Render, view);
-            }
-        }
-    }
-
-    /// A mailer's method renders the view of its own name.
-    fn render_own_view(&mut self, site: &Site<'_>) {
-        let Role::Method { name, .. } = &self.app.files.body(self.body).role else {
-            return;
-        };
-        let name = site
-            .option("template_name")
-            .and_then(Value::exact)
-            .unwrap_or(name);
-        for view in self
-            .code
-            .views_named(&self.own_folder().unwrap_or_default(), name)
-        {
-            self.add(Via::Render, view);
-        }
-    }
-
-    fn translate(&mut self, key: &str, site: &Site<'_>) -> Value {
-        let place = || match (
-            view_name(&self.app.files[self.body.file].path),
-            &self.app.files.body(self.body).role,
-        ) {
-            (Some(view), _) => Some(view.replace("/_", "/")),
-            (None, Role::Method { name, .. }) => Some(format!("{}/{name}", self.own_folder()?)),
-            _ => self.own_folder(),
-        };
-        let key = match site.option("scope").and_then(Value::exact) {
-            Some(scope) => format!("{scope}.{key}"),
-            None if key.starts_with('.') => place().unwrap_or_default().replace('/', ".") + key,
-            None => key.to_owned(),
-        };
-        match self.app.translation(&key) {
-            Some((file, entry)) => {
-                self.add(Via::Translation, Node::File(file));
-                Value::Text(entry.text.clone())
-            }
-            None => site.option("default").cloned().unwrap_or_default(),
         }
     }
 }

@@ -29,6 +29,8 @@ pub enum Value {
     /// What the route helper of this name gives.
     Route(Name),
     Either(Vec<Value>),
+    /// No value of Ruby's: it tells a view or an inherited action which controller is rendering.
+    RenderedBy(ConstantId),
 }
 
 impl Value {
@@ -162,10 +164,7 @@ impl Value {
             (Self::Map(_), "merge", [_]) => self.clone(),
             (Self::Text(own) | Self::Symbol(own), _, _) => {
                 match (name, arguments) {
-                    ("to_s" | "to_str", []) => text(own),
                     ("to_sym" | "intern", []) => Self::Symbol(own.clone()),
-                    ("strip" | "chomp" | "squish", []) => text(own.trim()),
-                    ("downcase", []) => text(&own.to_lowercase()),
                     ("parameterize", _) => text(
                         &own.to_lowercase()
                             .replace(' ', if arguments.is_empty() { "-" } else { "_" }),

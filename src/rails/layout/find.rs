@@ -4,13 +4,18 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::{Layout, file_name, folder, is_feature};
+use super::{
+    Area, Layout,
+    cucumber::{self, is_shared},
+    folder, is_feature,
+};
 use crate::repo::{config::Config, git::Repo, snapshot::Snapshot, workspace::Workspace};
 
 impl Layout {
     /// The layout of a snapshot, as the repository's configuration and the user's folder direct.
     pub fn of(workspace: &Workspace, snapshot: &Snapshot) -> Result<Self> {
         Self::find(snapshot.paths(), &workspace.config, &workspace.prefix)?
+            .with_required_steps(&workspace.repo, snapshot)?
             .with_linked_tests(&workspace.repo, snapshot)
     }
 
@@ -20,9 +25,11 @@ impl Layout {
         config: &Config,
         near: &str,
     ) -> Result<Self> {
-        let telling = paths.filter(|path| path.ends_with(".rb") || is_feature(path));
-        let paths =
-            telling.filter(|path| config.ignore.is_empty() || !config.ignore.is_match(path));
+        let is_kept = |path: &&str| config.ignore.is_empty() || !config.ignore.is_match(path);
+        let all_paths = paths.clone();
+        let paths = paths
+            .filter(|path| path.ends_with(".rb") || is_feature(path))
+            .filter(is_kept);
         let mut roots = BTreeSet::new();
         let mut applications = BTreeSet::new();
         for path in paths.clone() {
@@ -75,7 +82,10 @@ impl Layout {
         roots.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
         roots.dedup();
         let cucumber = if config.features.is_empty() {
-            cucumber_folders(paths.filter(|path| !is_other_app(path)), &app)
+            cucumber::places(
+                all_paths.filter(is_kept).filter(|path| !is_other_app(path)),
+                &app,
+            )
         } else {
             config.features.clone()
         };
@@ -85,6 +95,31 @@ impl Layout {
             cucumber,
             ignore: config.ignore.clone(),
         })
+    }
+
+    /// Adds to Cucumber's folders those that `cucumber.yml` requires.
+    fn with_required_steps(mut self, repo: &Repo, snapshot: &Snapshot) -> Result<Self> {
+        let mut profiles = cucumber::PROFILES
+            .into_iter()
+            .filter_map(|name| snapshot.get(&format!("{}{name}", self.app)));
+        let Some(profiles) = profiles.find(|entry| entry.is_regular) else {
+            return Ok(self);
+        };
+        for required in cucumber::required_paths(&repo.text(profiles.id)?) {
+            let path = format!("{}{required}", self.app);
+            let (place, area) = if path.ends_with(".rb") {
+                (path.clone(), self.area(&path))
+            } else {
+                (format!("{path}/"), self.area(&format!("{path}/steps.rb")))
+            };
+            // The application, its settings and the helpers that all tests share stay what they are.
+            if matches!(area, Area::Library | Area::Test | Area::Other)
+                && !is_shared(&place, &self.app)
+            {
+                self.cucumber.push(place);
+            }
+        }
+        Ok(self)
     }
 
     /// Adds to Cucumber's folders what their symbolic links lead to, since git knows files by their real paths.
@@ -118,7 +153,7 @@ impl Layout {
 }
 
 /// The folder in which `path` goes on with `marker`.
-fn folder_before<'a>(path: &'a str, marker: &str) -> Option<&'a str> {
+pub(super) fn folder_before<'a>(path: &'a str, marker: &str) -> Option<&'a str> {
     let mut starts = path.match_indices(marker).map(|(start, _)| &path[..start]);
     starts.find(|before| before.is_empty() || before.ends_with('/'))
 }
@@ -140,34 +175,4 @@ fn is_foreign(folder: &str) -> bool {
 
 fn folder_has_features<'a>(mut paths: impl Iterator<Item = &'a str>, folder: &str) -> bool {
     paths.any(|path| is_feature(path) && path.starts_with(folder))
-}
-
-fn cucumber_folders<'a>(paths: impl Iterator<Item = &'a str>, app: &str) -> Vec<String> {
-    let mut folders = BTreeSet::from([format!("{app}features/")]);
-    let is_ours = |path: &&str| {
-        folder_before(path, "vendor/")
-            .or(folder_before(path, "node_modules/"))
-            .is_none()
-    };
-    for path in paths
-        .filter(|path| is_feature(path) || path.contains("step_definitions/"))
-        .filter(is_ours)
-    {
-        let named = path
-            .find("features/")
-            .map(|start| &path[..start + "features/".len()]);
-        let found = named
-            .or(folder_before(path, "step_definitions/").filter(|it| !is_shared(it, app)))
-            .unwrap_or(folder(path));
-        if !folders.iter().any(|known| path.starts_with(known)) {
-            folders.insert(if is_shared(found, app) { path } else { found }.to_owned());
-        }
-    }
-    folders.into_iter().collect()
-}
-
-/// Whether a folder holds more than Cucumber's files, so that what a task changes there must stay unseen.
-fn is_shared(folder: &str, app: &str) -> bool {
-    app.starts_with(folder)
-        || ["spec", "test", "app", "lib"].contains(&file_name(folder.trim_end_matches('/')))
 }

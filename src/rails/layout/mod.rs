@@ -1,5 +1,6 @@
 //! Where a repository keeps its application and its tests, and so what each path is.
 
+mod cucumber;
 mod find;
 mod path;
 

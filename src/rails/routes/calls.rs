@@ -9,11 +9,16 @@ use super::{
 };
 use crate::syntax::ruby::{Block, Call, Expr};
 
-/// Calls that are common in routes files and draw nothing.
-const INERT: [&str; 11] = [
+/// Calls that are common in routes files and draw nothing, or only routes that a gem serves.
+const INERT: [&str; 17] = [
     "default_url_options",
     "extend",
     "include",
+    "jsonapi_link",
+    "jsonapi_links",
+    "jsonapi_related_resource",
+    "jsonapi_related_resources",
+    "jsonapi_relationships",
     "load",
     "private",
     "puts",
@@ -22,6 +27,7 @@ const INERT: [&str; 11] = [
     "require_dependency",
     "require_relative",
     "resolve",
+    "use_doorkeeper_openid_connect",
 ];
 
 impl<'a> Interpreter<'a> {
@@ -67,6 +73,11 @@ impl<'a> Interpreter<'a> {
         }
         if let Some(code) = self.method(&receiver, &name) {
             return self.enter(code, arguments, block, scope, usage);
+        }
+        if let (Value::Constant(class), []) = (&receiver, &arguments[..])
+            && let Some(literal) = (self.literals)(class, Some(&name))
+        {
+            return self.evaluate(literal, scope, Use::Operand);
         }
         if let Some(value) =
             block.and_then(|block| self.iterate(&receiver, &name, &arguments, block, scope, usage))

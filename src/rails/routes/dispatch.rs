@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::{
-    devise,
+    devise, doorkeeper,
     files::Code,
     interpreter::{Interpreter, Use},
     legacy, mapping, path, resources,
@@ -87,13 +87,21 @@ impl<'a> Interpreter<'a> {
         let first = arguments.first();
         let text = first.map_or("", Value::to_text);
         match name {
-            "get" | "post" | "put" | "patch" | "delete" | "options" | "match" => mapping::draw(
-                &mut self.table,
-                scope,
-                Verb::parse(name).map(Verbs::from),
-                arguments,
-                options,
-            ),
+            "get" | "post" | "put" | "patch" | "delete" | "options" | "query" | "match" => {
+                mapping::draw(
+                    &mut self.table,
+                    scope,
+                    Verb::parse(name).map(Verbs::from),
+                    arguments,
+                    options,
+                )
+            }
+            "connect" => {
+                let verbs = [Verb::Get, Verb::Connect].into_iter().collect();
+                mapping::draw(&mut self.table, scope, Some(verbs), arguments, options);
+            }
+            "jsonapi_resource" | "jsonapi_resources" => self.json_api_resources(declaration, scope),
+            "use_doorkeeper" => doorkeeper::draw(&mut self.table, scope, options, block),
             "root" => mapping::root(&mut self.table, scope, first, options),
             "resource" | "resources" => self.resources(declaration, scope),
             "mount" => self.mount(first, options, scope),
@@ -189,6 +197,36 @@ impl<'a> Interpreter<'a> {
             );
             self.locate(line);
             resources::close(&mut self.table, &inner, options);
+        }
+    }
+
+    /// The resources of JSONAPI::Resources, which have no forms. A setting that is out of sight decides
+    /// whether their paths have dashes or underscores, so both are drawn.
+    fn json_api_resources(&mut self, declaration: &Declaration<'a, '_>, scope: &Scope) {
+        let mut except = vec![Value::symbol("new"), Value::symbol("edit")];
+        except.extend_from_slice(
+            declaration
+                .options
+                .given("except")
+                .map_or(&[], Value::items),
+        );
+        let options = declaration
+            .options
+            .clone()
+            .with("except", Value::Array(except));
+        let name = declaration.arguments.first().map_or("", Value::to_text);
+        for path in [name.replace('_', "-"), name.to_owned()]
+            .into_iter()
+            .dedup()
+        {
+            let resources = Declaration {
+                name: declaration.name.trim_start_matches("jsonapi_"),
+                options: &Options::default()
+                    .with("path", Value::string(path))
+                    .merged(&options),
+                ..*declaration
+            };
+            self.resources(&resources, scope);
         }
     }
 

@@ -12,6 +12,10 @@ pub struct RouteFile<'a> {
     pub ruby: &'a Ruby,
 }
 
+/// Gives the literal that a constant of the application holds or, with the name of a class method of
+/// that constant, the literal that the method returns.
+pub type Literals<'a> = &'a dyn Fn(&str, Option<&str>) -> Option<&'a Expr>;
+
 /// A block or a method's body, with the index of its file.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {

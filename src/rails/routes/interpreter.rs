@@ -7,7 +7,7 @@ use std::{mem::take, sync::Arc};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    files::{Code, Files, RouteFile, last_part},
+    files::{Code, Files, Literals, RouteFile, last_part},
     scope::Scope,
     table::Table,
     value::{Options, Regex, UNKNOWN, Value},
@@ -32,6 +32,7 @@ const MAX_WEIGHT: usize = 20_000;
 pub struct Interpreter<'a> {
     pub(super) inflector: &'a Inflector,
     pub(super) files: Files<'a>,
+    pub(super) literals: Literals<'a>,
     pub(super) table: Table,
     pub(super) frame: Frame<'a>,
     /// The frames that wait for the current one, innermost last.
@@ -64,8 +65,9 @@ pub(super) enum Use {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(files: &[RouteFile<'a>], inflector: &'a Inflector) -> Self {
+    pub fn new(files: &[RouteFile<'a>], inflector: &'a Inflector, literals: Literals<'a>) -> Self {
         Self {
+            literals,
             inflector,
             files: Files::index(files),
             table: Table::default(),
@@ -260,7 +262,10 @@ impl<'a> Interpreter<'a> {
             return value.clone();
         }
         let Some(&expr) = self.files.constants.get(key) else {
-            return Value::Constant(name.trim_start_matches("::").into());
+            return match (self.literals)(name, None) {
+                Some(literal) => self.evaluate(literal, scope, Use::Operand),
+                None => Value::Constant(name.trim_start_matches("::").into()),
+            };
         };
         // A constant that is defined by itself is unknown.
         self.constants.insert(key, Value::Unknown);

@@ -3,7 +3,10 @@
 use itertools::Itertools;
 
 use super::value::{Options, Value};
-use crate::{rails::inflector::Inflector, syntax::Name};
+use crate::{
+    rails::{inflector::Inflector, strings},
+    syntax::Name,
+};
 
 /// Bounds the text that one call can repeat.
 const MAX_INSERTION: usize = 64;
@@ -54,17 +57,9 @@ pub fn apply(
 fn on_text(text: &str, name: &str, arguments: &[Value], inflector: &Inflector) -> Option<Value> {
     Some(Value::string(match (name, arguments) {
         ("to_sym" | "intern", []) => return Some(Value::symbol(text)),
-        ("to_s" | "read", []) => text.to_owned(),
+        ("read", []) => text.to_owned(),
         ("+" | "<<", [other]) => [text, other.to_text()].concat(),
-        ("pluralize", []) => inflector.pluralize(text),
-        ("singularize", []) => inflector.singularize(text),
-        ("underscore", []) => inflector.underscore(text),
-        ("camelize", []) => inflector.camelize(text),
-        ("classify", []) => inflector.classify(text),
-        ("tableize", []) => inflector.pluralize(&inflector.underscore(text)),
-        ("dasherize", []) => text.replace('_', "-"),
-        ("downcase", []) => text.to_lowercase(),
-        ("upcase", []) => text.to_uppercase(),
+        (_, []) => strings::transform(text, name, inflector)?,
         ("gsub" | "sub" | "tr", [Value::String(old), Value::String(new)])
             if new.len() <= MAX_INSERTION && (name != "tr" || old.len() == 1) =>
         {

@@ -1,12 +1,13 @@
 //! The routes of an application, worked out from `config/routes.rb` without running it.
 //!
 //! `interpreter` and `calls` follow the Ruby, and `dispatch` hands each routing call to its rules:
-//! `scope`, `mapping` and `resources` for Rails 3 and later, `legacy` for Rails 2, and `devise`.
+//! `scope`, `mapping` and `resources` for Rails 3 and later, `legacy` for Rails 2, and `devise` and `doorkeeper`.
 //! They fill a `table`, whose paths `pattern` matches.
 
 mod calls;
 mod devise;
 mod dispatch;
+mod doorkeeper;
 mod files;
 mod interpreter;
 mod legacy;
@@ -22,7 +23,7 @@ mod value;
 
 use std::borrow::Cow;
 
-pub use files::RouteFile;
+pub use files::{Literals, RouteFile};
 pub use interpreter::{MAX_DEPTH, MAX_WORK};
 use itertools::Itertools;
 use pattern::Span;
@@ -53,9 +54,19 @@ impl Routes {
     ///
     /// An engine is taken to isolate the module around its class, as a generated one does.
     pub fn draw(files: &[RouteFile<'_>], inflector: &Inflector) -> Self {
-        let (routes, names, diagnostics) = interpreter::Interpreter::new(files, inflector)
-            .draw_all()
-            .finish();
+        Self::draw_with(files, inflector, &|_, _| None)
+    }
+
+    /// As [`Self::draw`], where the routes may also use the `literals` of the application's classes.
+    pub fn draw_with<'a>(
+        files: &[RouteFile<'a>],
+        inflector: &'a Inflector,
+        literals: Literals<'a>,
+    ) -> Self {
+        let (routes, names, diagnostics) =
+            interpreter::Interpreter::new(files, inflector, literals)
+                .draw_all()
+                .finish();
         let controllers = routes.iter().filter_map(|route| match &route.target {
             Target::Action { controller, .. } if controller.contains('/') => {
                 Some(controller.clone())
@@ -131,6 +142,19 @@ impl Routes {
             .filter(|it| it.verbs.contains(verb) && it.path == route.path);
         let is_itself = |it: &&Route| it.name == route.name && it.target == route.target;
         same.clone().find(is_itself).or_else(|| same.next())
+    }
+
+    /// The other routes with the same fixed path. A constraint on the request chooses among them, as
+    /// between `authenticated { root ... }` and a plain `root`.
+    pub fn rivals<'a>(&'a self, route: &'a Route, verb: Verb) -> impl Iterator<Item = &'a Route> {
+        let is_fixed = !route
+            .path
+            .trim_end_matches("(.:format)")
+            .contains([':', '*', UNKNOWN]);
+        let routes = if is_fixed { &self.routes[..] } else { &[] };
+        routes.iter().filter(move |other| {
+            other.path == route.path && other.verbs.contains(verb) && other.target != route.target
+        })
     }
 
     /// The routes that could not be worked out, with their places.

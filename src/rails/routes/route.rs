@@ -1,6 +1,6 @@
 //! One route: its helper, verbs, path and target.
 
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 use itertools::Itertools;
 
@@ -26,6 +26,23 @@ pub struct Route {
 }
 
 impl Route {
+    /// This route as `helper` means it. Devise sends `user_github_omniauth_callback` to the action `github`.
+    pub fn for_helper(&self, helper: &str) -> Cow<'_, Self> {
+        let provider = || {
+            let model = self.name.as_ref()?.strip_suffix("omniauth_callback")?;
+            helper
+                .strip_prefix(model)?
+                .strip_suffix("_omniauth_callback")
+        };
+        let mut route = Cow::Borrowed(self);
+        if let Some(provider) = provider()
+            && let Target::Action { action, .. } = &mut route.to_mut().target
+        {
+            *action = provider.into();
+        }
+        route
+    }
+
     /// Whether `helper` fits the known parts of a name that is partly computed.
     pub(super) fn may_be_named(&self, helper: &str) -> bool {
         let ends = self
@@ -61,10 +78,12 @@ pub enum Verb {
     Delete,
     Head,
     Options,
+    Connect,
+    Query,
 }
 
 impl Verb {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 9] = [
         (Self::Get, "GET"),
         (Self::Post, "POST"),
         (Self::Put, "PUT"),
@@ -72,6 +91,8 @@ impl Verb {
         (Self::Delete, "DELETE"),
         (Self::Head, "HEAD"),
         (Self::Options, "OPTIONS"),
+        (Self::Connect, "CONNECT"),
+        (Self::Query, "QUERY"),
     ];
 
     /// Reads a verb in any letter case.
@@ -90,10 +111,10 @@ impl fmt::Display for Verb {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Verbs(u8);
+pub struct Verbs(u16);
 
 impl Verbs {
-    pub const ANY: Self = Self(u8::MAX);
+    pub const ANY: Self = Self(u16::MAX);
     pub const NONE: Self = Self(0);
 
     /// Rails answers `HEAD` wherever it answers `GET`.

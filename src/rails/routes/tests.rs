@@ -266,7 +266,7 @@ fn other_files_are_drawn_once_in_the_scope_that_loads_them() {
 #[test]
 fn what_is_unknown_is_reported_and_the_rest_is_drawn() {
     let routes = draw(
-        "use_doorkeeper
+        "use_gatekeeper
          scope(Site.prefix) { resources :posts; namespace(:admin) { resources :posts } }
          if Rails.env.test? then get 'a' => 'x#a' else get 'b' => 'x#b' end",
     );

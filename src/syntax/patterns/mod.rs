@@ -9,13 +9,14 @@ mod filter;
 mod substitution;
 mod syntax;
 mod translation;
+mod turnip;
 
 use std::{
     collections::BTreeMap,
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-pub use self::{compiled::MAX_PATTERN_BYTES, substitution::replace};
+pub use self::{compiled::MAX_PATTERN_BYTES, substitution::replace, turnip::DEFAULT_PLACEHOLDER};
 use self::{
     compiled::{Compiled, compile},
     filter::{Filter, Index, Subject},
@@ -31,6 +32,8 @@ pub enum Source {
     Regex { source: String, flags: String },
     /// A Cucumber expression, or an old string pattern with `$name`.
     Text(String),
+    /// The description of one of Turnip's steps, with `:name` for a placeholder.
+    Turnip(String),
 }
 
 /// What `{name}` stands for in a Cucumber expression.
@@ -84,6 +87,12 @@ impl Patterns {
             };
             match source {
                 Source::Regex { source, flags } => add(source, flags, false),
+                Source::Turnip(description) => match turnip::to_regex(&description, types) {
+                    Ok(source) => add(source, String::new(), true),
+                    Err(cause) => {
+                        faults.insert(index, cause.to_owned());
+                    }
+                },
                 // Which kind a text is depends on Cucumber's version, so it is read both ways.
                 Source::Text(text) => {
                     let old = expression::old_string_to_regex(&text);

@@ -9,7 +9,10 @@ use super::{
     lower::{Lowering, is_constant_path},
     queries::Mark,
 };
-use crate::syntax::Name;
+use crate::{
+    base::diagnostic::Problem,
+    syntax::{Name, gherkin::TagExpression},
+};
 
 impl<'a> Lowering<'a> {
     pub fn file(mut self, root: Node<'a>) -> Ruby {
@@ -43,7 +46,7 @@ impl<'a> Lowering<'a> {
         (self.scope, self.locals, self.in_singleton_class) = outer;
     }
 
-    fn declare(&mut self, role: Role, block: Block, node: Node<'a>) {
+    pub(super) fn declare(&mut self, role: Role, block: Block, node: Node<'a>) {
         self.ruby.scopes[self.scope].has_content = true;
         self.ruby.bodies.push(Body {
             role,
@@ -66,6 +69,10 @@ impl<'a> Lowering<'a> {
                 return code;
             }
             "class" | "module" => {
+                // `class Rate::Zone` needs `Rate` to exist.
+                if let Some(name) = node.child_by_field_name("name") {
+                    self.field(name, "scope");
+                }
                 let written = node
                     .child_by_field_name("superclass")
                     .and_then(|it| self.list(it).pop());
@@ -148,6 +155,9 @@ impl<'a> Lowering<'a> {
 
     /// Reads the block of `call`, which is a declaration's body if a query marked the call.
     pub(super) fn finish_call(&mut self, mut call: Call, node: Node<'a>) -> Expr {
+        if self.declare_for_turnip(&call, node) {
+            return Expr::UNKNOWN;
+        }
         let block = node.child_by_field_name("block");
         // A step's keyword with neither a block nor a method's name is an old nested step.
         let defines = matches!(
@@ -165,6 +175,13 @@ impl<'a> Lowering<'a> {
             self.note_macro(&call, node);
             return Expr::Call(Box::new(call));
         };
+        if let Role::Hook { tags } = &role {
+            let errors = tags
+                .iter()
+                .filter_map(|tag| TagExpression::parse(tag).err());
+            let problems = errors.map(|error| Problem::new(line(node), error.to_string()));
+            self.ruby.problems.extend(problems);
+        }
         let (outer_locals, outer_factory) = (self.locals.len(), self.factory.clone());
         if let Role::Factory { names, .. } = &role {
             self.factory = names.first().cloned();

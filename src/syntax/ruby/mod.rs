@@ -7,6 +7,7 @@ mod literal;
 mod lower;
 mod parse;
 mod queries;
+mod turnip;
 mod variables;
 
 use std::ops::RangeInclusive;
@@ -63,6 +64,7 @@ pub enum Role {
         name: Name,
         singleton: bool,
     },
+    /// The pattern of one of Turnip's steps is a call of `step` with its description.
     Step {
         pattern: Expr,
     },
@@ -75,7 +77,7 @@ pub enum Role {
         class: Option<Name>,
         parent: Option<Name>,
     },
-    /// A `ParameterType`, or an old `Transform`, which has no name.
+    /// A `ParameterType`, an old `Transform`, which has no name, or a placeholder of Turnip's, named `:name`.
     ParameterType {
         name: Option<Name>,
         pattern: Expr,

@@ -129,6 +129,7 @@ impl Page {
                 }
             }
         }
+        self.keep_stimulus_controllers(tag);
         let title = || {
             tag.get("aria-label")
                 .or(tag.get("title"))
@@ -166,6 +167,21 @@ impl Page {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Writes the attribute that names Stimulus controllers as the hash that Rails' helpers take.
+    fn keep_stimulus_controllers(&mut self, tag: &Tag) {
+        for (name, value) in &tag.attributes {
+            let has_controllers = match (name.as_str(), &value[..]) {
+                ("data", &[Piece::Code(index)]) => self.statements[index].1.contains("controller"),
+                (name, _) => name == "data-controller",
+            };
+            if has_controllers {
+                let slot = self.slot(tag.line, value);
+                self.statements[slot].1 =
+                    format!("({{\"{name}\" => {}}})", self.argument(value, slot));
+            }
         }
     }
 
