@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use clap::Args;
 use itertools::Itertools;
-use serde::Serialize;
-use serde_json::json;
 
 use super::{
     Outcome,
@@ -17,7 +15,7 @@ use super::{
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     graph::{self, Graph},
-    rails::{App, FileId},
+    rails::{DependencyEdge, DependencyReport, FileId},
 };
 
 #[derive(Args)]
@@ -68,105 +66,45 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     };
     let unknown =
         unknown.map(|error| Diagnostic::new(DiagnosticKind::UnknownFile, error.to_string()));
-    let diagnostics: Vec<_> = unknown
-        .chain(sources.iter().flat_map(|&file| app.problems(file)))
-        .collect();
-    output::diagnostics(&diagnostics);
+    let mut report = DependencyReport::of(&app, &sources);
+    report.diagnostics.splice(..0, unknown);
+    output::diagnostics(&report.diagnostics);
 
-    let edges = edges(&app, &sources);
     match global.format {
-        Format::Json => {
-            let files = edges
-                .iter()
-                .map(|it| it.to)
-                .sorted()
-                .dedup()
-                .map(|path| json!({ "path": path }));
-            output::json(
-                &json!({ "files": files.collect_vec(), "edges": edges, "diagnostics": diagnostics }),
-            )
+        Format::Json => output::json(&report),
+        Format::Dot => {
+            let paths = sources.iter().map(|&file| &*app.files[file].path);
+            output::text(&dot(paths, &report.edges))
         }
-        Format::Dot => output::text(&dot(
-            sources.iter().map(|&file| &*app.files[file].path),
-            &edges,
-        )),
-        Format::Table if edges.is_empty() => {
+        Format::Table if report.edges.is_empty() => {
             let files = count(sources.len(), "file");
             output::text(&format!(
                 "{files}, with no dependency on the application's classes"
             ))
         }
-        format => {
-            let mut table = Table::new(["Place", "Constant", "Depends on", "Cycle"]);
-            for Edge {
-                from,
-                line,
-                constant,
-                to,
-                cycle,
-            } in edges
-            {
-                table.row([
-                    &*format!("{from}:{line}"),
-                    constant,
-                    to,
-                    if cycle { "cycle" } else { "" },
-                ]);
-            }
-            output::text(&table.render(format))
-        }
+        format => output::text(&table(&report.edges).render(format)),
     }?;
     Ok(Outcome::Answered)
 }
 
-#[derive(Serialize)]
-struct Edge<'a> {
-    from: &'a str,
-    line: u32,
-    constant: &'a str,
-    to: &'a str,
-    cycle: bool,
-}
-
-/// Whether an edge is on a cycle depends on the whole application.
-fn edges<'a>(app: &'a App, sources: &[FileId]) -> Vec<Edge<'a>> {
-    let dependencies = app
-        .files
-        .iter()
-        .map(|(id, _)| app.dependencies(id))
-        .collect_vec();
-    let mut whole = Graph::<(), ()>::new();
-    let nodes = dependencies
-        .iter()
-        .map(|_| whole.add_node(()))
-        .collect_vec();
-    for (&from, own) in nodes.iter().zip(&dependencies) {
-        whole.extend_with_edges(own.iter().map(|it| (from, nodes[it.file.index()], ())));
+fn table(edges: &[DependencyEdge<'_>]) -> Table {
+    let mut table = Table::new(["Place", "Constant", "Depends on", "Cycle"]);
+    for edge in edges {
+        let place = format!("{}:{}", edge.from, edge.line);
+        let cycle = if edge.cycle { "cycle" } else { "" };
+        table.row([&*place, edge.constant, edge.to, cycle]);
     }
-    let component = graph::components(&whole);
-    let all = sources
-        .iter()
-        .flat_map(|&from| dependencies[from.index()].iter().map(move |to| (from, to)));
-    all.map(|(from, to)| Edge {
-        from: &app.files[from].path,
-        line: to.line,
-        constant: to.name,
-        to: &app.files[to.file].path,
-        cycle: component[from.index()] == component[to.file.index()],
-    })
-    .collect()
+    table
 }
 
-fn dot<'a>(sources: impl Iterator<Item = &'a str>, edges: &[Edge<'a>]) -> String {
+fn dot<'a>(sources: impl Iterator<Item = &'a str>, edges: &[DependencyEdge<'a>]) -> String {
     let (mut graph, mut nodes) = (Graph::<&str, bool>::new(), BTreeMap::new());
-    for path in sources.chain(edges.iter().map(|it| it.to)) {
+    for path in sources.chain(edges.iter().map(|edge| edge.to)) {
         nodes.entry(path).or_insert_with(|| graph.add_node(path));
     }
-    graph.extend_with_edges(
-        edges
-            .iter()
-            .map(|it| (nodes[it.from], nodes[it.to], it.cycle)),
-    );
+    for edge in edges {
+        graph.add_edge(nodes[edge.from], nodes[edge.to], edge.cycle);
+    }
     let cycle = vec![("color", "red".to_owned()), ("label", "cycle".to_owned())];
     let label = |node| vec![("label", str::to_owned(graph[node]))];
     graph::to_dot(&graph, true, label, |edge| {

@@ -27,6 +27,9 @@ use crate::{
     },
 };
 
+/// A computed name that fits more views than this says nothing.
+const MAX_VIEWS_ALIKE: usize = 16;
+
 pub struct App {
     pub files: Files,
     pub layout: Layout,
@@ -154,24 +157,15 @@ impl App {
         self.views.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The few views that a name may mean when one part of it is computed.
-    pub fn views_like(&self, name: &str) -> impl Iterator<Item = FileId> {
-        const MOST: usize = 8;
-        let (start, end) = (
-            name.split(UNKNOWN).next().unwrap_or(name),
-            name.rsplit(UNKNOWN).next().unwrap_or(name),
-        );
-        let fits = self
-            .views
-            .iter()
-            .filter(|(name, _)| name.starts_with(start) && name.ends_with(end));
-        let found: Vec<_> = fits
-            .flat_map(|(_, files)| files)
-            .copied()
-            .take(MOST + 1)
-            .sorted()
-            .collect();
-        (found.len() <= MOST).then_some(found).into_iter().flatten()
+    /// The few views that a name may mean when parts of it are computed.
+    pub fn views_like(&self, name: &str) -> impl Iterator<Item = FileId> + use<> {
+        let fitting = self.views.iter().filter(|(view, _)| fits(view, name));
+        let files = fitting.flat_map(|(_, files)| files).copied();
+        let found = files.take(MAX_VIEWS_ALIKE + 1).sorted().collect_vec();
+        (found.len() <= MAX_VIEWS_ALIKE)
+            .then_some(found)
+            .into_iter()
+            .flatten()
     }
 
     /// The script of the Stimulus controller with this name.
@@ -216,41 +210,6 @@ impl App {
         })
     }
 
-    /// The application files whose classes `file` names, each with the first such name and its line.
-    pub fn dependencies(&self, file: FileId) -> Vec<Dependency<'_>> {
-        let mut found: Vec<Dependency<'_>> = Vec::new();
-        for reference in self.files[file]
-            .facts
-            .ruby()
-            .iter()
-            .flat_map(|ruby| &ruby.references)
-        {
-            let constant =
-                self.constants
-                    .resolve_nearest(&self.files, file, reference.scope, &reference.name);
-            // In `module Admin; class User < User`, the name is that of the parent.
-            let constant = constant.map(|named| {
-                let mut parents = self.constants.parents(named).iter().copied();
-                let namesake =
-                    parents.find(|&parent| self.constants.name(parent) == reference.name);
-                namesake
-                    .filter(|_| self.constants.home(named) == Some(file))
-                    .unwrap_or(named)
-            });
-            let home = constant
-                .and_then(|it| self.constants.home(it))
-                .filter(|&it| it != file && self.files[it].is_product());
-            if let Some(home) = home.filter(|&home| found.iter().all(|it| it.file != home)) {
-                found.push(Dependency {
-                    file: home,
-                    name: &reference.name,
-                    line: reference.line,
-                });
-            }
-        }
-        found
-    }
-
     /// What could not be read in one file.
     pub fn problems(&self, file: FileId) -> impl Iterator<Item = Diagnostic> + '_ {
         let file = &self.files[file];
@@ -268,16 +227,25 @@ impl App {
     }
 }
 
-pub struct Dependency<'a> {
-    pub file: FileId,
-    pub name: &'a str,
-    pub line: u32,
-}
-
 /// The name by which `render` finds a template, such as `admin/posts/_form`.
 pub fn view_name(path: &str) -> Option<&str> {
     path.rsplit_once("/views/")
         .map(|(_, name)| layout::stem(name))
+}
+
+/// Whether `text` is `pattern` with some text in the place of each [`UNKNOWN`].
+fn fits(text: &str, pattern: &str) -> bool {
+    let mut parts = pattern.split(UNKNOWN);
+    let (start, end) = (
+        parts.next().unwrap_or_default(),
+        parts.next_back().unwrap_or_default(),
+    );
+    let middle = text
+        .strip_prefix(start)
+        .and_then(|rest| rest.strip_suffix(end));
+    middle
+        .and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
 }
 
 /// The name of the component that a file belongs to, such as `admin/card_component`. The file may be

@@ -3,6 +3,7 @@
 mod app;
 pub mod code;
 mod constants;
+mod dependencies;
 mod files;
 pub mod inflector;
 mod language;
@@ -17,6 +18,7 @@ mod translations;
 
 pub use app::{App, view_name};
 pub use constants::ConstantId;
+pub use dependencies::{DependencyEdge, DependencyReport};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use files::Files;
 pub use files::{BodyId, File, FileId};

@@ -92,8 +92,15 @@ Rails.application.routes.draw { devise_for :users, controllers: { sessions: "log
 class LoginsController < Devise::SessionsController; end
 //- app/views/devise/sessions/new.html.erb
 //- app/views/devise/passwords/new.html.erb
+//- app/views/users/unlocks/new.html.erb
 //- app/views/layouts/application.html.erb"#;
     let layout = "layouts/application.html.erb";
+    check(
+        files,
+        "/users/unlock/new",
+        "views/",
+        &["users/unlocks/new.html.erb", layout],
+    );
     check(
         files,
         "/users/sign_in",
@@ -148,6 +155,27 @@ fn view_paths_are_read_in_every_spelling() {
         "themes/",
         &expected,
     );
+}
+
+#[test]
+fn a_helper_renders_the_partials_of_the_controller() {
+    let files = barns("")
+        + "//- app/views/application/index.html.erb\n<%= fields %>\n//- app/views/barns/_fields.html.erb
+//- app/helpers/form_helper.rb\nmodule FormHelper\n  def fields = render('fields')\nend";
+    check(&files, "/barns", "views/barns/", &["_fields.html.erb"]);
+}
+
+#[test]
+fn partials_are_found_by_computed_names_and_in_stored_options() {
+    let views = "//- app/views/barns/tabs/_hay.html.erb\n//- app/views/barns/_hay.html.erb\n";
+    for code in [
+        "render partial: \"#{kind}/tabs/#{tab}\"",
+        "@aside = { partial: 'barns/tabs/hay' }",
+        "render partial: 'tabs/hay'",
+    ] {
+        let files = barns(&format!("def index\n{code}\nend")) + views;
+        check(&files, "/barns", "views/barns/", &["tabs/_hay.html.erb"]);
+    }
 }
 
 #[test]
@@ -265,7 +293,7 @@ fn stimulus_controllers_are_found_in_each_language() {
 fn jobs_and_mailers_are_followed_through_set_and_with() {
     let files = barns("def index = CountJob.set(wait: 1).perform_later")
         + "//- app/jobs/count_job.rb\nclass CountJob\n  def perform = BarnMailer.with(a: 1).counted.deliver_now\nend
-//- app/mailers/barn_mailer.rb\nclass BarnMailer < ActionMailer::Base\n  layout 'letter'\n  def counted = mail(to: 'a')\nend
+//- app/mailers/barn_mailer.rb\nclass BarnMailer < ActionMailer::Base\n  layout 'letter'\n  def counted = view_mail(to: 'a')\nend
 //- app/views/barn_mailer/counted.text.erb\n//- app/views/layouts/letter.text.erb
 //- config/locales/en.yml\nen:\n  barn_mailer:\n    counted:\n      subject: Counted";
     check(

@@ -6,7 +6,7 @@ use super::{
     views::ViewLookup,
 };
 use crate::{
-    rails::{BodyId, ConstantId},
+    rails::{BodyId, ConstantId, routes::UNKNOWN},
     syntax::ruby::{Call, Expr},
 };
 
@@ -19,7 +19,11 @@ impl Code {
         let line = action.route.map_or(0, |(_, line)| line);
         let lack = |lack, name: String| edge(Via::Lack, line, Node::Missing(lack, name.into()));
         let controller = app.controller(&action.controller);
-        let views = self.find_views(controller, &action.controller, &action.name);
+        let mut views = self.find_views(controller, &action.controller, &action.name);
+        // With `scoped_views`, Devise looks in the folder of the model that is signing in.
+        if let (Some(module), []) = (action.controller.strip_prefix("devise/"), &views[..]) {
+            views.extend(app.views_like(&format!("{UNKNOWN}/{module}/{}", action.name)));
+        }
         let mut edges = Vec::from_iter(
             action
                 .route

@@ -148,7 +148,7 @@ impl<'a> Evaluation<'a> {
                     )
                 };
                 let map = Value::Map(pairs.iter().map(pair).collect());
-                self.note_stimulus_controllers(&map);
+                self.note_options(&map);
                 map.bounded()
             }
             Expr::Constant(constant) => {

@@ -148,7 +148,7 @@ impl Evaluation<'_> {
         }
         let node = match area {
             _ if area.is_test_code() => Node::Code(method, site.arguments.clone()),
-            Area::Controller if site.receiver.is_none() => self
+            Area::Controller | Area::Helper if site.receiver.is_none() => self
                 .code
                 .controller_method(method, self.rendering_controller()),
             _ => Node::Code(method, Vec::new()),

@@ -98,7 +98,7 @@ impl Evaluation<'_> {
                 form = Some(targets);
             }
             _ => {
-                self.note_partials(site);
+                self.note_implied_templates(site);
                 self.note_kit_call(site);
                 return self.translate_implied(site);
             }

@@ -54,10 +54,21 @@ impl Evaluation<'_> {
         }
     }
 
-    /// Notes the partials of a call that is not `render`. Turbo Streams, Jbuilder and many helpers
-    /// take `partial:`, and some render a record's own partial without it.
-    pub fn note_partials(&mut self, site: &Site<'_>) {
+    /// Notes what a hash of options names, wherever it is passed: Turbo Streams, Jbuilder and many
+    /// helpers take `partial:`, and the attributes of an element may name Stimulus controllers.
+    pub fn note_options(&mut self, options: &Value) {
         if self.area.is_test_code() {
+            return;
+        }
+        if let Some(partial) = options.get("partial") {
+            self.render_each(partial, true);
+        }
+        self.note_stimulus_controllers(options);
+    }
+
+    /// Notes what a call of Turbo Streams, of Jbuilder or of a wrapper of `mail` renders without `partial:`.
+    pub fn note_implied_templates(&mut self, site: &Site<'_>) {
+        if self.area.is_test_code() || site.option("partial").is_some() {
             return;
         }
         let is_stream = matches!(&site.call.receiver, Some(Expr::Call(builder)) if builder.name == "turbo_stream")
@@ -66,9 +77,7 @@ impl Evaluation<'_> {
             .arguments
             .iter()
             .filter(|argument| !matches!(argument, Value::Map(_)));
-        if let Some(partial) = site.option("partial") {
-            self.render_each(partial, true);
-        } else if let Some(template) = site.option("template").filter(|_| is_stream) {
+        if let Some(template) = site.option("template").filter(|_| is_stream) {
             self.render_each(template, false);
         } else if let ("partial!", Some(partial)) = (site.name, site.arguments.first()) {
             self.render_each(partial, true);
@@ -76,6 +85,8 @@ impl Evaluation<'_> {
             if let Some(record @ Value::Instance(_)) = positional.next_back() {
                 self.render_each(record, true);
             }
+        } else if self.wraps_mail(site) {
+            self.render_mail(site);
         } else if broadcasts_own_partial(site.call) {
             let record = site
                 .receiver
@@ -85,6 +96,14 @@ impl Evaluation<'_> {
                 self.render_each(&Value::Instance(class), true);
             }
         }
+    }
+
+    /// Whether the call is a mailer's, to a wrapper of `mail` such as `view_mail` or `roadie_mail`.
+    fn wraps_mail(&self, site: &Site<'_>) -> bool {
+        let is_named = site.name.ends_with("_mail") || site.name.ends_with("_email");
+        is_named
+            && site.receiver.is_none()
+            && self.app.files[self.body.file].path.contains("/mailers/")
     }
 
     /// A mailer's method renders the view of its own name, within the mailer's layout.
@@ -116,8 +135,7 @@ impl Evaluation<'_> {
         }
     }
 
-    /// Notes the Stimulus controllers that the attributes of an element name.
-    pub fn note_stimulus_controllers(&mut self, attributes: &Value) {
+    fn note_stimulus_controllers(&mut self, attributes: &Value) {
         let nested = attributes
             .get("data")
             .and_then(|data| data.get("controller"));

@@ -19,8 +19,9 @@ use crate::{
     },
 };
 
-/// How many partials are searched for one that the controller may replace.
-const MAX_PARTIALS_SEARCHED: usize = 50;
+/// How many partials and helpers are searched for one that the controller may replace. With
+/// more, one of them is taken to be such.
+const MAX_BODIES_SEARCHED: usize = 50;
 
 /// Where one controller or mailer looks for templates.
 #[derive(Default)]
@@ -185,18 +186,27 @@ impl Code {
     ) -> Vec<FileId> {
         let app = &*self.app;
         let lookup = self.view_lookup(controller);
-        match (name.contains('/'), name.contains(UNKNOWN)) {
-            (true, true) => app.views_like(name).collect(),
-            (false, true) => app.views_like(&format!("{folder}/{name}")).collect(),
-            (true, false) => lookup.find(app, name),
-            (false, false) => {
-                let own = lookup.folders.iter().map(|folder| folder.name.as_str());
-                own.chain([folder, "application"])
-                    .map(|folder| lookup.find(app, &format!("{folder}/{name}")))
-                    .find(|files| !files.is_empty())
-                    .unwrap_or_default()
+        let find = |name: &str| {
+            if name.contains(UNKNOWN) {
+                app.views_like(name).collect()
+            } else {
+                lookup.find(app, name)
             }
-        }
+        };
+        // A name with a folder is relative too under `action:`, or with a view path that is computed.
+        let as_written = name.contains('/').then(|| name.to_owned());
+        let folders = lookup
+            .folders
+            .iter()
+            .map(|folder| folder.name.as_str())
+            .chain([folder, "application"]);
+        let names = as_written
+            .into_iter()
+            .chain(folders.map(|folder| format!("{folder}/{name}")));
+        names
+            .map(|name| find(&name))
+            .find(|files: &Vec<_>| !files.is_empty())
+            .unwrap_or_default()
     }
 
     /// The controller or mailer in whose folder a view is.
@@ -220,7 +230,7 @@ impl Code {
         self.code_under(file.top_level(), other)
     }
 
-    /// The node of a controller's method as `controller`, which may have inherited it, runs it.
+    /// The node of a controller's method, or of a helper, while `controller` is handling a request.
     pub(super) fn controller_method(&self, method: BodyId, controller: Option<ConstantId>) -> Node {
         let heir = controller.filter(|&class| class != self.app.owner(method));
         self.code_under(method, heir)
@@ -239,11 +249,11 @@ impl Code {
         Node::Code(body, Vec::from_iter(context))
     }
 
-    /// Whether the body, or a partial below it, renders something without naming its folder.
+    /// Whether the body, or a partial or helper below it, renders something without naming its folder.
     fn renders_relatively(&self, body: BodyId) -> bool {
         let mut bodies = vec![body];
         let mut is_relative = false;
-        for index in 0..MAX_PARTIALS_SEARCHED {
+        for index in 0..MAX_BODIES_SEARCHED {
             let Some(&body) = bodies.get(index).filter(|_| !is_relative) else {
                 break;
             };
@@ -253,6 +263,7 @@ impl Code {
                 .block
                 .code
                 .each_call(&mut |call| match rendered(call) {
+                    _ if bodies.len() >= MAX_BODIES_SEARCHED => is_relative = true,
                     Some(Expr::String(name)) if name.contains('/') => {
                         for &file in self.app.views(&partial_name(name)) {
                             let is_read = self.app.files[file].facts.ruby().is_some();
@@ -263,6 +274,15 @@ impl Code {
                     }
                     Some(Expr::Call(component))
                         if component.name == "new" && !component.arguments.is_empty() => {}
+                    None if call.receiver.is_none() => {
+                        for &method in self.app.methods(&call.name) {
+                            if self.app.files[method.file].area == Area::Helper
+                                && !bodies.contains(&method)
+                            {
+                                bodies.push(method);
+                            }
+                        }
+                    }
                     Some(Expr::Hash(_)) | None => {}
                     Some(_) => is_relative = true,
                 });

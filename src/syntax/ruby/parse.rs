@@ -250,12 +250,12 @@ fn has_leading_word_operator(source: &str) -> bool {
 /// In `def a = b *c` or `def a = b <<~TEXT`, the parser takes the start of the argument for an
 /// operator, and reports no error.
 fn has_ambiguous_endless_body(source: &str) -> bool {
-    source.split('\n').any(|line| {
-        let argument = line
-            .split_once("def ")
-            .and_then(|(_, rest)| rest.split_once(" = "))
+    source.split("def ").skip(1).any(|method| {
+        let line = &method[..end_of_line(method, 0)];
+        let call = line
+            .split_once(" = ")
             .and_then(|(_, body)| body.split_once(' '));
-        argument.is_some_and(|(_, argument)| {
+        call.is_some_and(|(_, argument)| {
             let operand = argument.trim_start_matches(['<', '*', '&', '-', ':', '/', '%', '[']);
             operand.len() < argument.len() && !operand.starts_with([' ', '='])
         })
