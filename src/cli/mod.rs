@@ -9,6 +9,7 @@ mod conflicts;
 mod demo;
 mod deps;
 mod evaluate;
+mod formats;
 mod interface;
 mod manual;
 mod mine;
@@ -31,7 +32,7 @@ mod values;
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::Format;
 
 /// Predicts from Cucumber tests which files a Rails task will change, and which tasks will collide.
@@ -108,12 +109,15 @@ pub fn main() -> ExitCode {
     // Code may nest up to its stated limit, within helpers that are read within one another. Every core
     // reserves this much, so more would fail under a cap on memory.
     const STACK_SIZE: usize = 16 << 20;
-    let arguments = Arguments::parse();
+    let matches = command_line().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let pool = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_SIZE)
         .build()
         .context("cannot start threads");
-    match pool.and_then(|pool| pool.install(|| run(arguments))) {
+    let outcome = formats::require(arguments.format, &matches)
+        .and_then(|()| pool?.install(|| run(arguments)));
+    match outcome {
         Ok(Outcome::Answered) => ExitCode::SUCCESS,
         Ok(Outcome::Failed) => ExitCode::from(1),
         Err(error) => {
@@ -121,6 +125,11 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Every command and option, as help, completions and the manual show them.
+fn command_line() -> clap::Command {
+    formats::list_in_help(Arguments::command())
 }
 
 fn run(arguments: Arguments) -> Result<Outcome> {
@@ -142,8 +151,8 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Command::Deps(arguments) => deps::run(&arguments, global),
         Command::Mine(arguments) => mine::run(&arguments, global),
         Command::Evaluate(arguments) => evaluate::run(&arguments, global),
-        Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
-        Command::Man(arguments) => manual::man(&arguments, Arguments::command()),
+        Command::Completions(arguments) => manual::completions(&arguments, command_line()),
+        Command::Man(arguments) => manual::man(&arguments, command_line()),
         #[cfg(feature = "train")]
         Command::Train(arguments) => train::run(&arguments, global),
         #[cfg(feature = "gui")]

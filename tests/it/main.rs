@@ -15,6 +15,7 @@ mod signatures;
 #[cfg(feature = "gui")]
 mod webdriver;
 
+mod formats;
 mod gherkin;
 
 mod patterns;
