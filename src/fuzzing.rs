@@ -62,7 +62,7 @@ pub fn patterns(text: &str) {
 /// A configuration, a backlog, a corpus and a locale file.
 pub fn documents(text: &str) {
     _ = Config::parse(text);
-    _ = backlog::parse(text, "backlog.yml");
+    _ = backlog::parse(text, "backlog.yml", &mut Vec::new());
     _ = Corpus::parse(text, "corpus.json");
     Facts::extract(Kind::Locale, text);
 }

@@ -2,7 +2,7 @@
 
 pub use crate::{
     cli::output::to_json,
-    rails::{inflector, routes},
+    rails::{inflector, layout::is_html_view, routes},
     syntax::{gherkin, ruby},
 };
 

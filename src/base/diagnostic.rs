@@ -60,6 +60,8 @@ pub enum DiagnosticKind {
     StartedLate,
     /// A backlog names a file that does not exist.
     UnknownFile,
+    /// A value of a backlog was not understood, or leads outside it.
+    BacklogValue,
 
     // Locator repair.
     /// A locator has no recording to repair it from.

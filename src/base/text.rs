@@ -13,14 +13,21 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub fn read(path: &Path) -> Result<String> {
+    let name = path.display().to_string();
+    let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
+    read_from(file, &name)
+}
+
+/// Reads all of `source`. `name` is the place to show in an error.
+pub fn read_from(source: impl Read, name: &str) -> Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {}", path.display()))?;
+    source
+        .take(MAX_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {name}"))?;
     ensure!(
         bytes.len() <= MAX_BYTES,
-        "{}: files over {} MiB are not read; split it",
-        path.display(),
+        "{name}: files over {} MiB are not read; split it",
         MAX_BYTES >> 20
     );
     Ok(decode(&bytes).into_owned())

@@ -21,6 +21,7 @@ mod options;
 mod locators;
 
 pub mod output;
+mod page;
 mod phrases;
 mod plan;
 mod scores;

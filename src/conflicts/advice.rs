@@ -1,11 +1,9 @@
-//! What follows from the pairs: what to start now, and the planner's input.
+//! What follows from the pairs: what to start now.
 
 use itertools::Itertools;
-use petgraph::algo::has_path_connecting;
-use rustc_hash::FxHashMap;
 
-use super::{Assessment, Item, Merge, Pair, Status, Verdict, plan::Job};
-use crate::{graph::Graph, predict::rounded};
+use super::{Assessment, Pair, Status};
+use crate::predict::rounded;
 
 /// A waiting task, against the work in progress.
 pub struct Start<'a> {
@@ -48,65 +46,5 @@ impl Assessment {
             .sorted_by_key(|(rank, _)| *rank)
             .map(|(_, start)| start)
             .collect()
-    }
-
-    pub fn jobs(&self) -> Vec<Job> {
-        let places: FxHashMap<_, _> = self
-            .items
-            .iter()
-            .zip(0..)
-            .map(|(it, place)| (&it.name, place))
-            .collect();
-        let assignees = self.items.iter().filter_map(|it| it.assignee.as_ref());
-        let people: FxHashMap<_, _> = assignees.map(|name| name.to_lowercase()).zip(0..).collect();
-        let job = |item: &Item| Job {
-            after: item
-                .after
-                .iter()
-                .filter_map(|name| places.get(name).copied())
-                .collect(),
-            is_started: item.status == Status::InProgress,
-            person: item
-                .assignee
-                .as_ref()
-                .map(|name| people[&name.to_lowercase()]),
-            estimate: item.estimate,
-        };
-        let mut jobs = self.items.iter().map(job).collect_vec();
-        let mut order = Graph::<(), ()>::new();
-        let nodes = jobs.iter().map(|_| order.add_node(())).collect_vec();
-        for (job, &node) in jobs.iter().zip(&nodes) {
-            order.extend_with_edges(job.after.iter().map(|&earlier| (nodes[earlier], node, ())));
-        }
-        // A stacked task waits for the one below it, unless the user's own order says otherwise.
-        for pair in &self.pairs {
-            let (lower, upper) = match pair.merge {
-                Some(Merge::RightOnLeft) => (pair.left, pair.right),
-                Some(Merge::LeftOnRight) => (pair.right, pair.left),
-                _ => continue,
-            };
-            if !jobs[upper].is_started
-                && !has_path_connecting(&order, nodes[upper], nodes[lower], None)
-            {
-                order.add_edge(nodes[lower], nodes[upper], ());
-                jobs[upper].after.push(lower);
-            }
-        }
-        jobs
-    }
-
-    /// For each two tasks, the cost of running them together. A sure conflict costs double.
-    pub fn risks(&self) -> Vec<Vec<f32>> {
-        let mut risks = vec![vec![0.0; self.items.len()]; self.items.len()];
-        for pair in &self.pairs {
-            let risk = pair.risk()
-                * if pair.verdict == Verdict::Conflict {
-                    2.0
-                } else {
-                    1.0
-                };
-            (risks[pair.left][pair.right], risks[pair.right][pair.left]) = (risk, risk);
-        }
-        risks
     }
 }

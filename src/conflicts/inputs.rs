@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use globset::Glob;
 use itertools::Itertools;
 
-use super::{Item, Status, backlog, branches, check_count, names};
+use super::{Item, backlog, branches, check_count, names};
 use crate::{
     base::{
         diagnostic::{Diagnostic, DiagnosticKind},
@@ -34,10 +34,9 @@ impl Inputs {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Item>> {
         check_count(self.tasks.len())?;
-        let mut items = self
-            .backlog
-            .as_ref()
-            .map_or(Ok(Vec::new()), |path| backlog::read(path, resolver))?;
+        let mut items = self.backlog.as_ref().map_or(Ok(Vec::new()), |path| {
+            backlog::read(path, resolver, diagnostics)
+        })?;
         for typed in &self.tasks {
             items.push(Item::new(
                 typed,
@@ -78,6 +77,7 @@ impl Inputs {
         if self.branches {
             branches::add(&mut items, resolver, self.stale_days, diagnostics)?;
         }
+        backlog::join_branches(&mut items);
         check_count(items.len())?;
         names::respell_after(&mut items);
         names::check(&items)?;
@@ -93,13 +93,6 @@ impl Inputs {
                 bail!("{}: {diagnostic}", item.place);
             }
         }
-        let done = items
-            .extract_if(.., |item| item.status == Status::Done)
-            .map(|item| item.name)
-            .collect_vec();
-        items
-            .iter_mut()
-            .for_each(|item| item.after.retain(|name| !done.contains(name)));
         Ok(items)
     }
 }

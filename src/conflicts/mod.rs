@@ -4,7 +4,9 @@ mod advice;
 mod assessment;
 pub mod backlog;
 mod branches;
+mod contested;
 mod forecast;
+mod groups;
 mod inputs;
 mod names;
 mod pair;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 pub use advice::Start;
 use anyhow::{Result, ensure};
 pub use assessment::Assessment;
+pub use contested::{Claim, ContestedFile};
 pub use forecast::Forecast;
 pub use inputs::Inputs;
 pub use pair::{Merge, Pair, SharedFile, Verdict};
@@ -45,6 +48,8 @@ pub struct Item {
     pub after: Vec<String>,
     /// Known to change.
     pub files: Vec<Arc<str>>,
+    /// Only a task of a backlog has one.
+    pub ticket: Option<backlog::Ticket>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -67,6 +72,7 @@ impl Item {
             estimate: None,
             after: Vec::new(),
             files: Vec::new(),
+            ticket: None,
         }
     }
 

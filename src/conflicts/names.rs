@@ -11,9 +11,13 @@ use crate::{
     graph::{self, Graph},
 };
 
+/// A name without its letter case, its kind of space and its form of accent.
+pub fn folded(name: &str) -> String {
+    name.nfkc().flat_map(char::to_lowercase).collect()
+}
+
 /// Lets `after` differ from the one name that it fits in letter case, kind of space or form of accent.
 pub fn respell_after(items: &mut [Item]) {
-    let folded = |name: &str| name.nfkc().flat_map(char::to_lowercase).collect::<String>();
     let names = items
         .iter()
         .map(|it| it.name.clone())

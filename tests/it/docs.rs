@@ -16,6 +16,7 @@ fn docs_show_real_output() {
         "README.md",
         "docs/interface.md",
         "docs/conflicts.md",
+        "docs/plan.md",
         "docs/evaluate.md",
         "docs/configuration.md",
     ] {
@@ -40,10 +41,10 @@ fn docs_show_real_output() {
     }
 }
 
-/// A `console` block gets today's output. A `yaml NAME` block is saved under that name, and must be readable.
+/// A `console` block gets today's output. A block such as `yaml NAME` is saved under that name.
 fn rerun(project: &Project, block: &str) -> String {
     let (language, content) = block.split_once('\n').unwrap();
-    if let Some(name) = language.strip_prefix("yaml ") {
+    if let Some(("yaml" | "csv" | "markdown", name)) = language.split_once(' ') {
         project.write(&format!("//- {name}\n{content}"));
         project.text(&["steps"]);
     }

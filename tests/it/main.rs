@@ -26,6 +26,7 @@ mod evaluate;
 #[cfg(feature = "gui")]
 mod heat_map;
 mod other_steps;
+mod planning;
 mod project;
 mod rails_oracle;
 mod rendering;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     base::diagnostic::Diagnostic,
-    conflicts::{Assessment, Merge, Pair, SharedFile, Start, Status, Verdict},
+    conflicts::{Assessment, ContestedFile, Merge, Pair, SharedFile, Start, Status, Verdict},
     predict::Predicted,
     repo::git::Conflict,
 };
@@ -16,6 +16,7 @@ pub struct Document<'a> {
     pairs: Vec<NamedPair<'a>>,
     tasks: Vec<TaskEntry<'a>>,
     start_now: Vec<StartEntry<'a>>,
+    contested: Vec<ContestedFile<'a>>,
     diagnostics: &'a [Diagnostic],
 }
 
@@ -83,6 +84,7 @@ impl<'a> Document<'a> {
             pairs: assessment.pairs.iter().map(pair).collect(),
             tasks: (0..items.len()).map(task).collect(),
             start_now: assessment.start_now().into_iter().map(start).collect(),
+            contested: assessment.contested_files(),
             diagnostics: &assessment.diagnostics,
         }
     }

@@ -2,7 +2,7 @@
 
 mod document;
 mod heat_map;
-mod tables;
+pub(super) mod tables;
 
 use std::path::PathBuf;
 
@@ -13,6 +13,7 @@ use super::{
     Outcome,
     options::{Global, MethodOptions, TaskOptions},
     output::{self, Format},
+    page,
     phrases::count,
 };
 use crate::{
@@ -55,7 +56,8 @@ pub struct InputOptions {
     #[arg(long, value_name = "GLOB")]
     tags: Vec<String>,
 
-    /// A YAML list of branches, Gherkin texts and tickets
+    /// Tasks as YAML, a CSV export of Jira or Linear, the JSON of gh or glab, or a Markdown list; - is
+    /// standard input
     #[arg(long, value_name = "FILE")]
     backlog: Option<PathBuf>,
 
@@ -123,7 +125,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         Json => output::json(&document::Document::new(&assessment)),
         Csv => output::text(&tables::csv(&assessment)),
         Dot => output::text(&heat_map::dot(&assessment)),
-        Html => output::text(&heat_map::page(&assessment)?),
+        Html => output::text(&page::with_default_plan(&assessment)?),
         format => output::text(&tables::report(&assessment, format)),
     }?;
     Ok(arguments.fail_on.map_or(Outcome::Answered, |gate| {

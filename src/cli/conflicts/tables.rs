@@ -6,6 +6,7 @@ use crate::{
     cli::{
         output::{self, Format, Table},
         phrases::{count, percent},
+        plan::tables::contested_paragraph,
     },
     conflicts::{Assessment, Merge, Pair, SharedFile, Verdict},
 };
@@ -78,6 +79,7 @@ pub fn report(assessment: &Assessment, format: Format) -> String {
     [
         text,
         against_main(assessment, format),
+        contested_paragraph(assessment, format),
         start_now(assessment, format),
     ]
     .concat()
@@ -234,7 +236,7 @@ fn place(path: &str, lines: &[[usize; 2]]) -> String {
 }
 
 /// The first of a list, and how many more there are.
-fn some(most: usize, mut all: impl Iterator<Item = String>) -> String {
+pub fn some(most: usize, mut all: impl Iterator<Item = String>) -> String {
     let first = all.by_ref().take(most).join(", ");
     match all.count() {
         0 => first,

@@ -1,17 +1,10 @@
 //! Arranges tasks into rounds in which little overlaps. It knows tasks only by number.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
-/// What a plan must respect of one task.
-#[derive(Clone, Default)]
-pub struct Job {
-    /// The tasks that must be in earlier rounds. They form no cycle.
-    pub after: Vec<usize>,
-    pub is_started: bool,
-    /// Two tasks of one person are never put in one round, unless both are started.
-    pub person: Option<usize>,
-    pub estimate: Option<f32>,
-}
+use super::{Job, search};
 
 pub struct Problem<'a> {
     pub jobs: &'a [Job],
@@ -24,6 +17,8 @@ pub type Rounds = Vec<Vec<usize>>;
 
 /// What it costs to pair a long task with a short one, whose worker then waits, against a sure overlap.
 const IDLE_COST: f32 = 0.05;
+/// How many swaps are tried for each task, shared among the workers because a swap costs more with each.
+const SWAPS_FOR_EACH_TASK: usize = 3_000;
 
 impl Problem<'_> {
     /// The rounds that taking tasks in the order given makes.
@@ -33,22 +28,19 @@ impl Problem<'_> {
 
     /// Rounds that are as full as precedence allows, with the least risk that a seeded search finds.
     pub fn best(&self) -> Rounds {
-        let chains = self.chain_lengths();
-        let starts = [
-            self.in_order(),
-            self.fill(|task| (std::cmp::Reverse(chains[task]), task)),
-        ];
-        let start = starts.into_iter().min_by_key(Vec::len).unwrap_or_default();
+        let chains = search::chain_lengths(self.jobs, |_| 1);
+        let longest_chain_first = self.fill(|task| (Reverse(chains[task]), task));
+        let start = std::cmp::min_by_key(self.in_order(), longest_chain_first, Vec::len);
+        let badness = |rounds: &Rounds| (rounds.len(), self.total(rounds, Self::cost));
         let mut best = start.clone();
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..4 {
+        for _ in 0..search::RESTARTS {
             let found = self.anneal(start.clone(), &mut random);
-            // Swaps can leave a task waiting beside a free worker.
-            let places = places(&found, self.jobs.len());
-            let found = self.fill(|task| (places[task], task));
-            if (found.len(), self.total(&found, Self::cost))
-                < (best.len(), self.total(&best, Self::cost) - 1e-6)
-            {
+            // Swaps can leave a task waiting beside a free worker, so the rounds are filled again.
+            let round_of = round_of_each(&found, self.jobs.len());
+            let found = self.fill(|task| (round_of[task], task));
+            let (count, cost) = badness(&found);
+            if (count, cost + search::LEAST_GAIN) < badness(&best) {
                 best = found;
             }
         }
@@ -76,24 +68,30 @@ impl Problem<'_> {
         self.risks[a][b] + IDLE_COST * imbalance
     }
 
+    /// Two tasks of one person are never put in one round, unless both are started.
     fn can_share(&self, a: usize, b: usize) -> bool {
         let (a, b) = (&self.jobs[a], &self.jobs[b]);
         a.person.is_none() || a.person != b.person || a.is_started && b.is_started
     }
 
-    /// Fills each round with the first tasks by `key` that are ready, started ones before the rest.
+    /// Fills each round with the tasks that are ready, by their turn and then by `key`.
     fn fill<K: Ord>(&self, key: impl Fn(usize) -> K) -> Rounds {
         let mut waiting = (0..self.jobs.len())
-            .sorted_by_key(|&task| (!self.jobs[task].is_started, key(task)))
+            .sorted_by_key(|&task| (self.jobs[task].turn(), key(task)))
             .collect_vec();
         let (mut rounds, mut is_done) = (Rounds::new(), vec![false; self.jobs.len()]);
         while !waiting.is_empty() {
             let mut round = Vec::new();
             waiting.retain(|&task| {
                 let fits = round.len() < self.workers
-                    && self.jobs[task].after.iter().all(|&it| is_done[it])
-                    && round.iter().all(|&it| self.can_share(task, it));
-                round.extend(fits.then_some(task));
+                    && self.jobs[task]
+                        .after
+                        .iter()
+                        .all(|&earlier| is_done[earlier])
+                    && round.iter().all(|&other| self.can_share(task, other));
+                if fits {
+                    round.push(task);
+                }
                 !fits
             });
             assert!(
@@ -106,69 +104,50 @@ impl Problem<'_> {
         rounds
     }
 
-    /// For each task, the longest chain of tasks that wait for it.
-    fn chain_lengths(&self) -> Vec<usize> {
-        let mut lengths = vec![0; self.jobs.len()];
-        for task in self.in_order().into_iter().flatten().rev() {
-            self.jobs[task]
-                .after
-                .iter()
-                .for_each(|&it| lengths[it] = lengths[it].max(lengths[task] + 1));
-        }
-        lengths
-    }
-
     /// Swaps tasks between rounds, accepting worse plans ever more rarely.
     fn anneal(&self, mut rounds: Rounds, random: &mut fastrand::Rng) -> Rounds {
+        if rounds.len() < 2 {
+            return rounds;
+        }
         let count = self.jobs.len();
-        let mut places = places(&rounds, count);
-        let mut before = vec![Vec::new(); count];
-        self.jobs
-            .iter()
-            .enumerate()
-            .for_each(|(task, job)| job.after.iter().for_each(|&it| before[it].push(task)));
-        let steps = if rounds.len() < 2 {
-            0
-        } else {
-            count * 3_000 / self.workers.clamp(3, 30)
-        };
+        let mut round_of = round_of_each(&rounds, count);
+        let mut followers = vec![Vec::new(); count];
+        for (task, job) in self.jobs.iter().enumerate() {
+            job.after
+                .iter()
+                .for_each(|&earlier| followers[earlier].push(task));
+        }
+        let steps = count * SWAPS_FOR_EACH_TASK / self.workers.clamp(3, 30);
         for step in 0..steps {
             let (a, b) = (random.usize(..count), random.usize(..count));
-            let (round_a, round_b) = (places[a], places[b]);
+            let (round_a, round_b) = (round_of[a], round_of[b]);
             let fits = |task: usize, round: usize, leaving: usize| {
-                self.jobs[task]
-                    .after
-                    .iter()
-                    .all(|&it| places[it] < round && it != leaving)
-                    && before[task]
-                        .iter()
-                        .all(|&it| places[it] > round && it != leaving)
-                    && rounds[round]
-                        .iter()
-                        .all(|&it| it == leaving || self.can_share(task, it))
+                let stays_before = |&other: &usize| round_of[other] < round && other != leaving;
+                let stays_after = |&other: &usize| round_of[other] > round && other != leaving;
+                let may_share = |&other: &usize| other == leaving || self.can_share(task, other);
+                self.jobs[task].after.iter().all(stays_before)
+                    && followers[task].iter().all(stays_after)
+                    && rounds[round].iter().all(may_share)
             };
             if round_a == round_b
-                || self.jobs[a].is_started != self.jobs[b].is_started
+                || self.jobs[a].turn() != self.jobs[b].turn()
                 || !fits(a, round_b, b)
                 || !fits(b, round_a, a)
             {
                 continue;
             }
             let change = |round: usize, leaving: usize, coming: usize| -> f32 {
-                rounds[round]
-                    .iter()
-                    .filter(|&&it| it != leaving)
-                    .map(|&it| self.cost(coming, it) - self.cost(leaving, it))
+                let staying = rounds[round].iter().filter(|&&task| task != leaving);
+                staying
+                    .map(|&task| self.cost(coming, task) - self.cost(leaving, task))
                     .sum()
             };
-            let temperature = 0.1 * 0.005_f32.powf(step as f32 / steps as f32);
-            if change(round_a, a, b) + change(round_b, b, a) <= -temperature * random.f32().ln() {
+            let change = change(round_a, a, b) + change(round_b, b, a);
+            if search::accepts(change, step, steps, random) {
                 for (round, leaving, coming) in [(round_a, a, b), (round_b, b, a)] {
-                    rounds[round]
-                        .iter_mut()
-                        .filter(|it| **it == leaving)
-                        .for_each(|it| *it = coming);
-                    places[coming] = round;
+                    rounds[round].retain(|&task| task != leaving);
+                    rounds[round].push(coming);
+                    round_of[coming] = round;
                 }
             }
         }
@@ -176,14 +155,12 @@ impl Problem<'_> {
     }
 }
 
-/// The round of each task.
-fn places(rounds: &Rounds, count: usize) -> Vec<usize> {
-    let mut places = vec![0; count];
-    rounds
-        .iter()
-        .enumerate()
-        .for_each(|(place, round)| round.iter().for_each(|&task| places[task] = place));
-    places
+pub fn round_of_each(rounds: &Rounds, count: usize) -> Vec<usize> {
+    let mut round_of = vec![0; count];
+    for (index, round) in rounds.iter().enumerate() {
+        round.iter().for_each(|&task| round_of[task] = index);
+    }
+    round_of
 }
 
 #[cfg(test)]
@@ -207,8 +184,8 @@ mod tests {
             let job = |task: usize| Job {
                 after: (0..task).filter(|_| random.u8(..6) == 0).collect(),
                 is_started: random.u8(..6) == 0,
-                person: Some(random.usize(..6)).filter(|&it| it < 2),
-                estimate: None,
+                person: Some(random.usize(..6)).filter(|&person| person < 2),
+                ..Job::default()
             };
             let jobs = (0..count).map(job).collect_vec();
             let problem = Problem {
@@ -217,7 +194,7 @@ mod tests {
                 workers,
             };
             let (rounds, in_order) = (problem.best(), problem.in_order());
-            let places = places(&rounds, count);
+            let places = round_of_each(&rounds, count);
 
             assert_eq!(
                 rounds.iter().flatten().copied().sorted().collect_vec(),
@@ -229,10 +206,10 @@ mod tests {
             );
             for (task, job) in jobs.iter().enumerate() {
                 let could_join = |place: usize| {
-                    job.after.iter().all(|&it| places[it] < place)
+                    job.after.iter().all(|&earlier| places[earlier] < place)
                         && rounds[place]
                             .iter()
-                            .all(|&it| it == task || problem.can_share(task, it))
+                            .all(|&other| other == task || problem.can_share(task, other))
                 };
                 assert!(could_join(places[task]) && rounds[places[task]].len() <= workers);
                 assert!(

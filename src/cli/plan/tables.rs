@@ -1,0 +1,288 @@
+//! A plan and the contested files, for a terminal, a comment or a spreadsheet.
+
+use itertools::Itertools;
+
+use crate::{
+    cli::{
+        conflicts::tables::{chance, file, name, some},
+        output::{self, Format, Table},
+        phrases::{count, percent},
+    },
+    conflicts::{
+        Assessment, Claim, Status, Verdict,
+        plan::{
+            Arrangement, Assignment, Assignments, KeptApart, Plan, Queue, RiskyPair, Round,
+            TaskName,
+        },
+    },
+};
+
+/// So that a report stays short. The JSON and the page have all of each.
+const MOST_ROWS: usize = 10;
+const MOST_NAMES: usize = 6;
+const MOST_PAIRS_OF_A_ROUND: usize = 3;
+
+pub fn report(assessment: &Assessment, plan: &Plan<'_>, format: Format) -> String {
+    let paragraphs = match &plan.arrangement {
+        Arrangement::Rounds { rounds, .. } => vec![rounds_table(assessment, rounds).render(format)],
+        Arrangement::People(assignments) => vec![
+            people_table(assignments).render(format),
+            others(&assignments.others, format),
+            kept_apart(&assignments.kept_apart, format),
+            to_watch(&assignments.watch, format),
+        ],
+    };
+    let closing = [
+        contested_files(assessment, format),
+        output::line(format, &summary(plan)),
+    ];
+    let paragraphs = paragraphs.into_iter().chain(closing);
+    paragraphs.filter(|text| !text.is_empty()).join("\n")
+}
+
+pub fn csv(assessment: &Assessment, plan: &Plan<'_>) -> String {
+    let assignments = match &plan.arrangement {
+        Arrangement::Rounds { rounds, .. } => {
+            return rounds_table(assessment, rounds).render(Format::Csv);
+        }
+        Arrangement::People(assignments) => assignments,
+    };
+    let mut table = Table::new(["person", "order", "task", "title", "status", "start", "end"]);
+    for queue in assignments.people.iter().chain(&assignments.others) {
+        for (task, order) in queue.tasks.iter().zip(1..) {
+            let is_started = task.status == Status::InProgress;
+            table.row([
+                queue.name.as_deref().unwrap_or_default(),
+                &format!("{order}"),
+                task.name.name,
+                task.title.unwrap_or_default(),
+                if is_started { "in_progress" } else { "waiting" },
+                &task.start.to_string(),
+                &task.end.to_string(),
+            ]);
+        }
+    }
+    table.render(Format::Csv)
+}
+
+/// How the plan compares with taking the tasks in the order given.
+pub fn summary(plan: &Plan<'_>) -> String {
+    let [length, length_in_order] = match &plan.arrangement {
+        Arrangement::Rounds {
+            rounds,
+            rounds_in_order,
+        } => [rounds.len(), *rounds_in_order].map(|rounds| count(rounds, "round")),
+        Arrangement::People(assignments) => {
+            let unit = if assignments.has_estimates {
+                "day"
+            } else {
+                "turn"
+            };
+            [assignments.length, assignments.length_in_order].map(|length| {
+                format!(
+                    "{} {unit}{}",
+                    short(length),
+                    if length == 1.0 { "" } else { "s" }
+                )
+            })
+        }
+    };
+    let doubt = match plan.unknown_pairs {
+        0 => String::new(),
+        pairs => format!(
+            " That has a guess for {} of unknown risk.",
+            count(pairs, "pair")
+        ),
+    };
+    format!(
+        "Expected overlapping pairs: {:.2} in {length}, against {:.2} in {length_in_order} in the order \
+         given.{doubt}",
+        plan.risk, plan.risk_in_order
+    )
+}
+
+/// A number of days, to the nearest tenth.
+fn short(days: f64) -> f64 {
+    (days * 10.0).round() / 10.0
+}
+
+fn rounds_table(assessment: &Assessment, rounds: &[Round<'_>]) -> Table {
+    let label = |task: &TaskName<'_>| match assessment.items[task.item].status {
+        Status::InProgress => format!("{} (in progress)", task.name),
+        _ => task.name.to_owned(),
+    };
+    let watched = |pair: &RiskyPair<'_>| {
+        let doubt = if pair.verdict == Verdict::Unknown {
+            " (unknown)"
+        } else {
+            ""
+        };
+        format!("{} with {}{doubt}", pair.left.name, pair.right.name)
+    };
+    let mut table = Table::new(["Round", "Tasks", "Overlaps", "Watch"]);
+    for (number, round) in (1..).zip(rounds) {
+        table.row([
+            number.to_string(),
+            round.tasks.iter().map(label).join(", "),
+            format!("{:.2}", round.risk),
+            round
+                .watch
+                .iter()
+                .take(MOST_PAIRS_OF_A_ROUND)
+                .map(watched)
+                .join("; "),
+        ]);
+    }
+    table
+}
+
+fn people_table(assignments: &Assignments<'_>) -> Table {
+    let heading = if assignments.has_estimates {
+        "Days"
+    } else {
+        "Turn"
+    };
+    let mut table = Table::new(["Person", heading, "Task", "Note"]);
+    for queue in &assignments.people {
+        let person = queue.name.as_deref().unwrap_or_default();
+        if queue.tasks.is_empty() {
+            table.row([person, "", "", "nothing to do"]);
+        }
+        for (index, task) in queue.tasks.iter().enumerate() {
+            table.row([
+                if index == 0 { person } else { "" },
+                &when(task, assignments.has_estimates),
+                &[task.name.name].into_iter().chain(task.title).join(" "),
+                &note(task),
+            ]);
+        }
+    }
+    table
+}
+
+/// The days that a task takes, or its turn if there are no estimates to count days by.
+pub fn when(task: &Assignment<'_>, has_estimates: bool) -> String {
+    if has_estimates {
+        format!("{}-{}", short(task.start), short(task.end))
+    } else {
+        task.end.to_string()
+    }
+}
+
+pub fn note(task: &Assignment<'_>) -> String {
+    let progress = match (task.status, task.branch) {
+        (Status::InProgress, Some(branch)) => Some(format!("in progress on {branch}")),
+        (Status::InProgress, None) => Some("in progress".to_owned()),
+        _ => None,
+    };
+    let earlier = task.waits_for.iter().map(|earlier| earlier.name.to_owned());
+    let waits =
+        (!task.waits_for.is_empty()).then(|| format!("after {}", some(MOST_NAMES, earlier)));
+    progress.into_iter().chain(waits).join(", ")
+}
+
+fn others(queues: &[Queue<'_>], format: Format) -> String {
+    let line = |status: Status, title: &str| {
+        let tasks = queues.iter().flat_map(|queue| {
+            let owner = queue.name.as_deref().unwrap_or("no owner");
+            let tasks = queue.tasks.iter().filter(move |task| task.status == status);
+            tasks.map(move |task| format!("{} ({owner})", task.name.name))
+        });
+        let names = some(MOST_NAMES, tasks);
+        (!names.is_empty()).then(|| output::line(format, &format!("{title}: {names}")))
+    };
+    let lines = [
+        line(Status::InProgress, "In progress outside these people"),
+        line(Status::Waiting, "Assigned outside these people"),
+    ];
+    lines.into_iter().flatten().join("\n")
+}
+
+fn kept_apart(pairs: &[KeptApart<'_>], format: Format) -> String {
+    let row = |apart: &KeptApart<'_>| {
+        let RiskyPair { left, right, .. } = apart.pair;
+        let second = if apart.first.item == left.item {
+            right
+        } else {
+            left
+        };
+        let tasks = format!("{}, then {}", apart.first.name, second.name);
+        [tasks, how(apart), why(&apart.pair)]
+    };
+    first_rows(["Kept apart", "How", "Why"], pairs.iter().map(row), format)
+}
+
+pub fn how(apart: &KeptApart<'_>) -> String {
+    match &apart.person {
+        Some(person) => format!("both go to {person}"),
+        None => "not at the same time".to_owned(),
+    }
+}
+
+fn to_watch(pairs: &[RiskyPair<'_>], format: Format) -> String {
+    let row = |pair: &RiskyPair<'_>| {
+        [
+            format!("{} with {}", pair.left.name, pair.right.name),
+            why(pair),
+        ]
+    };
+    first_rows(
+        ["Still at the same time", "Why to watch"],
+        pairs.iter().map(row),
+        format,
+    )
+}
+
+pub fn why(pair: &RiskyPair<'_>) -> String {
+    let verdict = match pair.verdict {
+        Verdict::Unknown => return "their risk is unknown".to_owned(),
+        Verdict::Likely => format!("{} overlap", chance(pair.probability)),
+        known => name(known).to_owned(),
+    };
+    match pair.files.first() {
+        Some(worst) => format!("{verdict}: {}", file(worst)),
+        None => verdict,
+    }
+}
+
+/// The contested files as a paragraph that follows another, or nothing if there are none.
+pub fn contested_paragraph(assessment: &Assessment, format: Format) -> String {
+    match contested_files(assessment, format) {
+        table if table.is_empty() => table,
+        table => format!("\n{table}"),
+    }
+}
+
+fn contested_files(assessment: &Assessment, format: Format) -> String {
+    let claim = |claim: &Claim<'_>| match claim.probability {
+        1.0 => claim.name.to_owned(),
+        chance => format!("{} ({})", claim.name, percent(chance)),
+    };
+    let files = assessment.contested_files();
+    let rows = files.iter().map(|file| {
+        [
+            file.path.to_owned(),
+            some(MOST_NAMES, file.tasks.iter().map(claim)),
+        ]
+    });
+    first_rows(["Contested file", "Tasks that may change it"], rows, format)
+}
+
+/// A table of the first rows with a count of the rest, or nothing if there are no rows.
+fn first_rows<const N: usize>(
+    header: [&str; N],
+    rows: impl ExactSizeIterator<Item = [String; N]>,
+    format: Format,
+) -> String {
+    let (mut table, total) = (Table::new(header), rows.len());
+    rows.take(MOST_ROWS).for_each(|row| table.row(row));
+    match total {
+        0 => String::new(),
+        1..=MOST_ROWS => table.render(format),
+        _ => format!(
+            "{}\n{} more are in --format html and json.\n",
+            table.render(format),
+            total - MOST_ROWS
+        ),
+    }
+}
