@@ -5,8 +5,9 @@ mod find;
 mod path;
 
 use globset::GlobSet;
+pub use path::is_html_view;
+use path::is_template;
 pub use path::{file_name, folder, is_feature, stem};
-use path::{is_html_view, is_template};
 
 /// Every folder here ends in a slash, and the repository's top is the empty string.
 #[derive(Clone, Default)]
