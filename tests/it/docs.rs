@@ -19,6 +19,7 @@ fn docs_show_real_output() {
         "docs/plan.md",
         "docs/evaluate.md",
         "docs/configuration.md",
+        "docs/rails.md",
     ] {
         let (project, written) = (Project::demo(), fs::read_to_string(top.join(page)).unwrap());
         // Every other piece between fences is a block of code.

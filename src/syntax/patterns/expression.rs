@@ -1,4 +1,8 @@
 //! Turns Cucumber expressions and old string patterns into Ruby regexes.
+//!
+//! The `cucumber-expressions` crate is not used. It compiles each expression at once with the `regex`
+//! crate, while a project's parameter types are Ruby regexes, with look-around and back-references,
+//! and most patterns must never be compiled at all. Its parser alone would replace little of this file.
 
 use std::{mem, str::Chars};
 

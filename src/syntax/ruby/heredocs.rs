@@ -12,6 +12,8 @@ pub struct Heredocs<'tree> {
     /// The first opening that stands inside the body of another heredoc. The parser misreads the
     /// file from there on, and reports no error.
     pub nested: Option<Node<'tree>>,
+    /// Whether some heredoc runs to the end of the file, and so may be no heredoc at all.
+    pub has_unterminated: bool,
 }
 
 impl<'tree> Heredocs<'tree> {
@@ -36,6 +38,8 @@ impl<'tree> Heredocs<'tree> {
             }
             if let Some(body) = body_at(root, bodies_of_line.end) {
                 bodies_of_line.end = body.end_byte();
+                heredocs.has_unterminated |= body.end_byte() == source.len()
+                    && terminator(source, opening, body.start_byte()).is_none();
                 heredocs.bodies.insert(opening.id(), body);
             } else if let Some(last_line) = terminator(source, opening, bodies_of_line.end) {
                 // A body that holds another heredoc may be part of an error in the tree.

@@ -22,7 +22,7 @@ fn calls(source: &str) -> Vec<String> {
 
 /// Pairs of a newer form and an older one with the same meaning on the same lines.
 #[rustfmt::skip]
-const SAME: [(&str, &str); 22] = [
+const SAME: [(&str, &str); 26] = [
     ("def a(&)\n  x.walk list, &\nend", "def a(&b)\n  x.walk(list, &b)\nend"),
     ("def a(&)\n  walk & # on\nend", "def a(&b)\n  walk(&b)\nend"),
     ("def a(&)\n  walk(\n    list,\n    &\n  )\nend", "def a(&b)\n  walk(\n    list,\n    &b\n  )\nend"),
@@ -44,6 +44,10 @@ const SAME: [(&str, &str); 22] = [
     ("a(<<~A,\n  #{b}\nA\n  <<~B, <<~C)\n  #{c}\nB\n  #{d}\nC", "a(\"\n  #{b}\n\",\n  \"\n  #{c}\n\", \"\n  #{d}\n\")"),
     ("a { it.b }; c { _1.d(_2) }", "a { |x| x.b }; c { |x, y| x.d(y) }"),
     ("a(&:b)", "a { |x| x.b }"),
+    ("def a(total)\n  b(total /2)\nend", "def a(total)\n  b(total / 2)\nend"),
+    ("list = a\nlist <<item\nb", "list = a\nlist << item\nb"),
+    ("a = ->(b; c) { c = d(b) }", "a = ->(b) { c = d(b) }"),
+    ("def !@\n  a\nend", "def !\n  a\nend"),
     ("alias a b", "alias_method :a, :b"),
 ];
 

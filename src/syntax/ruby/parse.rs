@@ -6,6 +6,7 @@
 use std::{borrow::Cow, cell::RefCell, iter::successors, ops::Range, sync::LazyLock};
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Parser, Tree};
 
 use super::heredocs::{Heredocs, end_of_line, terminator};
@@ -35,9 +36,9 @@ impl<'a> Parsed<'a> {
     pub fn of(source: &'a str) -> Self {
         let mut parsed = Self::as_written(source.into());
         for _ in 0..MAX_PASSES {
-            let length = parsed.source.len();
+            let before = parsed.source.clone();
             parsed = parsed.in_older_ruby();
-            if parsed.source.len() == length
+            if parsed.source == before
                 || !parsed.has_error() && parsed.nested_heredoc_as_string().is_none()
             {
                 break;
@@ -60,6 +61,14 @@ impl<'a> Parsed<'a> {
         }
         if parsed.has_error() {
             let edits = parsed.named_anonymous_arguments();
+            parsed = parsed.edited(edits);
+        }
+        if parsed.has_error() || parsed.heredocs().has_unterminated {
+            let edits = parsed.spaced_operators_after_variables();
+            parsed = parsed.edited(edits);
+        }
+        if parsed.has_error() {
+            let edits = parsed.without_rare_marks();
             parsed = parsed.edited(edits);
         }
         if parsed.has_error() || has_ambiguous_endless_body(&parsed.source) {
@@ -86,6 +95,10 @@ impl<'a> Parsed<'a> {
 
     fn has_error(&self) -> bool {
         self.tree.root_node().has_error()
+    }
+
+    fn heredocs(&self) -> Heredocs<'_> {
+        Heredocs::find(self.tree.root_node(), &self.source)
     }
 
     /// Applies the edits and parses again. An edit that overlaps an earlier one is left out.
@@ -127,7 +140,7 @@ impl<'a> Parsed<'a> {
     /// moves down to the line of its terminator.
     fn nested_heredoc_as_string(&self) -> Option<Edit> {
         let source = &*self.source;
-        let opening = Heredocs::find(self.tree.root_node(), source).nested?;
+        let opening = self.heredocs().nested?;
         let written = &source[opening.byte_range()];
         let body_start = end_of_line(source, opening.end_byte());
         let terminator = terminator(source, opening, body_start)?;
@@ -198,6 +211,39 @@ impl<'a> Parsed<'a> {
             }
         }
         edits
+    }
+
+    /// After a variable, `total /2` divides and `list <<item` appends. The parser knows no variables,
+    /// and takes these for the start of a literal unless a space follows the operator.
+    fn spaced_operators_after_variables(&self) -> Vec<Edit> {
+        static BINDING: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?-u)(\w+) *(?:[-+*|]*= |[,|)])"));
+        static OPERATION: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"(?-u)[\s(\[{,=|](\w+) +([/%?]|<<)[\w("']"#));
+        let bindings = BINDING.captures_iter(&self.source);
+        let variables: FxHashSet<_> = bindings
+            .filter_map(|found| Some(found.get(1)?.as_str()))
+            .collect();
+        let mut edits = Vec::new();
+        for found in OPERATION.captures_iter(&self.source) {
+            if let (Some(name), Some(operator)) = (found.get(1), found.get(2))
+                && variables.contains(name.as_str())
+                && self.is_code(name.start())
+            {
+                edits.push(Edit::new(operator.end()..operator.end(), " "));
+            }
+        }
+        edits
+    }
+
+    /// The parser rejects a lambda's own variables, as in `->(a; b) {}`, and the `@` in `def !@`.
+    fn without_rare_marks(&self) -> Vec<Edit> {
+        static MARK: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"-> ?\([^();]*(;[\w, ]*)\)|(?:def |[.:])[!~](@)"));
+        let found = MARK.captures_iter(&self.source);
+        let marks = found.filter_map(|found| found.get(1).or(found.get(2)));
+        let marks = marks.filter(|mark| self.is_code(mark.start()));
+        marks.map(|mark| Edit::new(mark.range(), "")).collect()
     }
 
     /// Since Ruby 3.1, the body of an endless method may be a call without brackets, as in
