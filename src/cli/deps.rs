@@ -32,13 +32,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global.format.require(&[
-        Format::Table,
-        Format::Json,
-        Format::Markdown,
-        Format::Csv,
-        Format::Dot,
-    ])?;
     let workspace = global.workspace()?;
     let app = arguments.revision.app(workspace)?;
     let (found, unknown): (Vec<_>, Vec<_>) = arguments

@@ -20,9 +20,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global
-        .format
-        .require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let report = StepReport::of(&*arguments.revision.app(global.workspace()?)?);
     output::diagnostics(&report.diagnostics);
     if global.format == Format::Json {

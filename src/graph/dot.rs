@@ -23,12 +23,12 @@ pub fn to_dot<N, E>(
     for id in graph.node_indices() {
         dot += &format!("  n{}{};\n", id.index(), list(&node(id)));
     }
-    for it in graph.edge_references() {
+    for reference in graph.edge_references() {
         dot += &format!(
             "  n{} {arrow} n{}{};\n",
-            it.source().index(),
-            it.target().index(),
-            list(&edge(it))
+            reference.source().index(),
+            reference.target().index(),
+            list(&edge(reference))
         );
     }
     dot + "}\n"

@@ -201,7 +201,9 @@ impl Circulation {
                 {
                     Some(Some((next, 0))) if leads_on(next) => path.push(next),
                     Some(_) => tried[node] += 1,
-                    None => _ = path.pop(),
+                    None => {
+                        path.pop();
+                    }
                 }
             }
         }
@@ -238,7 +240,7 @@ mod tests {
                 order
                     .iter()
                     .enumerate()
-                    .map(|(row, it)| costs[row * SIZE + it])
+                    .map(|(row, column)| costs[row * SIZE + column])
                     .sum()
             };
             assert_eq!(

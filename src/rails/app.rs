@@ -135,7 +135,7 @@ impl App {
             .constants
             .ancestors(class)
             .iter()
-            .filter_map(|&it| self.constants.home(it));
+            .filter_map(|&ancestor| self.constants.home(ancestor));
         phrase.is_empty()
             || homes
                 .chain(schema)

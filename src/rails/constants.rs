@@ -65,6 +65,9 @@ impl Constants {
                 .iter()
                 .any(|scope| scope.parent != 0 && scope.name.contains("::"))
         };
+        for (_, ruby) in files.ruby().filter(|(_, ruby)| looks_up(ruby)) {
+            constants.define_plain_scopes(ruby);
+        }
         for (file, ruby) in files.ruby().sorted_by_key(|(_, ruby)| looks_up(ruby)) {
             constants.declare(files, file, ruby);
         }
@@ -81,6 +84,16 @@ impl Constants {
             }
         }
         constants
+    }
+
+    /// Defines the classes and modules of a file that need no lookup, so that any other file finds them.
+    fn define_plain_scopes(&mut self, ruby: &Ruby) {
+        let mut defined = vec![Some(ConstantId::OBJECT)];
+        for scope in ruby.scopes.iter().skip(1) {
+            let needs_lookup = scope.parent != 0 && scope.name.contains("::");
+            let owner = defined[scope.parent].filter(|_| !needs_lookup);
+            defined.push(owner.map(|owner| self.define_within(owner, &scope.name)));
+        }
     }
 
     fn declare(&mut self, files: &Files, file: FileId, ruby: &Ruby) {
@@ -103,13 +116,17 @@ impl Constants {
     }
 
     fn define(&mut self, files: &Files, file: FileId, scope: usize, path: &str) -> ConstantId {
-        let mut owner = match path.split_once("::") {
+        let owner = match path.split_once("::") {
             None => self.of_scope(file, scope),
             Some((head, _)) => self
                 .nesting(files, file, scope)
-                .find(|&it| self.child(it, head).is_some())
+                .find(|&outer| self.child(outer, head).is_some())
                 .unwrap_or(ConstantId::OBJECT),
         };
+        self.define_within(owner, path)
+    }
+
+    fn define_within(&mut self, mut owner: ConstantId, path: &str) -> ConstantId {
         for name in path.split("::").filter(|name| !name.is_empty()) {
             if self.all[owner.0].squashed_name.len() > MAX_NAME {
                 break;
@@ -135,7 +152,8 @@ impl Constants {
         owner
     }
 
-    /// The file named after the constant, or else one that does more than open it as a namespace.
+    /// Chooses the file that counts as declaring a constant: the one named after it, or else one that
+    /// does more than open it as a namespace.
     fn choose_home(&self, files: &Files, constant: &Constant) -> Option<FileId> {
         let rank = |file: FileId, has_content: bool| {
             let (path, area) = (squash(layout::stem(&files[file].path)), files[file].area);
@@ -290,6 +308,7 @@ impl Constants {
         };
         let mut names = path.split("::");
         let first = match names.next().unwrap_or_default() {
+            "Object" if path.contains("::") => Some(ConstantId::OBJECT),
             "" => Some(ConstantId::OBJECT),
             head => (self
                 .nesting(files, file, scope)
@@ -309,7 +328,8 @@ impl Constants {
         self.by_squashed_name.get(&squash(name)).copied()
     }
 
-    /// Itself, and then where Ruby looks next. It ends even where inheritance runs in a circle.
+    /// The constant itself, and then its mixins and superclasses in the order in which Ruby searches
+    /// them. Each occurs once, even where inheritance runs in a circle.
     pub fn ancestors(&self, id: ConstantId) -> &[ConstantId] {
         self.all[id.0].ancestors.get_or_init(|| {
             let (mut found, mut pending) = (Vec::new(), vec![id]);

@@ -174,18 +174,18 @@ impl Inflector {
             without(word, ending)
                 .is_some_and(|stem| !stem.ends_with(|c: char| c == '_' || c.is_alphanumeric()))
         };
-        let still = |ending: &str| {
+        let is_still_uncountable = |ending: &str| {
             self.uncountables
                 .iter()
-                .rfind(|it| it.0 == ending)
-                .is_none_or(|it| it.1)
+                .rfind(|(declared, _)| declared == ending)
+                .is_none_or(|&(_, is_uncountable)| is_uncountable)
         };
         let declared = self.uncountables.iter().map(|(ending, _)| ending.as_str());
         UNCOUNTABLE
             .iter()
             .copied()
             .chain(declared)
-            .any(|ending| ends_word(ending) && still(ending))
+            .any(|ending| ends_word(ending) && is_still_uncountable(ending))
     }
 
     fn push_capitalized(&self, word: &str, result: &mut String) {

@@ -1,6 +1,6 @@
 //! Which steps of a whole suite have no definition, or more than one.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -13,6 +13,7 @@ use crate::{
     rails::layout::Area,
 };
 
+/// The answer of `taiti steps`.
 #[derive(Default, Serialize)]
 pub struct StepReport {
     /// The steps that Cucumber would run, with outlines expanded and backgrounds repeated.
@@ -41,17 +42,16 @@ impl StepReport {
             .iter()
             .filter_map(|(_, file)| Some((file.facts.feature()?, &file.path)))
         {
-            let run = feature
+            let pickles = feature
                 .scenarios
                 .iter()
-                .flat_map(|scenario| feature.pickles(scenario))
-                .flat_map(|pickle| pickle.steps);
-            let distinct = run
-                .inspect(|_| report.total += 1)
-                .map(|step| (step.line, step.text.clone()))
-                .unique()
-                .sorted();
-            steps.extend(distinct.map(|(line, text)| (path, line, text)));
+                .flat_map(|scenario| feature.pickles(scenario));
+            let mut distinct = BTreeSet::new();
+            for step in pickles.flat_map(|pickle| pickle.steps) {
+                report.total += 1;
+                distinct.insert((step.line, step.text.clone()));
+            }
+            steps.extend(distinct.into_iter().map(|(line, text)| (path, line, text)));
         }
         let texts = steps
             .iter()
@@ -69,11 +69,11 @@ impl StepReport {
                 [first, _, ..] if !first.is_guessed => &mut report.ambiguous,
                 _ => continue,
             };
-            let definitions = found.iter().map(|it| {
+            let definitions = found.iter().map(|definition| {
                 format!(
                     "{}:{}",
-                    app.files[it.body.file].path,
-                    app.files.body(it.body).lines.start()
+                    app.files[definition.body.file].path,
+                    app.files.body(definition.body).lines.start()
                 )
             });
             list.push(FaultyStep {

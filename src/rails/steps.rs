@@ -100,9 +100,9 @@ impl StepDefinitions {
         let definition = |(body, source): (BodyId, &Source)| {
             let is_guessed = match source {
                 Source::Regex { source, .. } => source.contains(WILDCARD),
-                Source::Text(text) => vague_types
-                    .iter()
-                    .any(|name| text.contains(&format!("{{{name}}}"))),
+                Source::Text(text) => patterns::custom_parameters(text).any(|name| {
+                    vague_types.contains(&name) || types.iter().all(|defined| defined.name != name)
+                }),
                 Source::Turnip(text) => {
                     is_for_some_scenarios(files, body)
                         || vague_types.iter().any(|name| text.contains(name))
@@ -125,7 +125,7 @@ impl StepDefinitions {
                 from_gems.extend(
                     GEM_STEPS
                         .iter()
-                        .filter(|(gem, _)| required.is_some_and(|it| it.starts_with(gem)))
+                        .filter(|(gem, _)| required.is_some_and(|path| path.starts_with(gem)))
                         .map(|(_, start)| start),
                 );
             });
@@ -146,15 +146,15 @@ impl StepDefinitions {
 
     /// The definitions that match. One that matches only by a wildcard gives way to any that surely does.
     pub fn matches(&self, text: &str) -> Vec<Match> {
-        let found = self.patterns.matches(text).into_iter().map(|it| {
-            let Definition { body, is_guessed } = self.definitions[it.index];
+        let found = self.patterns.matches(text).into_iter().map(|found| {
+            let Definition { body, is_guessed } = self.definitions[found.index];
             Match {
                 body,
-                arguments: it.arguments,
+                arguments: found.arguments,
                 is_guessed,
             }
         });
-        found.min_set_by_key(|it| it.is_guessed)
+        found.min_set_by_key(|found| found.is_guessed)
     }
 
     /// The patterns that were tried and could not be used.

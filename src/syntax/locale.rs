@@ -208,7 +208,7 @@ mod tests {
         locale
             .entries
             .iter()
-            .map(|it| format!("{} {}={}", it.line, it.key, it.text))
+            .map(|entry| format!("{} {}={}", entry.line, entry.key, entry.text))
             .collect()
     }
 

@@ -111,6 +111,7 @@ ParameterType(name: "tree", regexp: FRUITS)
 Given("I pick a {fruit}") { }
 Given("I pick a {tool}") { }
 Given("I pick a {pet}") { }
+Given("I pick a {defined_in_a_loop}") { }
 Given("I plant a {tree}") { }
 Given(Regexp.new("^I rest$")) { }"##;
     let steps = [

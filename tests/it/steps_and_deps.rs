@@ -121,6 +121,25 @@ fn a_compact_class_needs_its_namespace() {
 }
 
 #[test]
+fn a_class_is_needed_by_whatever_adds_to_it() {
+    for user in [
+        "def Tax.rate; end",
+        "class << Tax; end",
+        "Tax::RATE = 1",
+        "Object::Tax",
+    ] {
+        check_deps(user, "//- lib/tax.rb\nclass Tax; end", &["lib/tax.rb"]);
+    }
+}
+
+#[test]
+fn a_compact_class_finds_a_namespace_that_a_later_file_declares() {
+    let others = "//- lib/a.rb\nmodule Post\n  class Rate::Zone; def x; end; end\nend
+//- lib/b.rb\nmodule Post\n  class Rate; end\n  class Rate::Band; end\nend";
+    check_deps("Post::Rate::Zone", others, &["lib/a.rb"]);
+}
+
+#[test]
 fn a_constant_is_found_through_an_alias_or_a_namesake() {
     let others =
         "//- lib/ledger.rb\nclass Ledger; end\n//- lib/ledger/entry.rb\nclass Ledger::Entry; end";

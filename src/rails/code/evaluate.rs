@@ -175,9 +175,9 @@ impl<'a> Evaluation<'a> {
             }
             Expr::Sequence(statements) => self.sequence(statements),
             Expr::Other(parts) => {
-                parts
-                    .iter()
-                    .for_each(|part| _ = self.maybe(|this| this.value(part)));
+                for part in parts {
+                    self.maybe(|this| this.value(part));
+                }
                 Value::Unknown
             }
         }
@@ -204,12 +204,12 @@ impl<'a> Evaluation<'a> {
     fn branches<'e>(&mut self, branches: impl IntoIterator<Item = &'e Expr>) -> Value {
         let mut values = Vec::new();
         for branch in branches {
-            let assigned = branch.items().iter().filter_map(|it| {
-                if let Expr::Assign(it) = it {
-                    Some(&it.0)
-                } else {
-                    None
-                }
+            let assigned = branch.items().iter().filter_map(|statement| {
+                let Expr::Assign(assignment) = statement else {
+                    return None;
+                };
+                let (name, _value) = &**assignment;
+                Some(name)
             });
             let before: Vec<_> = assigned
                 .filter_map(|name| Some((name, self.variables.get(name)?.clone())))
@@ -260,7 +260,7 @@ impl<'a> Evaluation<'a> {
         };
         let groups: Vec<_> = groups
             .into_iter()
-            .map(|group| group.map_or(Value::Nil, |it| Value::Text(it.into())))
+            .map(|group| group.map_or(Value::Nil, |text| Value::Text(text.into())))
             .collect();
         self.variables.extend(
             groups
@@ -321,7 +321,7 @@ impl<'a> Evaluation<'a> {
 }
 
 /// The value of a constant that holds only texts, such as a table of paths.
-fn plain(expr: &Expr) -> Value {
+pub fn plain(expr: &Expr) -> Value {
     match expr {
         Expr::String(text) => Value::Text(text.clone()),
         Expr::Symbol(text) => Value::Symbol(text.clone()),

@@ -36,14 +36,15 @@ impl Code {
             Node::Class(class) => self.class(*class),
             Node::Action(action) => self.action(action),
             Node::Method(name, arity) => {
-                let fits = |&&it: &&BodyId| {
-                    self.app.files[it.file].is_product() && self.app.files.body(it).accepts(*arity)
+                let fits = |&&method: &&BodyId| {
+                    self.app.files[method.file].is_product()
+                        && self.app.files.body(method).accepts(*arity)
                 };
                 self.app
                     .methods(name)
                     .iter()
                     .filter(fits)
-                    .map(|&it| edge(Via::Guess, 0, code(it)))
+                    .map(|&method| edge(Via::Guess, 0, code(method)))
                     .collect()
             }
             Node::Label(text) => self.label(text),
@@ -114,7 +115,7 @@ impl Code {
             edges.extend(
                 parent
                     .as_ref()
-                    .and_then(|it| self.app.factory(it))
+                    .and_then(|name| self.app.factory(name))
                     .map(|parent| edge(Via::Factory, line, code(parent))),
             );
         }

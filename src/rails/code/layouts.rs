@@ -3,6 +3,7 @@
 use super::{
     Code, Node, Value, Via,
     actions::applies_to,
+    evaluate::plain,
     expand::{Edges, code, edge},
     views::ViewLookup,
 };
@@ -116,6 +117,18 @@ impl Code {
     ) -> (Value, Option<Node>) {
         let chooser = match &declaration.call.arguments[0] {
             Expr::String(name) => return (Value::Text(name.clone()), None),
+            Expr::Constant(constant) => {
+                let (name, _line) = &**constant;
+                let (constants, files) = (&self.app.constants, &self.app.files);
+                let constant = constants.resolve(files, declaration.file, declaration.scope, name);
+                let value = constant.and_then(|constant| constants.value(files, constant));
+                return (
+                    value
+                        .map(|(_, _, literal)| plain(literal))
+                        .unwrap_or_default(),
+                    None,
+                );
+            }
             Expr::Bool(false) => return (Value::Bool(false), None),
             Expr::Symbol(method) => self.method_in(&lookup.lineage, method).map(code),
             _ => self.block_of_macro(declaration.file, declaration.scope, declaration.call),

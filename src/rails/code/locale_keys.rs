@@ -17,12 +17,12 @@ impl Evaluation<'_> {
             .first()?
             .alternatives()
             .iter()
-            .flat_map(items);
+            .flat_map(Value::items);
         let mut texts = Vec::new();
         for key in keys.filter_map(Value::text) {
             let mut full_keys = self.full_keys(key, &scope);
             let mut fallback = Value::Unknown;
-            for default in site.option("default").map_or(&[][..], items) {
+            for default in site.option("default").map_or(&[][..], Value::items) {
                 match default {
                     Value::Symbol(key) => full_keys.extend(self.full_keys(key, &scope)),
                     text => {
@@ -168,16 +168,9 @@ impl Evaluation<'_> {
     }
 }
 
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::List(items) => items,
-        other => std::slice::from_ref(other),
-    }
-}
-
 /// A scope, written as a text or as a list.
 fn dotted(scope: &Value) -> String {
-    Value::join(items(scope), ".").into()
+    Value::join(scope.items(), ".").into()
 }
 
 /// Fills in each `%{name}` for which the call gives a known text.

@@ -98,7 +98,7 @@ pub struct Edge {
     pub line: u32,
     /// The text of a link or button.
     pub label: Name,
-    /// How many edges like this one leave the node, of which only one is meant.
+    /// How many candidates a guess had. The code means only one of them.
     pub choices: u32,
 }
 

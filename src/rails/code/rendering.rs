@@ -38,8 +38,9 @@ impl Evaluation<'_> {
         let partial = site.option("partial");
         if let Some(template) = template {
             self.render_each(template, false);
-        } else if let Some(target) = partial.or(site.arguments.first()) {
-            self.render_each(target, partial.is_some() || !in_controller);
+        } else if let (None, Some(target)) = (partial, site.arguments.first()) {
+            // With `partial:`, the hash of options has rendered it already.
+            self.render_each(target, !in_controller);
         }
         if let Some(spacer) = site.option("spacer_template") {
             self.render_each(spacer, true);
@@ -61,7 +62,10 @@ impl Evaluation<'_> {
             return;
         }
         if let Some(partial) = options.get("partial") {
-            self.render_each(partial, true);
+            let format = options
+                .get("formats")
+                .and_then(|formats| formats.items().first()?.exact());
+            self.render_in_format(partial, true, format);
         }
         self.note_stimulus_controllers(options);
     }
@@ -152,18 +156,25 @@ impl Evaluation<'_> {
 
     /// Renders each template or record that `target` may be.
     fn render_each(&mut self, target: &Value, is_partial: bool) {
+        self.render_in_format(target, is_partial, None);
+    }
+
+    fn render_in_format(&mut self, target: &Value, is_partial: bool, format: Option<&str>) {
         let controller = self.rendering_controller();
         let folder = self.own_folder().unwrap_or_default();
         let folder = folder.trim_end_matches("_helper");
         let find = |name: &str| self.code.find_views(controller, folder, name);
         let mut files = Vec::new();
-        for target in target.alternatives() {
-            files.extend(self.in_own_format(match (target, target.text()) {
-                (Value::Instance(class), _) => self.code.partial_of_record(*class, controller),
-                (_, Some(name)) if is_partial => find(&partial_name(name)),
-                (_, Some(name)) => find(layout::stem(name.trim_start_matches('/'))),
-                (_, None) => Vec::new(),
-            }));
+        for target in target.alternatives().iter().flat_map(Value::items) {
+            files.extend(self.in_format(
+                format,
+                match (target, target.text()) {
+                    (Value::Instance(class), _) => self.code.partial_of_record(*class, controller),
+                    (_, Some(name)) if is_partial => find(&partial_name(name)),
+                    (_, Some(name)) => find(layout::stem(name.trim_start_matches('/'))),
+                    (_, None) => Vec::new(),
+                },
+            ));
         }
         for file in files {
             self.add(Via::Render, self.code.view(file, controller));
@@ -180,13 +191,13 @@ impl Evaluation<'_> {
         }
     }
 
-    /// A view renders the partial of its own format, where there is one.
-    fn in_own_format(&self, mut files: Vec<FileId>) -> Vec<FileId> {
+    /// A view renders the partial of the format that it names, or else of its own, where there is one.
+    fn in_format(&self, named: Option<&str>, mut files: Vec<FileId>) -> Vec<FileId> {
         let format = |file: FileId| {
             let (_, extensions) = layout::file_name(&self.app.files[file].path).split_once('.')?;
             extensions.rsplit('.').nth(1)?.split('+').next()
         };
-        let own = format(self.body.file);
+        let own = named.or_else(|| format(self.body.file));
         // Scripts and streams carry HTML, whatever other formats a partial has.
         let is_pure = own.is_some_and(|own| !["js", "turbo_stream"].contains(&own));
         if is_pure && files.iter().any(|&file| format(file) == own) {

@@ -17,7 +17,7 @@ pub enum Value {
     Unknown,
     Nil,
     Bool(bool),
-    /// [`UNKNOWN`] stands for any part that is.
+    /// [`UNKNOWN`] stands for each part that could not be worked out.
     Text(Name),
     Symbol(Name),
     /// The source and the flags.
@@ -69,6 +69,14 @@ impl Value {
             all
         } else {
             std::slice::from_ref(self)
+        }
+    }
+
+    /// The items of a list, and otherwise this alone.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            other => std::slice::from_ref(other),
         }
     }
 

@@ -30,6 +30,8 @@ pub struct ViewLookup {
     pub lineage: Vec<ConstantId>,
     /// One for each class from which it descends, those of gems included, nearest first.
     pub folders: Vec<ViewFolder>,
+    /// The folders that the classes add with `local_prefixes` or `_prefixes`.
+    more_folders: Vec<String>,
     /// The view paths that are searched before `app/views`, each with its final slash.
     prepended: Vec<String>,
     /// The view paths that are searched after it.
@@ -76,6 +78,7 @@ impl ViewLookup {
                     .map_or_else(|| app.view_folder(ancestor), str::to_owned);
                 self.add_folder(name);
             }
+            self.more_folders.extend(listed_prefixes(app, ancestor));
             self.lineage.push(ancestor);
         }
     }
@@ -131,7 +134,9 @@ impl ViewLookup {
             .filter_map(written_path);
         let paths = paths.map(|path| format!("{}{}/", app.layout.app, path.trim_matches('/')));
         match (call.name.as_str(), is_on_setting) {
-            ("prepend_view_path", _) | ("unshift", true) => drop(self.prepended.splice(..0, paths)),
+            ("prepend_view_path", _) | ("unshift", true) => {
+                self.prepended.splice(..0, paths);
+            }
             ("append_view_path", _) | ("<<" | "push" | "concat", true) => {
                 self.appended.extend(paths)
             }
@@ -145,6 +150,9 @@ impl ViewLookup {
 
     /// Each format of the template with this full name, from the first view path that has it.
     pub fn find(&self, app: &App, name: &str) -> Vec<FileId> {
+        if name.contains(UNKNOWN) {
+            return app.views_like(name).collect();
+        }
         let under = |root: &String| {
             let stem = format!("{root}{name}.");
             app.files.under(&stem).map(|(file, _)| file).collect_vec()
@@ -186,26 +194,20 @@ impl Code {
     ) -> Vec<FileId> {
         let app = &*self.app;
         let lookup = self.view_lookup(controller);
-        let find = |name: &str| {
-            if name.contains(UNKNOWN) {
-                app.views_like(name).collect()
-            } else {
-                lookup.find(app, name)
-            }
-        };
         // A name with a folder is relative too under `action:`, or with a view path that is computed.
         let as_written = name.contains('/').then(|| name.to_owned());
         let folders = lookup
             .folders
             .iter()
             .map(|folder| folder.name.as_str())
+            .chain(lookup.more_folders.iter().map(String::as_str))
             .chain([folder, "application"]);
         let names = as_written
             .into_iter()
             .chain(folders.map(|folder| format!("{folder}/{name}")));
         names
-            .map(|name| find(&name))
-            .find(|files: &Vec<_>| !files.is_empty())
+            .map(|name| lookup.find(app, &name))
+            .find(|files| !files.is_empty())
             .unwrap_or_default()
     }
 
@@ -316,6 +318,25 @@ fn rendered(call: &Call) -> Option<&Expr> {
         .filter(|first| !matches!(first, Expr::Hash(_)));
     call.option("partial")
         .or(positional.or(named).filter(|_| is_render))
+}
+
+/// The texts in a class's own `local_prefixes` or `_prefixes`, as in `super + ["shared"]`.
+fn listed_prefixes(app: &App, class: ConstantId) -> Vec<String> {
+    let methods = ["local_prefixes", "_prefixes"]
+        .into_iter()
+        .flat_map(|name| app.methods(name));
+    let mut prefixes = Vec::new();
+    for &method in methods.filter(|&&method| app.owner(method) == class) {
+        let code = &app.files.body(method).block.code;
+        let mut lists = vec![code];
+        code.each_call(&mut |call| lists.extend(call.receiver.iter().chain(&call.arguments)));
+        let texts = lists
+            .into_iter()
+            .flat_map(Expr::items)
+            .filter_map(Expr::text);
+        prefixes.extend(texts.map(str::to_owned));
+    }
+    prefixes
 }
 
 /// The superclass at which the lineage leaves the repository, unless it is one of Rails' own.

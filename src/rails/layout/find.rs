@@ -50,11 +50,11 @@ impl Layout {
         } else {
             &applications
         };
-        let best = candidates.iter().min_by_key(|it| {
+        let best = candidates.iter().min_by_key(|root| {
             (
-                !near.starts_with(**it),
-                !folder_has_features(paths.clone(), it),
-                it.len(),
+                !near.starts_with(**root),
+                !folder_has_features(paths.clone(), root),
+                root.len(),
             )
         });
         let app = match (&config.app, best) {
@@ -72,7 +72,7 @@ impl Layout {
             !path.starts_with(&app)
                 && applications
                     .iter()
-                    .any(|it| !app.starts_with(it) && path.starts_with(it))
+                    .any(|other| !app.starts_with(other) && path.starts_with(other))
         };
         let inner = roots.iter().filter(|root| root.starts_with(&app));
         let mut roots: Vec<_> = inner
@@ -127,8 +127,8 @@ impl Layout {
         let mut links: Vec<_> = snapshot
             .entries()
             .iter()
-            .filter(|it| it.is_link)
-            .map(|it| &*it.path)
+            .filter(|entry| entry.is_link)
+            .map(|entry| &*entry.path)
             .collect();
         while let Some(index) = links
             .iter()

@@ -162,12 +162,14 @@ impl<'a> Interpreter<'a> {
     ) -> Option<Value> {
         let items = match (receiver, name) {
             (Value::Array(items), _) => items.clone(),
-            (Value::Hash(pairs), "each_key") => pairs.0.iter().map(|pair| pair.0.clone()).collect(),
+            (Value::Hash(pairs), "each_key") => {
+                pairs.0.iter().map(|(key, _)| key.clone()).collect()
+            }
             (Value::Hash(pairs), _) => pairs
                 .0
                 .iter()
                 .cloned()
-                .map(|it| Value::Array(vec![it.0, it.1]))
+                .map(|(key, value)| Value::Array(vec![key, value]))
                 .collect(),
             _ => return None,
         };
@@ -233,7 +235,9 @@ impl<'a> Interpreter<'a> {
             }
             // A gem's or a Rack application's own settings.
             Some(_) if name == "use" || name == "configure" => {}
-            Some(block) => drop(self.run(block, Vec::new(), scope, Use::Statement)),
+            Some(block) => {
+                self.run(block, Vec::new(), scope, Use::Statement);
+            }
             None if is_mapper(receiver) || arguments.iter().any(is_mapper) => {
                 let owner = if let Value::Constant(class) = receiver {
                     format!("{class}.")

@@ -75,9 +75,13 @@ impl<'a> Interpreter<'a> {
         } = declaration;
         if let Some(inner) = inner_scope(declaration, scope) {
             match block {
-                Some(block) => drop(self.run(block, Vec::new(), &inner, Use::Statement)),
+                Some(block) => {
+                    self.run(block, Vec::new(), &inner, Use::Statement);
+                }
                 // Facts leave out `&block`. In a method, it can only be the method's own.
-                None if self.frame.given.is_some() => drop(self.yield_to(Vec::new(), &inner)),
+                None if self.frame.given.is_some() => {
+                    self.yield_to(Vec::new(), &inner);
+                }
                 None => self
                     .table
                     .report("the routes of a block passed with `&` are missed"),
@@ -137,13 +141,15 @@ impl<'a> Interpreter<'a> {
                     .find(text, self.frame.file)
                     .filter(|_| names_file)
                 {
-                    Some(file) => drop(self.enter(
-                        self.files.top_levels[file],
-                        Vec::new(),
-                        None,
-                        scope,
-                        Use::Statement,
-                    )),
+                    Some(file) => {
+                        self.enter(
+                            self.files.top_levels[file],
+                            Vec::new(),
+                            None,
+                            scope,
+                            Use::Statement,
+                        );
+                    }
                     None if name == "draw" => self
                         .table
                         .report(format!("cannot find `config/routes/{text}.rb`")),
@@ -281,7 +287,7 @@ impl<'a> Interpreter<'a> {
             .0
             .iter()
             .find(|(key, _)| !matches!(key, Value::Symbol(_)))
-            .map(|it| (&it.0, &it.1));
+            .map(|(application, at)| (application, at));
         let Some((application, at)) = application.zip(options.get("at")).or(pair) else {
             return self
                 .table
@@ -351,7 +357,7 @@ impl<'a> Interpreter<'a> {
             .engines
             .iter()
             .filter(|(engine, _)| *engine == class)
-            .map(|it| it.1)
+            .map(|&(_, code)| code)
             .collect_vec();
         for code in blocks {
             self.enter(code, Vec::new(), None, &scope, Use::Statement);
@@ -389,7 +395,13 @@ impl<'a> Interpreter<'a> {
             ("namespace", [name]) => nest(self, legacy::namespace(name.to_text(), implied, own)),
             ("resource" | "resources", _) => {
                 for resource in arguments.iter().flat_map(Value::items) {
-                    if !self.spend(10 + options.0.iter().map(|it| it.1.weight()).sum::<usize>()) {
+                    if !self.spend(
+                        10 + options
+                            .0
+                            .iter()
+                            .map(|(_, value)| value.weight())
+                            .sum::<usize>(),
+                    ) {
                         break;
                     }
                     let resource = legacy::Resource::new(

@@ -51,7 +51,7 @@ impl<'a> Files<'a> {
             index.constants.extend(
                 ruby.assignments
                     .iter()
-                    .map(|it| (last_part(&it.name), &it.value)),
+                    .map(|assignment| (last_part(&assignment.name), &assignment.value)),
             );
             for body in &ruby.bodies {
                 if let Role::Method { name, singleton } = &body.role {
@@ -83,8 +83,8 @@ impl<'a> Files<'a> {
         self.methods
             .get(name)?
             .iter()
-            .rfind(|method| method.0 == owner)
-            .map(|method| method.1)
+            .rfind(|(own_owner, _)| *own_owner == owner)
+            .map(|&(_, code)| code)
     }
 
     /// The file that `draw(name)` or `load(name)` means in the file `from`: the nearest that fits.
@@ -102,8 +102,8 @@ impl<'a> Files<'a> {
                 .count()
         };
         (0..self.paths.len())
-            .filter(|&it| self.paths[it].ends_with(&ending))
-            .max_by_key(|&it| shared(&self.paths[it]))
+            .filter(|&file| self.paths[file].ends_with(&ending))
+            .max_by_key(|&file| shared(&self.paths[file]))
     }
 }
 

@@ -178,7 +178,7 @@ impl<'a> Interpreter<'a> {
                 self.either(others, scope, Use::Statement);
                 self.evaluate(last, scope, usage)
             }
-            // This is all that is left of a bare `yield`.
+            // The facts keep a bare `yield` as an unknown expression with no parts.
             Expr::Other(parts) if parts.is_empty() && usage == Use::Statement => {
                 self.yield_to(Vec::new(), scope)
             }
@@ -203,10 +203,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn case(&mut self, case: &'a Case, scope: &Scope, usage: Use) -> Value {
-        let subject = case
-            .subject
-            .as_ref()
-            .map_or(Value::Unknown, |it| self.evaluate(it, scope, Use::Operand));
+        let subject = case.subject.as_ref().map_or(Value::Unknown, |subject| {
+            self.evaluate(subject, scope, Use::Operand)
+        });
         let mut possible = Vec::new();
         let mut otherwise = Some(&case.otherwise);
         for (patterns, code) in &case.arms {
@@ -285,7 +284,7 @@ impl<'a> Interpreter<'a> {
         let has_keywords = block
             .parameters
             .iter()
-            .any(|it| it.kind == ParameterKind::Keyword);
+            .any(|parameter| parameter.kind == ParameterKind::Keyword);
         let keywords = match arguments.pop_if(|last| has_keywords && matches!(last, Value::Hash(_)))
         {
             Some(Value::Hash(keywords)) => keywords,
@@ -335,7 +334,8 @@ impl<'a> Interpreter<'a> {
             return Value::Unknown;
         }
         self.drawn.insert(code.block);
-        // Concerns and lambdas see the variables around them, and a method never mentions those.
+        // Concerns and lambdas see the variables around them. A method gets them too, which does no
+        // harm, as its code never names them.
         let variables = self.frame.variables.clone();
         self.spend(variables.values().map(Value::weight).sum());
         let frame = Frame {

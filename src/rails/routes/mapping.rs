@@ -228,9 +228,10 @@ impl Mapping<'_> {
             None | Some(Value::Nil) => (None, None),
             Some(Value::Symbol(action)) => (None, Some(action.as_str())),
             Some(Value::String(text)) => match text.split_once('#') {
-                Some((controller, action)) => {
-                    (Some(controller).filter(|it| !it.is_empty()), Some(action))
-                }
+                Some((controller, action)) => (
+                    Some(controller).filter(|name| !name.is_empty()),
+                    Some(action),
+                ),
                 None => (Some(text.as_str()), None),
             },
             Some(Value::Redirect(path)) => return Some(Target::Redirect(path.clone())),

@@ -107,8 +107,8 @@ fn on_hash(pairs: &Options, name: &str, arguments: &[Value]) -> Option<Value> {
         pairs
             .0
             .iter()
-            .rfind(|pair| pair.0 == *key)
-            .map(|pair| pair.1.clone())
+            .rfind(|(own_key, _)| own_key == key)
+            .map(|(_, value)| value.clone())
     };
     let lists = |key: &str| {
         arguments
@@ -128,8 +128,8 @@ fn on_hash(pairs: &Options, name: &str, arguments: &[Value]) -> Option<Value> {
         }
         ("slice", _) => Value::Hash(pairs.select(lists)),
         ("except", _) => Value::Hash(pairs.select(|key| !lists(key))),
-        ("keys", []) => Value::Array(pairs.0.iter().map(|pair| pair.0.clone()).collect()),
-        ("values", []) => Value::Array(pairs.0.iter().map(|pair| pair.1.clone()).collect()),
+        ("keys", []) => Value::Array(pairs.0.iter().map(|(key, _)| key.clone()).collect()),
+        ("values", []) => Value::Array(pairs.0.iter().map(|(_, value)| value.clone()).collect()),
         _ => return None,
     })
 }

@@ -73,9 +73,12 @@ impl Routes {
             }
             _ => None,
         });
-        let partly_named = routes
-            .iter()
-            .positions(|it| it.name.as_ref().is_some_and(|it| it.contains(UNKNOWN)));
+        let partly_named = routes.iter().positions(|route| {
+            route
+                .name
+                .as_ref()
+                .is_some_and(|name| name.contains(UNKNOWN))
+        });
         Self {
             controllers: controllers.collect(),
             partly_named: partly_named.collect(),
@@ -117,7 +120,7 @@ impl Routes {
             let mut routes = self
                 .routes
                 .iter()
-                .filter(|it| it.is_loose == is_loose && it.verbs.contains(verb));
+                .filter(|route| route.is_loose == is_loose && route.verbs.contains(verb));
             routes.find_map(|route| pattern::recognize(route, &path, span, &self.controllers))
         };
         let certain = find(false, Span::Nothing);
@@ -127,7 +130,8 @@ impl Routes {
         {
             return certain;
         }
-        // Loose routes yield to all but a catch-all. Among them, the one that needs the least guessing wins.
+        // A route whose match is in doubt is preferred only to a catch-all route. Among such routes,
+        // the one that needs the least guessing wins.
         [Span::Nothing, Span::Segment, Span::Anything]
             .into_iter()
             .find_map(|span| find(true, span))
@@ -139,8 +143,8 @@ impl Routes {
         let mut same = self
             .routes
             .iter()
-            .filter(|it| it.verbs.contains(verb) && it.path == route.path);
-        let is_itself = |it: &&Route| it.name == route.name && it.target == route.target;
+            .filter(|other| other.verbs.contains(verb) && other.path == route.path);
+        let is_itself = |other: &&Route| other.name == route.name && other.target == route.target;
         same.clone().find(is_itself).or_else(|| same.next())
     }
 
@@ -166,7 +170,7 @@ impl Routes {
     pub fn is_cut_short(&self) -> bool {
         self.diagnostics
             .iter()
-            .any(|it| it.kind == DiagnosticKind::Limit)
+            .any(|diagnostic| diagnostic.kind == DiagnosticKind::Limit)
     }
 }
 

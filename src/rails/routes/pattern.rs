@@ -50,7 +50,7 @@ pub fn recognize<'a>(
     Some(route)
 }
 
-/// Whether a match says nothing, as none of the path is both known and fixed.
+/// Whether the match is no evidence, because no segment of the path is both known and fixed.
 fn matches_anything(route: &Route) -> bool {
     route.is_loose
         && !route
@@ -95,7 +95,7 @@ impl<'a> Matcher<'a> {
                 let vanishes = after_slash
                     && rest
                         .strip_prefix('/')
-                        .is_some_and(|it| self.matches(it, path));
+                        .is_some_and(|rest| self.matches(rest, path));
                 let longest = match self.span {
                     Span::Nothing => 0,
                     Span::Segment => path
@@ -123,8 +123,8 @@ impl<'a> Matcher<'a> {
         let constraints = &self.route.constraints;
         let constraint = constraints
             .iter()
-            .rfind(|it| it.0 == name && name != "format")
-            .map(|it| &it.1);
+            .rfind(|(segment, _)| segment == name && name != "format")
+            .map(|(_, regex)| regex);
         let plain = if is_glob {
             path.len()
         } else {
@@ -141,7 +141,7 @@ impl<'a> Matcher<'a> {
             let allows = || {
                 constraint
                     .filter(|_| !text.contains(UNKNOWN))
-                    .and_then(|it| it.matches(text))
+                    .and_then(|regex| regex.matches(text))
             };
             if self.matches(rest, &path[end..]) && allows().unwrap_or(end <= plain) {
                 if name == "action" {
@@ -175,17 +175,19 @@ impl<'a> Matcher<'a> {
             .route
             .constraints
             .iter()
-            .rfind(|it| it.0 == "controller")
-            .map(|it| &it.1);
+            .rfind(|(segment, _)| segment == "controller")
+            .map(|(_, regex)| regex);
         self.controller = known.into_iter().chain(names).find(|name| {
-            constraint.and_then(|it| it.matches(name)).unwrap_or(true)
+            constraint
+                .and_then(|regex| regex.matches(name))
+                .unwrap_or(true)
                 && self.matches(rest, &path[name.len()..])
         });
         self.controller.is_some()
     }
 }
 
-/// Where each beginning of `text` that is not empty ends.
+/// The length of each prefix of `text`, apart from the empty one.
 fn ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
     text.char_indices()
         .map(|(start, letter)| start + letter.len_utf8())

@@ -54,7 +54,7 @@ pub fn open(
     options: &Options,
     inflector: &Inflector,
 ) -> Scope {
-    // A resource that is itself shallow already is when it nests in its parent.
+    // A resource's own `shallow` option applies before the resource is nested in its parent.
     let shallow = options.select(|key| key == "shallow" && options.given(key).is_some());
     let mut scope = outer
         .with(&shallow)
@@ -82,7 +82,10 @@ pub fn open(
             .into(),
         is_singleton,
         within_shallow: scope.is_shallow()
-            || outer.resource.as_ref().is_some_and(|it| it.within_shallow),
+            || outer
+                .resource
+                .as_ref()
+                .is_some_and(|resource| resource.within_shallow),
     }));
     scope
 }
@@ -117,10 +120,11 @@ pub fn close(table: &mut Table, scope: &Scope, options: &Options) {
 /// Whether `only` and `except` leave `action`. A list that is unknown excludes nothing.
 pub fn allows(options: &Options, action: &str) -> bool {
     let names = |item: &Value| item.to_text() == action || item.to_text() == "all";
-    options
-        .given("only")
-        .is_none_or(|only| only.items().iter().any(|it| names(it) || !it.is_known()))
-        && !options
-            .given("except")
-            .is_some_and(|except| except.items().iter().any(names))
+    options.given("only").is_none_or(|only| {
+        only.items()
+            .iter()
+            .any(|listed| names(listed) || !listed.is_known())
+    }) && !options
+        .given("except")
+        .is_some_and(|except| except.items().iter().any(names))
 }

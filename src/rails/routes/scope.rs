@@ -122,7 +122,7 @@ impl Scope {
         self.outside_resource().with(&defaults.merged(options))
     }
 
-    /// Where a resource or namespace goes that is declared here.
+    /// The scope in which a resource or namespace that is declared here is drawn.
     pub fn outside_resource(&self) -> Self {
         if self.level == Level::Resource {
             self.at(Level::Nested)

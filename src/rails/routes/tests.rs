@@ -95,7 +95,7 @@ fn a_helper_reaches_other_actions_by_verb() {
     let sibling = |verb| {
         routes
             .sibling(routes.named("posts").unwrap(), verb)
-            .map(|it| it.target.to_string())
+            .map(|route| route.target.to_string())
     };
     assert_eq!(sibling(Verb::Get).unwrap(), "posts#index");
     assert_eq!(sibling(Verb::Post).unwrap(), "posts#create");
@@ -274,7 +274,7 @@ fn what_is_unknown_is_reported_and_the_rest_is_drawn() {
         routes
             .diagnostics()
             .iter()
-            .map(|it| it.line.unwrap())
+            .map(|diagnostic| diagnostic.line.unwrap())
             .collect::<Vec<_>>(),
         [2, 3]
     );

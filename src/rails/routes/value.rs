@@ -103,7 +103,7 @@ impl Options {
         self.0
             .iter()
             .rfind(|(name, _)| matches!(name, Value::Symbol(name) if name == key))
-            .map(|it| &it.1)
+            .map(|(_, value)| value)
     }
 
     /// The option, unless it is absent, `nil` or `false`.
@@ -158,7 +158,7 @@ impl Options {
     pub fn constraints(&self) -> impl Iterator<Item = (Name, Arc<Regex>)> {
         let pairs = [self, self.hash("requirements"), self.hash("constraints")]
             .into_iter()
-            .flat_map(|it| &it.0);
+            .flat_map(|options| &options.0);
         pairs.filter_map(|(key, value)| match value {
             Value::Regex(regex) => Some((key.to_text().into(), regex.clone())),
             _ => None,

@@ -39,7 +39,7 @@ impl Role {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Spelling {
     Exact,
-    /// In another letter case, or with odd spaces or colons around it.
+    /// The keyword is in another letter case, or has odd spaces or colons around it.
     Loose,
     /// A heading without its colon, which may as well be the first word of a sentence.
     NoColon,

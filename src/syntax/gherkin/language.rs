@@ -27,15 +27,16 @@ pub(super) fn of_feature(lines: &[Line]) -> (&'static Language, Option<Problem>)
     let Some(first) = first.filter(|first| english.keyword(first.text).is_none()) else {
         return (english, problem);
     };
-    let heads = |it: &&Language| {
-        it.exact_keyword(first.text)
-            .is_some_and(|it| !it.role.is_step())
+    let heads = |language: &&Language| {
+        language
+            .exact_keyword(first.text)
+            .is_some_and(|keyword| !keyword.role.is_step())
     };
     let language = Language::all()
         .iter()
         .filter(heads)
         .chain([english])
-        .max_by_key(|it| count_keywords(it, lines));
+        .max_by_key(|language| count_keywords(language, lines));
     match language.filter(|language| language.code != english.code) {
         Some(language) => {
             let message = format!(
@@ -63,7 +64,7 @@ pub(super) fn of_steps(lines: &[Line]) -> &'static Language {
     Language::all()
         .iter()
         .rev()
-        .max_by_key(|it| count_keywords(it, lines))
+        .max_by_key(|language| count_keywords(language, lines))
         .unwrap_or(english)
 }
 

@@ -126,7 +126,7 @@ impl<'a> Line<'a> {
             let blanks = line
                 .chars()
                 .take(self.indent)
-                .take_while(|it| it.is_whitespace());
+                .take_while(|letter| letter.is_whitespace());
             &line[blanks.map(char::len_utf8).sum()..]
         };
         let escaped_fence = if self.text.starts_with('"') {

@@ -78,7 +78,7 @@ impl Row<'_> {
             table: step
                 .table
                 .iter()
-                .map(|row| row.iter().map(|it| fill(it).into()).collect())
+                .map(|row| row.iter().map(|cell| fill(cell).into()).collect())
                 .collect(),
             doc_string: step.doc_string.as_deref().map(fill),
         })

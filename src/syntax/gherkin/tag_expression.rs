@@ -80,7 +80,7 @@ fn tokenize(text: &str) -> Result<Vec<Token>> {
             _ => {
                 let mut word = String::from(first);
                 while let Some(next) =
-                    characters.next_if(|&it| !it.is_whitespace() && !"(),".contains(it))
+                    characters.next_if(|&next| !next.is_whitespace() && !"(),".contains(next))
                 {
                     word.extend(if next == '\\' {
                         characters.next()

@@ -76,8 +76,8 @@ impl Compiled {
 fn top_groups(source: &str, flags: &str) -> Vec<TopGroup> {
     let is_named = |opening: &str| opening.len() > 3 && opening.ends_with(['>', '\'']);
     // In Ruby, plain groups do not capture beside named ones.
-    let has_names =
-        Tokens::new(source, flags).any(|token| matches!(token, Token::Open(it) if is_named(it)));
+    let has_names = Tokens::new(source, flags)
+        .any(|token| matches!(token, Token::Open(opening) if is_named(opening)));
     let mut groups = Vec::<TopGroup>::new();
     let mut number = 0;
     // For each open group, how many capturing groups its content is in.
@@ -98,7 +98,9 @@ fn top_groups(source: &str, flags: &str) -> Vec<TopGroup> {
                 depths.push(depth + 1);
             }
             Token::Open(_) => depths.push(depth),
-            Token::Close => drop(depths.pop()),
+            Token::Close => {
+                depths.pop();
+            }
             _ => {}
         }
     }

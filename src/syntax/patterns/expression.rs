@@ -68,10 +68,10 @@ pub(super) fn old_string_to_regex(text: &str) -> String {
         if character == '$'
             && characters
                 .peek()
-                .is_some_and(|it| it.is_ascii_alphabetic() || *it == '_')
+                .is_some_and(|letter| letter.is_ascii_alphabetic() || *letter == '_')
         {
             while characters
-                .next_if(|it| it.is_ascii_alphanumeric() || *it == '_')
+                .next_if(|letter| letter.is_ascii_alphanumeric() || *letter == '_')
                 .is_some()
             {}
             regex.push_str("(.*)");
@@ -160,22 +160,35 @@ fn push_parameter(regex: &mut String, name: &str, types: &[ParameterType]) {
     regex.push('(');
     match types
         .iter()
-        .find(|it| it.name == name && !it.regexes.is_empty())
+        .find(|custom| custom.name == name && !custom.regexes.is_empty())
     {
         Some(custom) => regex.push_str(
             &custom
                 .regexes
                 .iter()
-                .map(|it| format!("(?:{it})"))
+                .map(|source| format!("(?:{source})"))
                 .join("|"),
         ),
-        None => regex.push_str(match name {
-            "int" | "byte" | "short" | "long" | "biginteger" => r"-?\d+",
-            "float" | "double" | "bigdecimal" => r"[-+]?(?:\d*\.)?\d+(?:[eE][-+]?\d+)?",
-            "word" => r"\S+",
-            "string" => r#""([^"\\]*(?:\\.[^"\\]*)*)"|'([^'\\]*(?:\\.[^'\\]*)*)'"#,
-            _ => ".*",
-        }),
+        None => regex.push_str(built_in(name).unwrap_or(".*")),
     }
     regex.push(')');
+}
+
+fn built_in(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "int" | "byte" | "short" | "long" | "biginteger" => r"-?\d+",
+        "float" | "double" | "bigdecimal" => r"[-+]?(?:\d*\.)?\d+(?:[eE][-+]?\d+)?",
+        "word" => r"\S+",
+        "string" => r#""([^"\\]*(?:\\.[^"\\]*)*)"|'([^'\\]*(?:\\.[^'\\]*)*)'"#,
+        "" => ".*",
+        _ => return None,
+    })
+}
+
+/// The names of the parameters in an expression that Cucumber does not itself define.
+pub fn custom_parameters(expression: &str) -> impl Iterator<Item = &str> {
+    let starts = expression.match_indices('{').map(|(start, _)| start);
+    let unescaped = starts.filter(|&start| !expression[..start].ends_with('\\'));
+    let names = unescaped.filter_map(|start| expression[start + 1..].split(['{', '}']).next());
+    names.filter(|name| built_in(name).is_none())
 }

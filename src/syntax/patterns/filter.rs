@@ -42,7 +42,7 @@ impl Filter {
         let mut at_line_end = false;
         let mut tokens = Tokens::new(source, flags).peekable();
         if tokens
-            .next_if(|it| matches!(it, Token::LineStart | Token::Special(r"\A")))
+            .next_if(|token| matches!(token, Token::LineStart | Token::Special(r"\A")))
             .is_none()
         {
             literals.push(END);
@@ -67,7 +67,9 @@ impl Filter {
                     at_line_end = true;
                     continue;
                 }
-                Token::Quantifier(_) if !literals.ends_with(END) => drop(literals.pop()),
+                Token::Quantifier(_) if !literals.ends_with(END) => {
+                    literals.pop();
+                }
                 Token::Flags(_) => {
                     ignores_case = true;
                     // A quantifier after it would reach back to the literal before it.
@@ -129,7 +131,7 @@ impl Index {
     pub fn new<'a>(filters: impl Iterator<Item = &'a Filter> + Clone) -> Self {
         let counts = filters
             .clone()
-            .flat_map(|it| runs(&it.literals))
+            .flat_map(|filter| runs(&filter.literals))
             .counts_with_hasher(FxBuildHasher);
         let mut index = Self::default();
         for (place, filter) in filters.enumerate() {

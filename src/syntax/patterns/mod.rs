@@ -16,7 +16,10 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-pub use self::{compiled::MAX_PATTERN_BYTES, substitution::replace, turnip::DEFAULT_PLACEHOLDER};
+pub use self::{
+    compiled::MAX_PATTERN_BYTES, expression::custom_parameters, substitution::replace,
+    turnip::DEFAULT_PLACEHOLDER,
+};
 use self::{
     compiled::{Compiled, compile},
     filter::{Filter, Index, Subject},
@@ -103,7 +106,9 @@ impl Patterns {
                             continue;
                         }
                         Ok(source) => add(source, String::new(), true),
-                        Err(cause) if has_parameter => drop(faults.insert(index, cause.to_owned())),
+                        Err(cause) if has_parameter => {
+                            faults.insert(index, cause.to_owned());
+                        }
                         Err(_) => {}
                     }
                     add(old, String::new(), false);
@@ -111,7 +116,7 @@ impl Patterns {
             }
         }
         Self {
-            index: Index::new(readings.iter().map(|it| &it.filter)),
+            index: Index::new(readings.iter().map(|reading| &reading.filter)),
             readings,
             faults: Mutex::new(faults),
         }

@@ -50,7 +50,7 @@ fn expand(
             [digit @ b'0'..=b'9', ..] => (
                 captures
                     .get(usize::from(digit - b'0'))
-                    .map(|it| it.as_str()),
+                    .map(|group| group.as_str()),
                 1,
             ),
             [b'&', ..] => (Some(whole.as_str()), 1),
@@ -59,7 +59,10 @@ fn expand(
             [b'\\', ..] => (Some("\\"), 1),
             [b'k', b'<', ..] => {
                 let (name, _) = after[2..].split_once('>')?;
-                (captures.name(name).map(|it| it.as_str()), name.len() + 3)
+                (
+                    captures.name(name).map(|group| group.as_str()),
+                    name.len() + 3,
+                )
             }
             _ => (Some("\\"), 0),
         };

@@ -120,7 +120,7 @@ pub(super) fn escape(text: &str) -> (Token<'_>, usize) {
         end + text[end..]
             .chars()
             .take(most)
-            .take_while(|it| it.is_digit(radix))
+            .take_while(|digit| digit.is_digit(radix))
             .count()
     };
     let literal = |character| (Token::Literal(character), end);
@@ -178,7 +178,9 @@ fn class_length(text: &str) -> usize {
     let mut bytes = text.bytes().enumerate().peekable();
     while let Some((at, byte)) = bytes.next() {
         match byte {
-            b'\\' => drop(bytes.next()),
+            b'\\' => {
+                bytes.next();
+            }
             b'[' => {
                 depth += 1;
                 bytes.next_if(|next| next.1 == b'^');

@@ -40,7 +40,8 @@ fn push_opening(regex: &mut String, text: &str) {
     let letters = text
         .strip_prefix("(?")
         .and_then(|rest| rest.strip_suffix([':', ')']));
-    let Some(letters) = letters.filter(|it| it.chars().all(|letter| "imxadu-".contains(letter)))
+    let Some(letters) =
+        letters.filter(|flags| flags.chars().all(|letter| "imxadu-".contains(letter)))
     else {
         return regex.push_str(text);
     };

@@ -63,6 +63,8 @@ impl<'a> Lowering<'a> {
             .into();
         match node.kind() {
             "singleton_class" => {
+                // `class << Tax` refers to `Tax`, as `def Tax.rate` does below.
+                self.field(node, "value");
                 let outer = replace(&mut self.in_singleton_class, true);
                 let code = self.field(node, "body");
                 self.in_singleton_class = outer;
@@ -89,6 +91,7 @@ impl<'a> Lowering<'a> {
                 self.open_scope(scope, node, node.child_by_field_name("body"));
             }
             kind => {
+                self.field(node, "object");
                 let outer = take(&mut self.locals);
                 let block = self.block(node);
                 self.locals = outer;

@@ -352,7 +352,11 @@ impl<'a> Lowering<'a> {
     pub(super) fn assign(&mut self, target: Node<'a>, mut value: Expr, node: Node<'a>) -> Expr {
         let name = self.text(target);
         match target.kind() {
-            "constant" | "scope_resolution" => self.assign_constant(name, value, node),
+            "constant" | "scope_resolution" => {
+                // `Tax::RATE = 1` refers to `Tax`.
+                self.field(target, "scope");
+                self.assign_constant(name, value, node)
+            }
             "identifier" | "instance_variable" | "class_variable" | "global_variable" => {
                 self.locals.insert(name);
                 if let Some(operator) = node.child_by_field_name("operator") {

@@ -38,9 +38,7 @@ impl<'a> Parsed<'a> {
         for _ in 0..MAX_PASSES {
             let before = parsed.source.clone();
             parsed = parsed.in_older_ruby();
-            if parsed.source == before
-                || !parsed.has_error() && parsed.nested_heredoc_as_string().is_none()
-            {
+            if parsed.source == before {
                 break;
             }
         }
@@ -259,7 +257,9 @@ impl<'a> Parsed<'a> {
         });
         let placeholders: Vec<_> = HEAD
             .find_iter(&self.source)
-            .filter(|head| self.is_code(head.start()))
+            .filter(|head| {
+                self.is_code(head.start()) && !self.source[head.end()..].starts_with('(')
+            })
             .map(|head| Edit::new(head.end()..head.end(), PLACEHOLDER))
             .collect();
         let split = self.edited(placeholders);

@@ -12,20 +12,28 @@ pub fn tokens(code: &str) -> impl Iterator<Item = (usize, u8, i32)> {
         match byte {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => (depth, around) = (depth - 1, depth - 1),
-            b'#' => next += bytes[next..].iter().take_while(|&&it| it != b'\n').count(),
+            b'#' => {
+                next += bytes[next..]
+                    .iter()
+                    .take_while(|&&byte| byte != b'\n')
+                    .count()
+            }
             b'"' | b'\'' if previous != b'$' => {
                 next = literal_end(bytes, at).unwrap_or(bytes.len())
             }
             b'/' | b'%' if expects_value(bytes, at, previous) => {
                 let kind = bytes
                     .get(next)
-                    .is_some_and(|it| byte == b'%' && b"qQwWiIr".contains(it));
+                    .is_some_and(|letter| byte == b'%' && b"qQwWiIr".contains(letter));
                 let opener = if byte == b'/' {
                     at
                 } else {
                     next + usize::from(kind)
                 };
-                if bytes.get(opener).is_some_and(|it| b"/([{<|!".contains(it)) {
+                if bytes
+                    .get(opener)
+                    .is_some_and(|delimiter| b"/([{<|!".contains(delimiter))
+                {
                     next = literal_end(bytes, opener).unwrap_or(bytes.len());
                 }
             }
@@ -43,7 +51,7 @@ fn expects_value(bytes: &[u8], at: usize, previous: u8) -> bool {
     b"(,=~!|&{[?;>".contains(&previous)
         || (previous.is_ascii_alphabetic() || previous == b':')
             && bytes[at - 1].is_ascii_whitespace()
-            && bytes.get(at + 1).is_some_and(|it| !b" =".contains(it))
+            && bytes.get(at + 1).is_some_and(|next| !b" =".contains(next))
 }
 
 /// The offset after the literal whose delimiter is at `start`.
@@ -54,7 +62,9 @@ pub fn literal_end(bytes: &[u8], start: usize) -> Option<usize> {
     while let Some(&(opener, in_code)) = open.last() {
         match *bytes.get(at)? {
             b'\\' => at += 1,
-            byte if byte == closer(opener) => drop(open.pop()),
+            byte if byte == closer(opener) => {
+                open.pop();
+            }
             byte if byte == opener => open.push((opener, in_code)),
             byte @ (b'"' | b'\'') if in_code => open.push((byte, false)),
             b'#' if opener != b'\'' && bytes.get(at + 1) == Some(&b'{') => {
@@ -106,17 +116,19 @@ fn is_word(letter: char) -> bool {
 }
 
 pub fn first_word(code: &str) -> &str {
-    &code[..code.find(|it| !is_word(it)).unwrap_or(code.len())]
+    &code[..code.find(|letter| !is_word(letter)).unwrap_or(code.len())]
 }
 
 fn ends_with_keyword(code: &str, keyword: &str) -> bool {
     code.strip_suffix(keyword)
-        .is_some_and(|rest| !rest.ends_with(|it| is_word(it) || ".:@".contains(it)))
+        .is_some_and(|rest| !rest.ends_with(|letter| is_word(letter) || ".:@".contains(letter)))
 }
 
 /// Whether `code` starts a block that needs an `end`.
 pub fn opens_block(code: &str) -> bool {
-    let before_parameters = code.strip_suffix('|').and_then(|it| it.rsplit_once('|'));
+    let before_parameters = code
+        .strip_suffix('|')
+        .and_then(|rest| rest.rsplit_once('|'));
     if ends_with_keyword(
         before_parameters.map_or(code, |(head, _)| head.trim_end()),
         "do",
@@ -152,7 +164,10 @@ pub fn is_expression(code: &str) -> bool {
 
 /// The text of a string or symbol that holds no code and no escape.
 pub fn plain_literal(code: &str) -> Option<&str> {
-    if let Some(symbol) = code.strip_prefix(':').filter(|it| it.chars().all(is_word)) {
+    if let Some(symbol) = code
+        .strip_prefix(':')
+        .filter(|name| name.chars().all(is_word))
+    {
         return Some(symbol);
     }
     ['"', '\''].into_iter().find_map(|quote| {

@@ -31,7 +31,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn take_while(&mut self, keep: impl Fn(char) -> bool) -> Self {
-        self.take(self.text.find(|it| !keep(it)).unwrap_or(self.text.len()))
+        self.take(
+            self.text
+                .find(|letter| !keep(letter))
+                .unwrap_or(self.text.len()),
+        )
     }
 
     /// Splits off the rest of the line, without its line feed.
@@ -50,7 +54,9 @@ impl<'a> Cursor<'a> {
 
     /// Skips spaces and tabs, and counts them.
     pub fn skip_blanks(&mut self) -> usize {
-        self.take_while(|it| it == ' ' || it == '\t').text.len()
+        self.take_while(|letter| letter == ' ' || letter == '\t')
+            .text
+            .len()
     }
 
     pub fn trim(mut self) -> Self {

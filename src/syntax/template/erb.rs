@@ -48,7 +48,9 @@ pub fn read(source: Cursor, page: &mut Page) {
                 page,
             ),
             "code" if is_output => html.output(part, page),
-            "code" => drop(page.statement(part)),
+            "code" => {
+                page.statement(part);
+            }
             "comment_directive" | "graphql_directive" => {}
             _ if walk.goto_first_child() => continue,
             // The grammar counts `<%-` as output, as EJS does.

@@ -18,7 +18,7 @@ fn with_backslashes_for_pipes(text: &str) -> String {
         let head = line.strip_suffix(" |")?;
         let is_parameters = head
             .rsplit_once('|')
-            .is_some_and(|(it, _)| it.trim_end().ends_with(" do"));
+            .is_some_and(|(code, _)| code.trim_end().ends_with(" do"));
         (!is_parameters).then_some(head)
     }
     let mut joined = String::with_capacity(text.len() + 1);
@@ -54,7 +54,7 @@ fn line(reader: &mut Reader) {
         .source
         .text
         .strip_prefix(':')
-        .is_some_and(|it| it.starts_with(is_name))
+        .is_some_and(|rest| rest.starts_with(is_name))
     {
         reader.source.take(1);
         let name = reader.source.take_while(is_name).text;
@@ -70,7 +70,9 @@ fn line(reader: &mut Reader) {
 }
 
 fn tag(reader: &mut Reader) {
-    let name = reader.source.take_while(|it| is_name(it) || it == ':');
+    let name = reader
+        .source
+        .take_while(|letter| is_name(letter) || letter == ':');
     let mut tag = Tag::new(name.text, name.line);
     reader.shortcuts(&mut tag);
     loop {
@@ -80,7 +82,9 @@ fn tag(reader: &mut Reader) {
             _ => break,
         }
     }
-    reader.source.take_while(|it| matches!(it, '<' | '>' | '/'));
+    reader
+        .source
+        .take_while(|letter| matches!(letter, '<' | '>' | '/'));
     reader.element(tag);
 }
 
@@ -98,7 +102,7 @@ fn ruby_attributes(reader: &mut Reader, tag: &mut Tag) {
             }
             name
         });
-        item.take_while(|it| it == '*');
+        item.take_while(|letter| letter == '*');
         let value = reader.value(trim(item));
         tag.set(key.unwrap_or_default(), vec![value]);
     }
@@ -125,7 +129,7 @@ fn take_key<'a>(item: &mut Cursor<'a>) -> Option<Cursor<'a>> {
 
 /// Drops the space, comments and joining backslashes around an attribute.
 fn trim(mut source: Cursor) -> Cursor {
-    let is_padding = |it: char| it.is_whitespace() || it == '\\';
+    let is_padding = |letter: char| letter.is_whitespace() || letter == '\\';
     source.take_while(is_padding);
     while source.eat("#") {
         source.take_line();
@@ -140,7 +144,7 @@ fn trim(mut source: Cursor) -> Cursor {
 /// Reads what follows a tag, or fills a line.
 fn content(reader: &mut Reader) {
     let escaping = reader.source.text.strip_prefix(['!', '&']);
-    if escaping.is_some_and(|it| it.starts_with(['=', '~', ' ']) || it.starts_with("#{")) {
+    if escaping.is_some_and(|rest| rest.starts_with(['=', '~', ' ']) || rest.starts_with("#{")) {
         reader.source.take(1);
     }
     if !reader.source.eat("==") && (reader.source.eat("=") || reader.source.eat("~")) {

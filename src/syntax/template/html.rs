@@ -40,7 +40,9 @@ impl Html {
         match self.state {
             State::Text => page.output(source),
             State::Value(_) => self.extend_value(page.statement(source)),
-            State::Tag | State::Skip(_) => drop(page.statement(source)),
+            State::Tag | State::Skip(_) => {
+                page.statement(source);
+            }
         }
     }
 
@@ -50,7 +52,7 @@ impl Html {
             text[at + 1..]
                 .chars()
                 .next()
-                .is_none_or(|it| it.is_ascii_alphabetic() || "/!?".contains(it))
+                .is_none_or(|letter| letter.is_ascii_alphabetic() || "/!?".contains(letter))
         };
         let start = text.match_indices('<').map(|(at, _)| at).find(is_markup);
         page.text(source.take(start.unwrap_or(text.len())));
@@ -72,7 +74,7 @@ impl Html {
     }
 
     fn attribute(&mut self, source: &mut Cursor, page: &mut Page) -> State {
-        source.take_while(|it| it != '>' && !is_name(it));
+        source.take_while(|letter| letter != '>' && !is_name(letter));
         if source.eat(">") {
             let unseen = match self.tag.name.as_str() {
                 "script" => "</script",
@@ -95,14 +97,17 @@ impl Html {
             .text
             .chars()
             .next()
-            .filter(|it| matches!(it, '"' | '\''));
+            .filter(|letter| matches!(letter, '"' | '\''));
         source.take(usize::from(quote.is_some()));
         State::Value(quote)
     }
 
     fn value(&mut self, source: &mut Cursor, quote: Option<char>) -> State {
-        let text =
-            source.take_while(|it| quote.map_or(!it.is_whitespace() && it != '>', |end| it != end));
+        let text = source.take_while(|letter| {
+            quote.map_or(!letter.is_whitespace() && letter != '>', |end| {
+                letter != end
+            })
+        });
         if !text.text.is_empty() {
             self.extend_value(Piece::Text(text.text.to_owned()));
         }
@@ -126,7 +131,7 @@ fn is_name(letter: char) -> bool {
 
 fn skip(source: &mut Cursor, delimiter: &'static str) -> State {
     let mut windows = source.text.as_bytes().windows(delimiter.len());
-    let found = windows.position(|it| it.eq_ignore_ascii_case(delimiter.as_bytes()));
+    let found = windows.position(|window| window.eq_ignore_ascii_case(delimiter.as_bytes()));
     source.take(found.map_or(source.text.len(), |at| at + delimiter.len()));
     match found {
         None => State::Skip(delimiter),

@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
         };
         while !reader.source.text.is_empty() {
             reader.indent = reader.source.skip_blanks();
-            if reader.source.peek().is_some_and(|it| it != b'\n') {
+            if reader.source.peek().is_some_and(|byte| byte != b'\n') {
                 read_line(&mut reader);
             }
             reader.source.take_line();
@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
     }
 
     fn close_from(&mut self, indent: usize) {
-        while let Some((_, open)) = self.open.pop_if(|(it, _)| *it >= indent) {
+        while let Some((_, open)) = self.open.pop_if(|(own_indent, _)| *own_indent >= indent) {
             match open {
                 Open::Block => self.page.end_block(),
                 Open::Element(name) => self.page.close(&name),
@@ -119,14 +119,14 @@ impl<'a> Reader<'a> {
             word @ ("else" | "elsif" | "when" | "in" | "rescue" | "ensure" | "end") => {
                 self.close_from(self.indent + 1);
                 if word == "end" {
-                    self.open.pop_if(|it| *it == (self.indent, Open::Block));
+                    self.open.pop_if(|open| *open == (self.indent, Open::Block));
                 }
                 self.page.statement(source);
             }
             _ => {
                 self.dedent();
                 self.with_block(source, implies_block, |page, source| {
-                    drop(page.statement(source))
+                    page.statement(source);
                 });
             }
         }
@@ -199,7 +199,9 @@ impl<'a> Reader<'a> {
     pub fn filter(&mut self, name: &str) {
         let body = self.take_nested();
         match name {
-            "ruby" => drop(self.page.statement(body)),
+            "ruby" => {
+                self.page.statement(body);
+            }
             "erb" => erb::read(body, self.page),
             "plain" | "preserve" | "escaped" | "markdown" | "maruku" | "textile" | "rdoc" => {
                 self.text(body)
@@ -222,7 +224,7 @@ impl<'a> Reader<'a> {
                 .source
                 .text
                 .strip_prefix(':')
-                .is_some_and(|it| it.starts_with(is_name))
+                .is_some_and(|rest| rest.starts_with(is_name))
             {
                 value.extend([
                     self.source.take(1).text,
@@ -253,9 +255,9 @@ impl<'a> Reader<'a> {
     pub fn bracketed_attributes(&mut self, tag: &mut Tag) {
         let mut list = self.take_bracketed();
         while !list.text.is_empty() {
-            list.take_while(|it| it.is_whitespace() || it == '\\');
+            list.take_while(|letter| letter.is_whitespace() || letter == '\\');
             if !self.attribute(&mut list, tag) {
-                list.take_while(|it| !it.is_whitespace());
+                list.take_while(|letter| !letter.is_whitespace());
             }
         }
     }
@@ -264,7 +266,7 @@ impl<'a> Reader<'a> {
     pub fn attribute(&mut self, source: &mut Cursor, tag: &mut Tag) -> bool {
         let mut rest = *source;
         let name = rest
-            .take_while(|it| is_name(it) || matches!(it, ':' | '@' | '.'))
+            .take_while(|letter| is_name(letter) || matches!(letter, ':' | '@' | '.'))
             .text;
         if name.is_empty() {
             if !rest.eat("*") || rest.text.starts_with(char::is_whitespace) {
@@ -314,7 +316,7 @@ pub fn is_name(letter: char) -> bool {
 
 pub fn starts_with_shortcut(text: &str) -> bool {
     text.strip_prefix(['.', '#'])
-        .is_some_and(|it| it.starts_with(is_name))
+        .is_some_and(|rest| rest.starts_with(is_name))
 }
 
 /// Takes the text up to the next `#{code}`, and that code.
@@ -327,7 +329,7 @@ fn next_interpolation<'a>(
         all[..at]
             .bytes()
             .rev()
-            .take_while(|&it| it == b'\\')
+            .take_while(|&byte| byte == b'\\')
             .count()
             % 2
             == 0

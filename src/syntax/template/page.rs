@@ -62,7 +62,7 @@ impl Tag {
     fn get(&self, name: &str) -> Option<&[Piece]> {
         self.attributes
             .iter()
-            .find(|(it, _)| it == name)
+            .find(|(attribute, _)| attribute == name)
             .map(|(_, value)| value.as_slice())
     }
 
@@ -119,7 +119,7 @@ impl Page {
         for (_, value) in tag
             .attributes
             .iter()
-            .filter(|(it, _)| matches!(&**it, "id" | "class" | "name"))
+            .filter(|(attribute, _)| matches!(&**attribute, "id" | "class" | "name"))
         {
             for piece in value {
                 if let Piece::Text(text) = piece {
@@ -196,7 +196,12 @@ impl Page {
 
     fn open_control(&mut self, line: u32, target: Option<&[Piece]>, title: &[Piece]) {
         // A button that only styles a link lends it its label.
-        if target.is_none() && self.control.as_ref().is_some_and(|it| it.target.is_some()) {
+        if target.is_none()
+            && self
+                .control
+                .as_ref()
+                .is_some_and(|control| control.target.is_some())
+        {
             return;
         }
         self.close_control();
@@ -246,7 +251,9 @@ impl Page {
 
     /// One Ruby expression for `pieces`.
     fn argument(&mut self, pieces: &[Piece], slot: usize) -> String {
-        if let Ok(&Piece::Code(index)) = pieces.iter().filter(|it| !is_blank(it)).exactly_one() {
+        if let Ok(&Piece::Code(index)) =
+            pieces.iter().filter(|piece| !is_blank(piece)).exactly_one()
+        {
             let code = self.expression(index, slot);
             let is_loose =
                 code::tokens(&code).any(|(_, byte, depth)| depth == 0 && b" \n,;".contains(&byte));

@@ -52,8 +52,10 @@ fn line(reader: &mut Reader) {
 }
 
 fn output(reader: &mut Reader) {
-    reader.source.take_while(|it| it == '=');
-    reader.source.take_while(|it| matches!(it, '<' | '>'));
+    reader.source.take_while(|letter| letter == '=');
+    reader
+        .source
+        .take_while(|letter| matches!(letter, '<' | '>'));
     reader.source.eat("' ");
     let source = reader.take_code();
     reader.output(source, reader.has_children());
@@ -78,7 +80,7 @@ fn tag(reader: &mut Reader) -> bool {
     reader.shortcuts(&mut tag);
     reader
         .source
-        .take_while(|it| matches!(it, '<' | '>' | '\''));
+        .take_while(|letter| matches!(letter, '<' | '>' | '\''));
     reader.source.skip_blanks();
     if reader.source.text.starts_with(['(', '[', '{']) {
         reader.bracketed_attributes(&mut tag);

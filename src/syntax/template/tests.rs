@@ -185,7 +185,7 @@ fn what_is_never_closed_is_a_problem() {
             template
                 .problems
                 .iter()
-                .map(|it| it.line)
+                .map(|problem| problem.line)
                 .collect::<Vec<_>>(),
             [2],
             "{language:?}"

@@ -83,7 +83,7 @@ struct Reader {
     tags: Vec<Name>,
     tags_line: Option<u32>,
     last_kind: Option<StepKind>,
-    /// Of the current scenario, and of that with its current examples' tags.
+    /// The size of the current scenario, alone and with the tags of its current examples.
     weight: Weight,
     examples_weight: Weight,
     expanded_bytes: usize,
@@ -185,13 +185,13 @@ impl Reader {
         }
     }
 
-    /// This and the next two return whether the line has a meaning where it stands.
+    /// Returns whether the line has a meaning where it stands, as the next two methods do.
     fn keyword_line(&mut self, line: &Line, following: &[&Line]) -> bool {
         let next = following.first().copied();
         let Some(keyword) = self
             .language
             .keyword(line.text)
-            .filter(|it| self.accepts(it, next))
+            .filter(|keyword| self.accepts(keyword, next))
         else {
             return false;
         };
@@ -240,7 +240,10 @@ impl Reader {
             if !is_header && !self.spend(line.number, self.examples_weight.filled_with(&cells)) {
                 return true;
             }
-            let Some(examples) = self.scenario().and_then(|it| it.examples.last_mut()) else {
+            let Some(examples) = self
+                .scenario()
+                .and_then(|scenario| scenario.examples.last_mut())
+            else {
                 return false;
             };
             if is_header {
@@ -274,7 +277,7 @@ impl Reader {
             let is_heading = |line: &Line| {
                 self.language
                     .exact_keyword(line.text)
-                    .is_some_and(|it| it.role == Role::Scenario)
+                    .is_some_and(|keyword| keyword.role == Role::Scenario)
             };
             if !inside.iter().any(is_heading) {
                 return false;

@@ -19,7 +19,7 @@ impl Reader {
             self.content == Content::Description || self.section == Section::Start && self.straying;
         let before_step = || {
             let keyword = next.and_then(|line| self.language.exact_keyword(line.text));
-            keyword.is_some_and(|it| it.role.is_step())
+            keyword.is_some_and(|keyword| keyword.role.is_step())
         };
         match keyword.role {
             Role::Step(_) | Role::Conjunction => match self.section {
@@ -44,7 +44,8 @@ impl Reader {
     }
 
     /// A long name often wraps onto a line that starts with `and` or `when`, which is valid Gherkin.
-    /// The first true step tells that from a step in lower case, or else the doubt is reported.
+    /// The scenario's first correctly spelled step shows whether such a line is prose or a step in lower
+    /// case. If it does not, the doubt is reported.
     pub(super) fn continues_name(
         &mut self,
         line: &Line,
@@ -62,7 +63,7 @@ impl Reader {
             .take(WRAPPED_LINES)
             .take_while(|line| line.shape == Shape::Text);
         let Some(Role::Step(next)) =
-            nearby.find_map(|it| Some(self.language.exact_keyword(it.text)?.role))
+            nearby.find_map(|line| Some(self.language.exact_keyword(line.text)?.role))
         else {
             return false;
         };

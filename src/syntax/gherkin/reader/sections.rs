@@ -141,8 +141,16 @@ impl Reader {
 
     pub(super) fn steps(&mut self) -> Option<&mut Vec<Step>> {
         match self.section {
-            Section::Background => self.feature.backgrounds.last_mut().map(|it| &mut it.steps),
-            Section::Scenario => self.feature.scenarios.last_mut().map(|it| &mut it.steps),
+            Section::Background => self
+                .feature
+                .backgrounds
+                .last_mut()
+                .map(|background| &mut background.steps),
+            Section::Scenario => self
+                .feature
+                .scenarios
+                .last_mut()
+                .map(|scenario| &mut scenario.steps),
             _ => None,
         }
     }
