@@ -297,7 +297,10 @@ fn literal<'a>(
     constant: &str,
     method: Option<&str>,
 ) -> Option<&'a Expr> {
-    let id = constants.by_file_name(&constant.trim_start_matches("::").replace("::", "/"))?;
+    let name = constant.trim_start_matches("::");
+    let id = constants
+        .by_file_name(&name.replace("::", "/"))
+        .filter(|&id| constants.full_name(id) == name)?;
     let code = match method {
         None => constants.value(files, id).map(|(_, _, value)| value)?,
         Some(name) => constants.openings(id).iter().find_map(|&(file, scope)| {

@@ -50,10 +50,9 @@ impl App {
         } else {
             &keys[..]
         };
-        let synonyms = keys
+        let all_keys = keys
             .iter()
             .flat_map(|(_, _, key)| self.translations.synonyms(key));
-        let all_keys = keys.iter().map(|&(_, _, key)| key.clone()).chain(synonyms);
         let uses = all_keys.map(|key| KeyUse::of(&key)).collect_vec();
         let shows = |file: &File| {
             file.facts.words.has_all(&phrase) || uses.iter().any(|key_use| key_use.is_in(file))

@@ -99,15 +99,22 @@ impl Translations {
         None
     }
 
-    /// The other keys that stand for `key`, through one reference.
-    pub fn synonyms<'a>(&'a self, key: &'a str) -> impl Iterator<Item = Name> + 'a {
-        self.references.iter().flat_map(move |(synonym, targets)| {
-            let rests = targets
-                .iter()
-                .filter_map(move |target| key.strip_prefix(target.as_str()));
-            let rests = rests.filter(|rest| rest.is_empty() || rest.starts_with('.'));
-            rests.map(move |rest| format_compact!("{synonym}{rest}"))
-        })
+    /// `key`, and the other keys that lead to it through references.
+    pub fn synonyms(&self, key: &str) -> Vec<Name> {
+        let mut keys = vec![Name::from(key)];
+        for index in 0..MAX_REFERENCES {
+            let Some(key) = keys.get(index).cloned() else {
+                break;
+            };
+            for (synonym, targets) in &self.references {
+                let rests = targets
+                    .iter()
+                    .filter_map(|target| key.strip_prefix(target.as_str()));
+                let rests = rests.filter(|rest| rest.is_empty() || rest.starts_with('.'));
+                keys.extend(rests.map(|rest| format_compact!("{synonym}{rest}")));
+            }
+        }
+        keys
     }
 
     fn texts<'a>(&self, files: &'a Files, key: &str) -> Option<Translation<'a>> {

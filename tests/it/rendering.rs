@@ -388,7 +388,7 @@ fn the_default_language_is_found_wherever_it_is_set() {
 fn a_label_is_found_through_a_reference_or_a_plural_form() {
     let site = Site::new(&(barns("")
         + "//- app/views/barns/index.html.erb\n<%= t('menu.sheds') %> <%= t('stock', count: 2) %>
-//- config/locales/en.yml\nen:\n  words: {spare: Spare rooms}\n  stock: {one: A bale, other: Many bales}\n  menu:\n    sheds: :words.spare"));
+//- config/locales/en.yml\nen:\n  words: &words {spare: Spare rooms}\n  copy: *words\n  stock: {one: A bale, other: Many bales}\n  menu:\n    sheds: :copy.spare"));
     for text in ["Spare rooms", "Many bales"] {
         let files = &site.code.showing(text).files;
         let paths: Vec<_> = files

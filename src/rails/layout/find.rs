@@ -9,7 +9,10 @@ use super::{
     cucumber::{self, is_shared},
     folder, is_feature,
 };
-use crate::repo::{config::Config, git::Repo, snapshot::Snapshot, workspace::Workspace};
+use crate::{
+    base::text::with_line_feeds,
+    repo::{config::Config, git::Repo, snapshot::Snapshot, workspace::Workspace},
+};
 
 impl Layout {
     /// The layout of a snapshot, as the repository's configuration and the user's folder direct.
@@ -105,7 +108,7 @@ impl Layout {
         let Some(profiles) = profiles.find(|entry| entry.is_regular) else {
             return Ok(self);
         };
-        for required in cucumber::required_paths(&repo.text(profiles.id)?) {
+        for required in cucumber::required_paths(&with_line_feeds(&repo.text(profiles.id)?)) {
             let path = format!("{}{required}", self.app);
             let (place, area) = if path.ends_with(".rb") {
                 (path.clone(), self.area(&path))
