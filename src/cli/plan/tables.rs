@@ -173,7 +173,7 @@ pub fn note(task: &Assignment<'_>) -> String {
     let progress = match (task.status, task.branch) {
         (Status::InProgress, Some(branch)) => Some(format!("in progress on {branch}")),
         (Status::InProgress, None) => Some("in progress".to_owned()),
-        _ => None,
+        _ => task.was_assigned.then(|| "already assigned".to_owned()),
     };
     let earlier = task.waits_for.iter().map(|earlier| earlier.name.to_owned());
     let waits =

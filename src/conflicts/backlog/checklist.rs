@@ -8,15 +8,14 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use regex::{Captures, Regex};
 
-use super::{Entry, Status, values};
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+use super::{Entry, Status, pattern, values};
 
 /// A bullet or a number, a box with its mark, and the text. `[a](...)` is a link, and no box.
 static ITEM: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^\s*(?:[-*+•]|[0-9]+[.)])?\s*\[\s*([^\s\]\w]|[xX])?\s*\]\s*([^\s(:\[].*|\s[(\[].*)$")
+    let mark = r"\[\s*([^\s\]0-9])?\x{fe0f}?\s*\]";
+    pattern(&format!(
+        r"^\s*(?:[-*+•]|[0-9]+[.)])?\s*{mark}(\s+\S.*|\w.*)$"
+    ))
 });
 static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\]]*)\]\([^)]*\)"));
 /// A mention at the end of an item, with or without brackets.
@@ -57,7 +56,11 @@ pub fn parse(text: &str, file: &str) -> Result<Vec<Entry>> {
             entries.push(entry(&item, section, format!("{file}:{number}"))?);
             task_indent = Some(indent);
         } else if content.starts_with('#') {
-            section = values::status(content).unwrap_or(Status::Waiting);
+            section = if values::says_started(content) {
+                Status::InProgress
+            } else {
+                Status::Waiting
+            };
         }
     }
     Ok(entries)
@@ -72,7 +75,7 @@ fn indentation(line: &str) -> usize {
 fn entry(item: &Captures<'_>, section: Status, place: String) -> Result<Entry> {
     let status = match item.get(1).map(|mark| mark.as_str()) {
         None => section,
-        Some("x" | "X" | "✓" | "✔" | "~") => Status::Done,
+        Some("x" | "X" | "✓" | "✔" | "✅" | "~") => Status::Done,
         Some("/") => Status::InProgress,
         Some(mark) => bail!(
             "{place}: the mark `[{mark}]` is unknown; write `[ ]` for waiting, `[/]` for in progress \

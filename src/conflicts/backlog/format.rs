@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use regex::Regex;
 
-use super::{checklist, issues, spreadsheet::Header};
+use super::{checklist, issues, pattern, spreadsheet::Header};
+use crate::base::document::tree;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -25,10 +26,9 @@ const FORMATS: &str = "A backlog is one of these:
   - JSON from GitLab: glab issue list --output json
   - Markdown: a list with check boxes, such as `- [ ] Print an invoice`";
 
-/// A line that holds one of the keys without which no YAML is a backlog.
-static YAML_KEY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)(^|[\s{,])["']?(tasks|name)["']?\s*:"#).expect("the pattern is valid")
-});
+/// One of the keys without which no YAML is a backlog: where a backlog has it, and anywhere.
+static OUTER_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(tasks|- \{?name)\s*:"));
+static ANY_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)\b(tasks|name)["']?\s*:"#));
 
 impl Format {
     /// A ticket's description may hold text of any format, so the way that the file starts counts first.
@@ -40,28 +40,27 @@ impl Format {
         };
         let starts_as_checklist = checklist::is_item(first)
             || first.ends_with(':') && content.next().is_some_and(checklist::is_item);
+        let starts_as_yaml = OUTER_KEY.is_match(first)
+            || first == "[]"
+            || first.starts_with(['[', '{']) && ANY_KEY.is_match(text);
         if starts_as_checklist {
             Ok(Self::Checklist)
         } else if issues::is_export(text) {
             Ok(Self::Issues)
-        } else if YAML_KEY.is_match(first) || matches!(first, "[]" | "-") {
+        } else if starts_as_yaml {
             Ok(Self::Yaml)
         } else if let Some(header) = Header::find(text) {
             Ok(Self::Spreadsheet(header))
-        } else if text.lines().any(is_outer_yaml_key) {
+        } else if text.lines().any(|line| OUTER_KEY.is_match(line)) {
             Ok(Self::Yaml)
         } else if text.lines().any(checklist::is_item) {
             Ok(Self::Checklist)
-        } else if YAML_KEY.is_match(text) {
+        } else if ANY_KEY.is_match(text) && tree::parse(text, "").is_ok() {
             Ok(Self::Yaml)
         } else {
             Err(not_a_backlog())
         }
     }
-}
-
-fn is_outer_yaml_key(line: &str) -> bool {
-    line.starts_with("tasks:") || line.starts_with("- name:")
 }
 
 pub fn not_a_backlog() -> anyhow::Error {

@@ -111,27 +111,14 @@ fn status(issue: &Value, labels: &[&str]) -> Result<Status> {
     };
     let columns = list(&issue["projectItems"]).filter_map(|item| text(&item["status"]["name"]));
     let is_started = columns
-        .chain(
-            labels
-                .iter()
-                .copied()
-                .filter(|label| may_be_status(label))
-                .map(last_part),
-        )
-        .any(|word| values::status(word) == Some(Status::InProgress));
+        .filter_map(values::status)
+        .contains(&Status::InProgress)
+        || labels.iter().any(|label| values::says_started(label));
     Ok(if state == Status::Waiting && is_started {
         Status::InProgress
     } else {
         state
     })
-}
-
-/// A bare label such as `testing` or `qa` more often names a topic than a stage of the work.
-fn may_be_status(label: &str) -> bool {
-    let word = values::keyword(label);
-    ["status", "workflow", "state", "in", "doing", "wip"]
-        .iter()
-        .any(|start| word.starts_with(start))
 }
 
 /// Reads labels such as `P1`, `urgent`, `priority: high`, `priority::2` and `low priority`.
@@ -143,11 +130,6 @@ fn priority(label: &str) -> Option<Priority> {
     let is_code = word.len() == 2 && word.starts_with('p');
     let is_plain = is_code || matches!(word.as_str(), "urgent" | "critical" | "blocker");
     Priority::parse(level.or(is_plain.then_some(word.as_str()))?)
-}
-
-/// The value of a scoped label, such as `workflow::in review`.
-fn last_part(label: &str) -> &str {
-    label.rsplit([':', '/']).next().unwrap_or(label)
 }
 
 fn text(value: &Value) -> Option<&str> {

@@ -83,7 +83,7 @@ static KEY_IN_NAME: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         format!(r"^[\[(]?{key}\b"),
         format!(r"[\[(]{key}[\])]$"),
     ]
-    .map(|pattern| Regex::new(&pattern).expect("the pattern is valid"))
+    .map(|source| super::pattern(&source))
 });
 
 /// The words that lead an issue's number in a branch's name.

@@ -17,6 +17,7 @@ use std::{io, path::Path};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 pub use join::join_branches;
+use regex::Regex;
 use rustc_hash::FxHashSet;
 pub use values::Priority;
 
@@ -124,6 +125,10 @@ pub fn parse(text: &str, file: &str, diagnostics: &mut Vec<Diagnostic>) -> Resul
 fn folded_names(entries: &[Entry]) -> FxHashSet<String> {
     let folded = |entry: &Entry| names::folded(&entry.name);
     entries.iter().map(folded).collect()
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
 }
 
 fn warning(place: &str, message: &str) -> Diagnostic {

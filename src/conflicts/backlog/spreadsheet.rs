@@ -177,7 +177,7 @@ struct Row<'a> {
 
 /// A whole number whose digits a spreadsheet has grouped, such as 28,800.
 static GROUPED_DIGITS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[0-9]{1,3}([,.'\s][0-9]{3})+$").expect("the pattern is valid"));
+    LazyLock::new(|| super::pattern(r"^[0-9]{1,3}([,.'\s][0-9]{3})+$"));
 
 impl Row<'_> {
     /// The cells of a column that are not blank.

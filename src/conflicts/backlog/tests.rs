@@ -163,6 +163,8 @@ fn what_is_no_backlog_gets_the_list_of_formats() {
         "",
         "Dear team,\nhello",
         "a,b\n1,2",
+        "Rails.routes do\n  get name: 'a', to: b: c\nend",
+        "name: CI\non: push",
         "# Title\n\n- a list",
         r#"{"name": "a-package"}"#,
         "12\tOPEN\tPrint an invoice",
@@ -224,7 +226,9 @@ fn a_table_gives_the_same_tasks_however_it_was_saved() {
         random.shuffle(&mut columns);
         let separator = random.choice([",", ";", "\t", ", "]).unwrap();
         let line_end = random.choice(["\n", "\r\n", "\r"]).unwrap();
-        let above = random.choice(["", "sep=;\n", "Sprint 4\n\n"]).unwrap();
+        let above = random
+            .choice(["", "sep=;\n", "Filter name: Sprint 4\n\n"])
+            .unwrap();
         let below = random.choice(["", "\n", "\n\n \n"]).unwrap();
         let (quotes_all, is_upper) = (random.bool(), random.bool());
         let cell = |row: usize, column: usize| match JIRA[row][column] {
@@ -287,6 +291,17 @@ fn issues_of_github_and_gitlab() {
         "labels": ["workflow::in review"], "assignees": [{"username": "first"}],
         "time_stats": {"time_estimate": 57600}}]"#;
     assert_eq!(summary(gitlab), ["#7 | Print | started | by first | 2d"]);
+}
+
+#[test]
+fn no_item_of_a_list_is_passed_over() {
+    let markdown =
+        "# Testing\n- [ ] :bug: Fix it\n- [ ] (urgent) Send\n- [✔️] Old\n# Done\n- [ ] Not yet";
+    assert_eq!(
+        summary(markdown),
+        [":bug: Fix it", "(urgent) Send", "Not yet"]
+    );
+    fails("- [o] Print", &["`[o]` is unknown"]);
 }
 
 #[test]

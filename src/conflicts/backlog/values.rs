@@ -56,6 +56,20 @@ pub fn status(written: &str) -> Option<Status> {
     }
 }
 
+/// Whether a label or a heading says that work is in progress, as `doing` and `workflow::review` do. A bare
+/// `testing` or `qa` more often names a topic than a stage of the work.
+pub fn says_started(label: &str) -> bool {
+    const STAGE_WORDS: [&str; 7] = [
+        "status", "workflow", "state", "in", "doing", "started", "wip",
+    ];
+    let (whole, last_part) = (
+        keyword(label),
+        label.trim_end_matches(':').rsplit([':', '/']).next(),
+    );
+    STAGE_WORDS.iter().any(|start| whole.starts_with(start))
+        && last_part.and_then(status) == Some(Status::InProgress)
+}
+
 /// How soon a task should start. A smaller one comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Priority {
@@ -104,7 +118,7 @@ impl Priority {
 /// One part of an estimate, such as the `4h` of `1d 4h`.
 static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"[0-9]+,[0-9]{1,2}|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?";
-    Regex::new(&format!(r"^\+?({number})\s*([a-z]+|$)(?:,? +)?")).expect("the pattern is valid")
+    super::pattern(&format!(r"^\+?({number})\s*([a-z]+|$)(?:,? +)?"))
 });
 
 /// An estimate in days, where a point counts as a day. `None` if it says that there is no estimate.

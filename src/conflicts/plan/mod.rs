@@ -87,6 +87,8 @@ pub struct Assignment<'a> {
     pub title: Option<&'a str>,
     pub branch: Option<&'a str>,
     pub status: Status,
+    /// Whether it was this person's before the plan was made.
+    pub was_assigned: bool,
     /// In days from now.
     pub start: f64,
     pub end: f64,
@@ -275,6 +277,7 @@ impl<'a> Input<'a> {
                         .as_ref()
                         .and_then(|ticket| ticket.branch.as_deref()),
                     status: item.status,
+                    was_assigned: self.jobs[job].person.is_some(),
                     start: days(slot.start),
                     end: days(slot.end),
                     waits_for: waits_for.collect(),
