@@ -14,7 +14,7 @@ const FORMATS: &[(&str, &[Format])] = &[
     ("interface", &[Table, Json, Markdown, Csv]),
     ("check", &[Table, Json, Markdown]),
     ("conflicts", &[Table, Json, Markdown, Csv, Dot, Html]),
-    ("plan", &[Table, Json, Markdown, Csv]),
+    ("plan", &[Table, Json, Markdown, Csv, Html]),
     ("steps", &[Table, Json, Markdown, Csv]),
     ("deps", &[Table, Json, Markdown, Csv, Dot]),
     ("mine", &[Table, Json, Markdown, Csv]),

@@ -46,7 +46,6 @@ struct Document<'a> {
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     use Format::*;
-    global.format.require(&[Table, Json, Markdown, Csv, Html])?;
     let assessment = arguments.inputs.assess(global.workspace()?)?;
     let plan = if arguments.people.is_empty() {
         Plan::in_rounds(&assessment, arguments.workers).context("--workers")?
