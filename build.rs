@@ -23,7 +23,10 @@ fn main() {
         "src/syntax",
         "src/repo/cache.rs",
         "src/repo/facts.rs",
+        "src/repo/git",
         "src/repo/history",
+        "src/conflicts/landing",
+        "src/conflicts/squashed.rs",
     ] {
         println!("cargo::rerun-if-changed={path}");
         hash(Path::new(path), &mut hasher);

@@ -16,7 +16,7 @@ pub mod fuzzing {
 }
 
 pub mod git {
-    pub use crate::repo::git::{Repo, Side, command};
+    pub use crate::repo::git::command;
 }
 
 #[cfg(feature = "gui")]

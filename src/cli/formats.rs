@@ -12,7 +12,7 @@ use super::output::Format::{self, Csv, Dot, Html, Json, Junit, Markdown, Svg, Ta
 const FORMATS: &[(&str, &[Format])] = &[
     ("demo", &[Table, Json]),
     ("interface", &[Table, Json, Markdown, Csv]),
-    ("check", &[Table, Json, Markdown]),
+    ("check", &[Table, Json, Markdown, Csv]),
     ("conflicts", &[Table, Json, Markdown, Csv, Dot, Html]),
     ("plan", &[Table, Json, Markdown, Csv, Html]),
     ("steps", &[Table, Json, Markdown, Csv]),

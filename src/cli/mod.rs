@@ -5,6 +5,7 @@ mod destination;
 #[cfg(feature = "gui")]
 mod driver;
 
+mod check;
 mod conflicts;
 mod demo;
 mod deps;
@@ -41,6 +42,7 @@ use output::Format;
 #[command(name = "taiti", version, max_term_width = 100)]
 #[command(after_help = "Examples:
   taiti demo                  a tour of an example app
+  taiti check                 is this branch about to collide?
   taiti interface             what this branch will change
   taiti conflicts --branches  which branches will collide
   taiti plan --tags '@s-*'    a safe order of work
@@ -68,6 +70,8 @@ struct Arguments {
 enum Command {
     /// Build the example app as a real git repository, and walk through it
     Demo(demo::Arguments),
+    /// Say whether this branch is about to collide with any other work
+    Check(check::Arguments),
     /// Predict the files that a task will change
     Interface(interface::Arguments),
     /// Say which tasks are likely to collide
@@ -145,6 +149,7 @@ fn run(arguments: Arguments) -> Result<Outcome> {
     };
     match arguments.command {
         Command::Demo(arguments) => demo::run(&arguments, global),
+        Command::Check(arguments) => check::run(&arguments, global),
         Command::Interface(arguments) => interface::run(&arguments, global),
         Command::Conflicts(arguments) => conflicts::run(&arguments, global),
         Command::Plan(arguments) => plan::run(&arguments, global),

@@ -5,6 +5,24 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// How long ago, in the largest unit of which there are at least two.
+pub fn age(seconds: i64) -> String {
+    const HOUR: i64 = 60 * 60;
+    const DAY: i64 = 24 * HOUR;
+    let units = [
+        (365 * DAY, "year"),
+        (30 * DAY, "month"),
+        (7 * DAY, "week"),
+        (DAY, "day"),
+    ];
+    match units.into_iter().find(|&(length, _)| seconds >= 2 * length) {
+        Some((length, unit)) => count((seconds / length) as usize, unit),
+        None if seconds >= DAY => count(1, "day"),
+        None if seconds >= HOUR => count((seconds / HOUR) as usize, "hour"),
+        None => "now".to_owned(),
+    }
+}
+
 /// Never rounds a doubt to 0% or 100%.
 pub fn percent(probability: f64) -> String {
     match probability {

@@ -1,145 +1,336 @@
-//! Finds the work in progress: open branches and work trees.
+//! Finds the branches and pull requests that are still open.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use globset::{Glob, GlobSet};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Item, Status, check_count};
+use super::{
+    Gathered, Item, PullRequest, check_count,
+    squashed::{self, Standing},
+    staleness,
+};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
-    repo::git::{Branch, Id, Repo},
+    repo::{
+        cache::Key,
+        git::{Branch, Id, Repo},
+    },
     task::Resolver,
 };
 
-/// Adds each branch that is neither merged, nor stale, nor among `items` already.
-pub fn add(
-    items: &mut Vec<Item>,
-    resolver: &Resolver<'_>,
-    stale_days: u32,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<()> {
-    let repo = &resolver.workspace.repo;
-    let (main, main_tips) = resolver.mainline()?;
-    if repo.may_lack_branches() {
-        let message = format!(
-            "this clone may lack some branches; bring them with `{}`",
-            repo.fetch_command()
-        );
-        diagnostics.push(Diagnostic::new(DiagnosticKind::MissingBranches, message));
+/// How many pull requests one suggested `git fetch` names.
+const MOST_REFSPECS: usize = 30;
+
+/// A branch that may be open work, with its pull request if that is known.
+type Candidate = (Branch, Option<PullRequest>);
+
+/// The names of the branches that the user wants left out.
+pub struct Exclusions(GlobSet);
+
+impl Exclusions {
+    pub fn new(typed: &[String], configured: &[String]) -> Result<Self> {
+        let mut globs = GlobSet::builder();
+        for (place, patterns) in [
+            ("--exclude", typed),
+            (".taiti.yml: `exclude_branches`", configured),
+        ] {
+            for pattern in patterns.iter().map(|pattern| pattern.trim()) {
+                let folder_contents = if pattern.ends_with('/') { "*" } else { "" };
+                globs.add(Glob::new(&format!("{pattern}{folder_contents}")).context(place)?);
+            }
+        }
+        Ok(Self(globs.build()?))
     }
 
-    let mut branches = without_twins(repo, &main)?;
-    let unmerged =
-        repo.commits_beyond(&main_tips, &branches.iter().map(|it| it.tip).collect_vec())?;
-    let unmerged: FxHashSet<_> = unmerged.into_iter().collect();
-    let is_taken = |branch: &Branch| {
-        items
+    pub fn has(&self, name: &str) -> bool {
+        self.0.is_match(name)
+    }
+}
+
+/// One search for open work, against one main branch.
+pub struct Search<'a> {
+    resolver: &'a Resolver<'a>,
+    repo: &'a Repo,
+    exclusions: &'a Exclusions,
+    main: Id,
+    main_tips: Vec<Id>,
+    /// The main branch, and also the repository's default branch where `--base` names another.
+    main_names: Vec<String>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(resolver: &'a Resolver<'a>, exclusions: &'a Exclusions) -> Result<Self> {
+        let (name, main_tips) = resolver.mainline()?;
+        let name = name.strip_prefix("origin/").unwrap_or(&name).to_owned();
+        Ok(Self {
+            resolver,
+            repo: &resolver.workspace.repo,
+            exclusions,
+            main: resolver.main_tip()?,
+            main_tips,
+            main_names: resolver
+                .workspace
+                .main_branch()
+                .into_iter()
+                .chain([name])
+                .collect(),
+        })
+    }
+
+    /// Adds each branch that is neither done, nor stale, nor among the items already.
+    pub fn add_branches(&self, gathered: &mut Gathered, stale_days: u32) -> Result<()> {
+        if self.repo.may_lack_branches() {
+            gathered.note_unseen(
+                "this clone may lack some branches",
+                &self.repo.fetch_command(),
+            );
+        }
+        let cutoff = staleness::cutoff(self.repo, self.main, stale_days)?;
+        let (mut recent, mut stale) = (Vec::new(), Vec::new());
+        for branch in self.distinct_branches()? {
+            if !staleness::is_stale(self.repo, branch.tip, cutoff)? {
+                recent.push((branch, None));
+            } else if !gathered
+                .items
+                .iter()
+                .any(|item| item.tip() == Some(branch.tip))
+            {
+                stale.push(branch.tip);
+            }
+        }
+        gathered.left_out.stale = self.count_unmerged(&stale)?;
+        if gathered.left_out.stale > 0 {
+            let message = format!(
+                "stale branches left out: {}, with no commit in the {stale_days} days before the main \
+                 branch's last; --stale-days changes that",
+                gathered.left_out.stale
+            );
+            gathered
+                .diagnostics
+                .push(Diagnostic::new(DiagnosticKind::StaleBranches, message));
+        }
+        self.add_open(gathered, recent, "--branches")
+    }
+
+    /// Adds the work of each pull request, however old it is, and no other branch.
+    pub fn add_pull_requests(
+        &self,
+        gathered: &mut Gathered,
+        pull_requests: Vec<PullRequest>,
+    ) -> Result<()> {
+        let (mut found, mut absent) = (Vec::new(), Vec::new());
+        for pull_request in pull_requests {
+            match pull_request.branch(self.repo)? {
+                Some(branch) => found.push((branch, Some(pull_request))),
+                None if pull_request
+                    .head
+                    .iter()
+                    .any(|head| self.exclusions.has(head)) =>
+                {
+                    gathered.left_out.excluded += 1
+                }
+                None => absent.push(pull_request),
+            }
+        }
+        if !absent.is_empty() {
+            gathered.left_out.not_fetched = absent.len();
+            let named = &absent[..absent.len().min(MOST_REFSPECS)];
+            let lack = format!(
+                "this clone lacks the commits of {}",
+                named.iter().map(PullRequest::label).join(", ")
+            );
+            let refspecs = named.iter().map(PullRequest::refspec).join(" ");
+            gathered.note_unseen(&lack, &format!("git fetch origin {refspecs}"));
+        }
+
+        let is_covered = |other: &Branch| {
+            let mut branches = found.iter().map(|(branch, _)| branch);
+            branches.any(|branch| branch.short_name == other.short_name || branch.tip == other.tip)
+                || gathered
+                    .items
+                    .iter()
+                    .any(|item| item.branch.as_ref() == Some(&other.short_name))
+        };
+        let others = self
+            .distinct_branches()?
+            .into_iter()
+            .filter(|other| !is_covered(other));
+        gathered.left_out.without_pull_request =
+            self.count_unmerged(&others.map(|other| other.tip).collect_vec())?;
+        self.add_open(gathered, found, "--pull-requests")
+    }
+
+    /// Every branch but the main one. Two refs of one name are one branch if either contains the other.
+    fn distinct_branches(&self) -> Result<Vec<Branch>> {
+        let all = self.repo.branches()?;
+        let has_one_remote = all
             .iter()
-            .any(|item| item.name == branch.name || item.tip() == Some(branch.tip))
-    };
-    branches.retain(|branch| unmerged.contains(&branch.tip) && !is_taken(branch));
-
-    let newest = main_tips
-        .iter()
-        .map(|&tip| repo.commit(tip))
-        .fold_ok(0, |time, commit| commit.time.max(time))?;
-    let (mut live, mut stale) = (Vec::new(), 0);
-    for branch in branches {
-        if repo.commit(branch.tip)?.time < newest - i64::from(stale_days) * 86_400 {
-            stale += 1;
-        } else if !is_squashed(repo, branch.tip, &main_tips)? {
-            live.push(branch);
-        }
-    }
-    if stale > 0 {
-        let message = format!(
-            "stale branches left out: {stale}, with no commit in the {stale_days} days before {main}'s last; \
-             --stale-days changes that"
-        );
-        diagnostics.push(Diagnostic::new(DiagnosticKind::StaleBranches, message));
-    }
-    check_count(live.len())?;
-    let item = |branch: &Branch| {
-        Item::started(
-            &branch.name,
-            "--branches",
-            resolver.branch(&branch.name, branch.tip),
-        )
-    };
-    items.par_extend(live.par_iter().map(item));
-    Ok(())
-}
-
-/// Every branch but `main`. A remote one stands in for its local twin where it is ahead of it.
-fn without_twins(repo: &Repo, main: &str) -> Result<Vec<Branch>> {
-    let mut kept: Vec<Branch> = Vec::new();
-    let (mut by_name, mut by_tip) = (FxHashMap::default(), FxHashMap::default());
-    for branch in repo
-        .branches()?
-        .into_iter()
-        .filter(|it| it.short_name != main && it.name != main)
-    {
-        let is_remote = branch.name != branch.short_name;
-        let twin = by_name
-            .get(&branch.short_name)
-            .or(by_tip.get(&branch.tip).filter(|_| is_remote));
-        let Some(&place): Option<&usize> = twin else {
-            by_name.insert(branch.short_name.clone(), kept.len());
-            by_tip.insert(branch.tip, kept.len());
-            kept.push(branch);
-            continue;
+            .filter_map(|branch| branch.remote.as_ref())
+            .all_equal();
+        // Somebody's fork has a `main` too, and may well have work on it.
+        let is_main = |branch: &&Branch| {
+            let is_ours = matches!(branch.remote.as_deref(), None | Some("origin" | "upstream"))
+                || has_one_remote;
+            self.main_names.contains(&branch.name)
+                || is_ours && self.main_names.contains(&branch.short_name)
         };
-        let local = &mut kept[place].tip;
-        if *local != branch.tip && repo.merge_base(branch.tip, &[*local])? == Some(*local) {
-            *local = branch.tip;
-            by_tip.insert(branch.tip, place);
+        let mut kept: Vec<Branch> = Vec::new();
+        'branches: for branch in all.iter().filter(|branch| !is_main(branch)) {
+            for known in kept
+                .iter_mut()
+                .filter(|known| known.short_name == branch.short_name)
+            {
+                if self.repo.contains(branch.tip, known.tip)? {
+                    known.tip = branch.tip;
+                }
+                if self.repo.contains(known.tip, branch.tip)? {
+                    continue 'branches;
+                }
+            }
+            let copied = kept
+                .iter_mut()
+                .find(|known| known.tip == branch.tip && branch.remote.is_some());
+            match copied {
+                Some(known) => known.pull_request = known.pull_request.or(branch.pull_request),
+                None => kept.push(branch.clone()),
+            }
         }
+        Ok(kept)
     }
-    Ok(kept)
-}
 
-/// Whether the main branch has all of a branch's changes, though not its commits.
-fn is_squashed(repo: &Repo, tip: Id, main_tips: &[Id]) -> Result<bool> {
-    let Some(base) = repo.merge_base(tip, main_tips)? else {
-        return Ok(false);
-    };
-    let changes = repo.changes(Some(base), tip)?;
-    Ok(changes.iter().all(|it| {
-        main_tips
+    fn count_unmerged(&self, tips: &[Id]) -> Result<usize> {
+        let key = Key::of(&("unmerged", &self.main_tips, tips));
+        let counts = self
+            .resolver
+            .workspace
+            .history_store()
+            .remember(&[key], |_| {
+                let unmerged: FxHashSet<_> = self
+                    .repo
+                    .commits_beyond(&self.main_tips, tips)?
+                    .into_iter()
+                    .collect();
+                Ok(vec![
+                    tips.iter().filter(|tip| unmerged.contains(tip)).count(),
+                ])
+            })?;
+        Ok(counts[0])
+    }
+
+    /// Adds those of `candidates` that have open work which no item has yet, and counts the rest.
+    fn add_open(
+        &self,
+        gathered: &mut Gathered,
+        candidates: Vec<Candidate>,
+        place: &str,
+    ) -> Result<()> {
+        let tips = candidates
             .iter()
-            .any(|&main| repo.file(main, &it.path) == it.new)
-    }))
-}
+            .map(|(branch, _)| branch.tip)
+            .collect_vec();
+        let standings =
+            squashed::standings(self.resolver.workspace, self.main, &self.main_tips, &tips)?;
+        let mut open = Vec::new();
+        for ((branch, pull_request), standing) in candidates.into_iter().zip(standings) {
+            let pull_request = pull_request.or_else(|| {
+                Some(PullRequest {
+                    number: branch.pull_request?,
+                    ..PullRequest::default()
+                })
+            });
+            if standing == Standing::Merged {
+                continue;
+            }
+            if let Some(item) = self.item_for(&mut gathered.items, &branch)? {
+                item.set_pull_request(pull_request);
+                continue;
+            }
+            let head = pull_request
+                .as_ref()
+                .and_then(|pull_request| pull_request.head.as_ref());
+            let is_excluded = [&branch.name, &branch.short_name]
+                .into_iter()
+                .chain(head)
+                .any(|name| self.exclusions.has(name));
+            let left_out = &mut gathered.left_out;
+            match standing {
+                _ if is_excluded => left_out.excluded += 1,
+                Standing::Squashed => left_out.squashed += 1,
+                Standing::Unrelated if !self.repo.is_shallow() => left_out.unrelated += 1,
+                Standing::Unrelated => {
+                    let lack =
+                        format!("this clone is too shallow to compare {}", branch.short_name);
+                    gathered.note_unseen(&lack, &self.repo.fetch_command());
+                    open.push((branch, pull_request));
+                }
+                Standing::Open | Standing::Merged => open.push((branch, pull_request)),
+            }
+        }
+        check_count(open.len())?;
+        let open = self.without_outdated_merge_refs(open)?;
 
-/// Adds each work tree that has changed something.
-pub fn add_work_trees(items: &mut Vec<Item>, resolver: &Resolver<'_>) -> Result<()> {
-    for tree in resolver.workspace.repo.work_trees()? {
-        let folder = || {
-            tree.directory
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
-        let name = tree.branch.clone().unwrap_or_else(folder);
-        let item = Item::started(&name, "--worktrees", resolver.work_tree(&tree));
-        if item
-            .task
-            .as_ref()
-            .is_ok_and(|task| task.range.as_ref().is_some_and(|range| !range.has_changes))
-        {
-            continue;
+        let tasks: Vec<_> = open
+            .par_iter()
+            .map(|(branch, _)| self.resolver.branch(&branch.short_name, branch.tip))
+            .collect();
+        for ((branch, pull_request), task) in open.into_iter().zip(tasks) {
+            // A remote's name is left off only where it is the origin, or the ref is a pull request's.
+            let is_plain =
+                branch.remote.as_deref() == Some("origin") || branch.pull_request.is_some();
+            let usual_name = if is_plain && branch.remote.is_some() {
+                &branch.short_name
+            } else {
+                &branch.name
+            };
+            let name = gathered.free_name(usual_name, &branch.name, "branch");
+            let mut item = Item::started(&name, place, task);
+            item.branch = Some(branch.short_name);
+            item.set_pull_request(pull_request);
+            gathered.items.push(item);
         }
-        // The work tree has all that its branch has, and more.
-        let is_its_branch = |it: &&mut Item| {
-            it.name == name
-                || it.tip().is_some() && it.task.as_ref().is_ok_and(|task| task.name == name)
-        };
-        match items.iter_mut().find(is_its_branch) {
-            Some(known) => (known.task, known.status) = (item.task, Status::InProgress),
-            None => items.push(item),
-        }
+        Ok(())
     }
-    Ok(())
+
+    /// A pull request's branch may have moved on since the forge made its trial merge.
+    fn without_outdated_merge_refs(&self, open: Vec<Candidate>) -> Result<Vec<Candidate>> {
+        let (merge_refs, mut kept): (Vec<_>, Vec<_>) = open
+            .into_iter()
+            .partition(|(branch, _)| branch.is_merge_ref());
+        let branch_count = kept.len();
+        'merge_refs: for (merge_ref, pull_request) in merge_refs {
+            for (branch, _) in &kept[..branch_count] {
+                if self.repo.contains(branch.tip, merge_ref.tip)? {
+                    continue 'merge_refs;
+                }
+            }
+            kept.push((merge_ref, pull_request));
+        }
+        Ok(kept)
+    }
+
+    /// The item that already stands for `branch`. It has all of the branch's code, or is given it here.
+    fn item_for<'i>(&self, items: &'i mut [Item], branch: &Branch) -> Result<Option<&'i mut Item>> {
+        for item in items {
+            let Some(tip) = item.tip() else { continue };
+            let is_namesake = item.branch.as_ref() == Some(&branch.short_name);
+            let is_committed = item.uncommitted().is_empty();
+            if tip == branch.tip && is_committed
+                || is_namesake && self.repo.contains(tip, branch.tip)?
+            {
+                item.branch.get_or_insert_with(|| branch.short_name.clone());
+                return Ok(Some(item));
+            }
+            if is_namesake
+                && is_committed
+                && item.is_work_tree
+                && self.repo.contains(branch.tip, tip)?
+            {
+                item.task = Ok(self.resolver.branch(&branch.short_name, branch.tip)?);
+                return Ok(Some(item));
+            }
+        }
+        Ok(None)
+    }
 }

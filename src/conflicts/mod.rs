@@ -2,34 +2,53 @@
 
 mod advice;
 mod assessment;
+mod authorship;
 pub mod backlog;
 mod branches;
 mod contested;
+mod findings;
 mod forecast;
+mod gate;
 mod groups;
 mod inputs;
+mod landing;
+mod left_out;
 mod names;
 mod pair;
 pub mod plan;
 mod profile;
+mod pull_requests;
+mod squashed;
+mod staleness;
 mod vector;
 mod work;
+mod work_trees;
 
 use std::sync::Arc;
 
-pub use advice::Start;
+pub use advice::{Advice, Start};
 use anyhow::{Result, ensure};
 pub use assessment::Assessment;
+pub use authorship::Authorship;
 pub use contested::{Claim, ContestedFile};
+pub use findings::{Finding, Problem};
 pub use forecast::Forecast;
-pub use inputs::Inputs;
-pub use pair::{Merge, Pair, SharedFile, Verdict};
+pub use gate::{Gate, Ruling};
+pub use inputs::{Checked, Gathered, Inputs};
+use itertools::Itertools;
+pub use landing::{Conflict, Excerpt};
+pub use left_out::LeftOut;
+pub use pair::{Merge, Noise, Pair, SharedFile, Verdict};
 pub use profile::{Profile, Wording};
+pub use pull_requests::PullRequest;
 use serde::Serialize;
 #[cfg(feature = "train")]
 pub use {pair::chance_of_stopping, profile::PAIR_SIGNALS};
 
-use crate::{repo::git::Id, task::Task};
+use crate::{
+    repo::git::{Edit, Id, Repo},
+    task::Task,
+};
 
 /// Every pair is listed, and this many tasks already make half a million.
 pub const MAX_TASKS: usize = 1_000;
@@ -41,6 +60,13 @@ pub struct Item {
     pub place: String,
     /// Or why it cannot be analysed.
     pub task: Result<Task, String>,
+    /// The branch that it stands for, without the name of its remote.
+    pub branch: Option<String>,
+    pub pull_request: Option<PullRequest>,
+    /// Whether its code was read from a work tree.
+    pub is_work_tree: bool,
+    /// Whether it is the one task that `taiti check` is about.
+    pub is_checked: bool,
     pub status: Status,
     pub assignee: Option<String>,
     pub estimate: Option<f32>,
@@ -67,6 +93,10 @@ impl Item {
             name,
             place,
             task,
+            branch: None,
+            pull_request: None,
+            is_work_tree: false,
+            is_checked: false,
             status: Status::Waiting,
             assignee: None,
             estimate: None,
@@ -86,6 +116,52 @@ impl Item {
 
     pub fn tip(&self) -> Option<Id> {
         self.task.as_ref().ok()?.range.as_ref()?.tip.commit
+    }
+
+    /// Its visible changes on top of [`Self::tip`].
+    pub fn uncommitted(&self) -> &[Edit] {
+        let range = self.task.as_ref().ok().and_then(|task| task.range.as_ref());
+        range.map_or(&[], |range| range.tip.uncommitted())
+    }
+
+    /// Whether it is a branch or work tree that has done nothing yet.
+    pub fn is_idle(&self) -> bool {
+        let is_idle = |task: &Task| {
+            task.base == self.tip() && task.range.as_ref().is_some_and(|range| !range.has_changes)
+        };
+        self.uncommitted().is_empty() && self.task.as_ref().is_ok_and(is_idle)
+    }
+
+    /// Takes the name of a branch at its last commit, preferring the one that it was given by. Returns
+    /// whether there is one.
+    fn find_branch(&mut self, repo: &Repo) -> Result<bool> {
+        let (Ok(task), Some(tip)) = (&self.task, self.tip()) else {
+            return Ok(false);
+        };
+        let is_range = task.name.contains("..");
+        let here = repo
+            .branches()?
+            .iter()
+            .filter(|branch| branch.tip == tip && !is_range);
+        let found = here.min_by_key(|branch| {
+            let is_given = [&branch.name, &branch.short_name].contains(&&task.name);
+            (branch.pull_request.is_some(), !is_given)
+        });
+        self.branch = found.map(|branch| branch.short_name.clone());
+        Ok(self.branch.is_some())
+    }
+
+    /// Notes its pull request, whose title then adds to the evidence of what it will change.
+    fn set_pull_request(&mut self, pull_request: Option<PullRequest>) {
+        let Some(pull_request) = pull_request else {
+            return;
+        };
+        if let (Ok(task), Some(title)) = (&mut self.task, &pull_request.title) {
+            let words = task.text.iter().chain([title]).join("\n");
+            // A title without words, such as a bare number, adds nothing and does no harm.
+            task.describe(&words).ok();
+        }
+        self.pull_request = Some(pull_request);
     }
 }
 

@@ -20,10 +20,15 @@ pub fn folded(name: &str) -> String {
 pub fn respell_after(items: &mut [Item]) {
     let names = items
         .iter()
-        .map(|it| it.name.clone())
+        .map(|item| item.name.clone())
         .into_group_map_by(|name| folded(name));
     for typed in items.iter_mut().flat_map(|item| &mut item.after) {
-        if let Some([name]) = names.get(&folded(typed)).map(Vec::as_slice) {
+        let without_remote = || names.get(&folded(typed.strip_prefix("origin/")?));
+        if let Some([name]) = names
+            .get(&folded(typed))
+            .or_else(without_remote)
+            .map(Vec::as_slice)
+        {
             typed.clone_from(name);
         }
     }
@@ -46,7 +51,8 @@ pub fn check(items: &[Item]) -> Result<()> {
         .iter()
         .flat_map(|item| item.after.iter().map(move |name| (item, name)))
     {
-        let similar = || nearest(name, items.iter().map(|it| it.name.as_str())).unwrap_or_default();
+        let similar =
+            || nearest(name, items.iter().map(|item| item.name.as_str())).unwrap_or_default();
         let earlier = nodes.get(name.as_str()).with_context(|| {
             format!(
                 "{}: `after` names `{name}`, which is no task; did you mean `{}`?",
@@ -65,10 +71,13 @@ pub fn check(items: &[Item]) -> Result<()> {
     if let Some(looped) = components.iter().duplicates().next() {
         let members = components
             .iter()
-            .positions(|it| it == looped)
+            .positions(|component| component == looped)
             .map(|index| &items[index])
             .collect_vec();
-        let names = members.iter().map(|it| format!("`{}`", it.name)).join(", ");
+        let names = members
+            .iter()
+            .map(|member| format!("`{}`", member.name))
+            .join(", ");
         bail!(
             "{}: `after` runs in a cycle through {names}, so none of them can start; remove one link",
             members[0].place

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
-use super::{Forecast, forecast::Chance};
+use super::{Conflict, Forecast, forecast::Chance, landing::is_routine_file};
 use crate::{
     predict::{Method, model::Model, rounded},
     rails::layout::Area,
-    repo::git::Conflict,
 };
+
+/// A chance that is shown as 50% or more is never called unlikely.
+const EVEN_CHANCE: f64 = 0.495;
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -35,6 +37,22 @@ pub struct Pair {
     pub merge: Option<Merge>,
     /// Worst first.
     pub files: Vec<SharedFile>,
+    /// Whether git has tried the two tasks' code together.
+    pub was_merged: bool,
+    /// Why reports fold its verdict into one line with others like it.
+    pub folded: Option<Noise>,
+}
+
+/// Why a pair's verdict is seldom worth anybody's time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Noise {
+    /// One task is a bot's, which the bot will redo by itself.
+    Bot,
+    /// They meet only in lock files or in the version of the schema.
+    Routine,
+    /// One is the origin's copy of the other, from before it was rebased or amended.
+    OwnCopy,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -61,7 +79,32 @@ pub struct SharedFile {
     pub reasons: [String; 2],
     /// Whether both are known to change it.
     #[serde(skip)]
-    is_certain: bool,
+    pub(super) is_certain: bool,
+    /// The details, where git stops at it.
+    #[serde(skip)]
+    pub conflict: Option<Conflict>,
+}
+
+impl SharedFile {
+    /// Whether both tasks have changed it in a way that a tool settles.
+    pub fn is_routine(&self) -> bool {
+        match &self.conflict {
+            Some(conflict) => conflict.is_routine,
+            None => self.merge.is_some() && is_routine_file(&self.path),
+        }
+    }
+
+    fn of_conflict(conflict: Conflict) -> Self {
+        Self {
+            path: conflict.path.clone(),
+            probability: 1.0,
+            merge: Some(Merge::Conflict),
+            lines: conflict.lines.clone(),
+            reasons: [Forecast::CERTAIN; 2].map(str::to_owned),
+            is_certain: true,
+            conflict: Some(conflict),
+        }
+    }
 }
 
 impl Pair {
@@ -116,6 +159,7 @@ impl Pair {
             lines: Vec::new(),
             reasons: [a.reason(it.0).to_owned(), b.reason(it.1).to_owned()],
             is_certain: is_certain(it),
+            conflict: None,
         };
         Self {
             left,
@@ -126,6 +170,8 @@ impl Pair {
                 .map(|it| rounded(it.0 * stop)),
             verdict,
             merge: None,
+            was_merged: false,
+            folded: None,
             files: shared
                 .iter()
                 .enumerate()
@@ -135,66 +181,89 @@ impl Pair {
         }
     }
 
-    /// One task holds all of the other's commits. If the lower one has done nothing since, nothing can clash.
-    pub(super) fn stack(&mut self, is_left_below: bool, is_one_idle: bool) {
+    /// Makes the verdict agree with the chance that is shown beside it.
+    pub(super) fn match_verdict_to_chance(&mut self) {
+        if self.verdict == Verdict::Unlikely && self.probability >= Some(EVEN_CHANCE) {
+            self.verdict = Verdict::Likely;
+        }
+    }
+
+    /// One task holds all of the other's commits. If the lower one has done nothing since, they share no work.
+    pub(super) fn stack(&mut self, is_left_below: bool, is_lower_idle: bool) {
         self.merge = Some(if is_left_below {
             Merge::RightOnLeft
         } else {
             Merge::LeftOnRight
         });
-        if is_one_idle {
-            (
-                self.verdict,
-                self.probability,
-                self.stop_probability,
-                self.files,
-            ) = (Verdict::Unlikely, Some(0.0), Some(0.0), Vec::new());
+        if is_lower_idle {
+            self.verdict = Verdict::Unlikely;
+            (self.probability, self.stop_probability) = (Some(0.0), Some(0.0));
+            self.files.clear();
         }
     }
 
-    /// Takes in what merging the two in memory gave.
+    /// Takes in where git stopped when the two were landed.
     pub(super) fn settle(&mut self, conflicts: Vec<Conflict>) {
+        self.was_merged = true;
+        for file in self.files.iter_mut().filter(|file| file.is_certain) {
+            file.merge = Some(Merge::Clean);
+        }
+        if conflicts.is_empty() {
+            self.merge.get_or_insert(Merge::Clean);
+            return;
+        }
+        (self.merge, self.verdict) = (Some(Merge::Conflict), Verdict::Conflict);
+        (self.probability, self.stop_probability) = (Some(1.0), Some(1.0));
         self.files
-            .iter_mut()
-            .filter(|file| file.is_certain)
-            .for_each(|file| file.merge = Some(Merge::Clean));
-        self.merge = Some(if conflicts.is_empty() {
-            Merge::Clean
-        } else {
+            .retain(|file| conflicts.iter().all(|conflict| conflict.path != file.path));
+        let worst_first = conflicts
+            .into_iter()
+            .sorted_by_key(|conflict| conflict.is_routine);
+        self.files
+            .splice(..0, worst_first.map(SharedFile::of_conflict));
+    }
+
+    /// Whether every file that gives it its verdict is routine.
+    pub(super) fn is_routine(&self) -> bool {
+        let merge = if self.verdict == Verdict::Conflict {
             Merge::Conflict
-        });
-        if !conflicts.is_empty() {
-            (self.verdict, self.probability, self.stop_probability) =
-                (Verdict::Conflict, Some(1.0), Some(1.0));
-            self.files
-                .retain(|file| conflicts.iter().all(|it| it.path != file.path));
-            let file = |it: Conflict| SharedFile {
-                path: it.path,
-                probability: 1.0,
-                merge: Some(Merge::Conflict),
-                lines: it.lines,
-                reasons: [Forecast::CERTAIN; 2].map(str::to_owned),
-                is_certain: true,
-            };
-            self.files.splice(..0, conflicts.into_iter().map(file));
+        } else {
+            Merge::Clean
+        };
+        let mut decisive = self
+            .files
+            .iter()
+            .filter(|file| file.merge == Some(merge))
+            .peekable();
+        decisive.peek().is_some() && decisive.all(SharedFile::is_routine)
+    }
+
+    /// Its verdict, or else what remains of that once noise is set aside.
+    pub fn verdict_shown(&self, shows_noise: bool) -> Option<Verdict> {
+        let is_shared_work = |file: &SharedFile| file.merge.is_some() && !file.is_routine();
+        match self.folded.filter(|_| !shows_noise) {
+            None => Some(self.verdict),
+            Some(Noise::Routine) if self.files.iter().any(is_shared_work) => Some(Verdict::Likely),
+            Some(_) => None,
         }
     }
 
-    /// False only where an overlap is less likely than not, and below the threshold too.
     pub fn is_worth_a_word(&self) -> bool {
-        self.verdict != Verdict::Unlikely || self.risk() >= 0.5
+        self.verdict != Verdict::Unlikely
     }
 
+    /// The task that `own` is paired with, if `own` is one of the two.
     pub fn other(&self, own: usize) -> Option<usize> {
-        [(self.left, self.right), (self.right, self.left)]
-            .into_iter()
-            .find(|it| it.0 == own)
-            .map(|it| it.1)
+        match own {
+            _ if own == self.left => Some(self.right),
+            _ if own == self.right => Some(self.left),
+            _ => None,
+        }
     }
 
     /// What running the two at once costs. An unknown pair is no safer than a toss of a coin.
     pub fn risk(&self) -> f32 {
-        self.probability.map_or(0.5, |it| it as f32)
+        self.probability.map_or(0.5, |chance| chance as f32)
     }
 }
 

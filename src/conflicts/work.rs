@@ -1,118 +1,166 @@
-//! The code that a task has so far, and where git would stop at merging it.
+//! The code that tasks have so far, and where git would stop at landing it.
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Item;
-use crate::{
-    rails::layout,
-    repo::{
-        git::{Conflict, Id, Side},
-        workspace::Workspace,
-    },
-    task::Task,
+use super::{
+    Conflict, Item,
+    landing::{self, Question},
+};
+use crate::repo::{
+    git::{Id, Repo, merge::Side},
+    workspace::Workspace,
 };
 
-/// A task's commits and visible code.
-pub struct Work<'a> {
-    pub task: &'a Task,
-    workspace: &'a Workspace,
-    side: Side,
-    commits: FxHashSet<Id>,
+/// A task's commits and uncommitted files.
+pub struct Work {
+    pub side: Side,
+    base: Id,
+    /// Its own commits, newest first.
+    pub commits: Vec<Id>,
+    commit_set: FxHashSet<Id>,
 }
 
-impl<'a> Work<'a> {
+impl Work {
     /// `None` for a task that has no commit.
-    pub fn of(workspace: &'a Workspace, item: &'a Item) -> Result<Option<Self>> {
-        let (
-            Ok(
-                task @ Task {
-                    range: Some(range), ..
-                },
-            ),
-            Some(commit),
-        ) = (&item.task, item.tip())
-        else {
+    pub fn of(repo: &Repo, item: &Item) -> Result<Option<Self>> {
+        let base = item.task.as_ref().ok().and_then(|task| task.base);
+        let (Some(base), Some(commit)) = (base, item.tip()) else {
             return Ok(None);
         };
-        let commits = workspace
-            .repo
-            .commits_between(task.base, commit)?
-            .into_iter()
-            .collect();
+        let commits = repo.commits_between(Some(base), commit)?;
+        let uncommitted = item.uncommitted().to_vec();
+        // In the middle of a merge of the main branch, the base is ahead of the last commit.
+        let is_merging = !uncommitted.is_empty() && !repo.contains(commit, base)?;
         Ok(Some(Self {
-            task,
-            workspace,
             side: Side {
                 commit,
-                uncommitted: range.tip.uncommitted(),
+                uncommitted,
+                merging: is_merging.then_some(base),
             },
+            base,
+            commit_set: commits.iter().copied().collect(),
             commits,
         }))
     }
 
     /// The last commit that the two tasks share, if they share any of their own.
-    pub fn fork(&self, other: &Self) -> Result<Option<Id>> {
-        if self.commits.is_disjoint(&other.commits) {
+    pub fn fork(&self, repo: &Repo, other: &Self) -> Result<Option<Id>> {
+        let shared = self
+            .commits
+            .iter()
+            .filter(|commit| other.commit_set.contains(commit));
+        if self.commit_set.is_disjoint(&other.commit_set) {
             return Ok(None);
         }
-        self.workspace
-            .repo
-            .merge_base(self.side.commit, &[other.side.commit])
+        // If both have also merged the main branch, one of its commits is a merge base too.
+        let bases = repo.merge_bases(self.side.commit, &[other.side.commit])?;
+        Ok(shared
+            .copied()
+            .find(|commit| bases.contains(commit))
+            .or(bases.first().copied()))
     }
 
     pub fn ends_at(&self, commit: Option<Id>) -> bool {
         Some(self.side.commit) == commit
     }
 
-    /// Where git would stop between two tasks. `left` and `right` are what each has done since they parted.
-    pub fn conflicts_with(&self, other: &Self, [left, right]: [&Task; 2]) -> Result<Vec<Conflict>> {
-        let may_meet = |a: &Task, b: &Task| a.changed.iter().any(|path| touches(b, path));
-        if !may_meet(left, right) && !may_meet(right, left) {
-            return Ok(Vec::new());
-        }
-        let mut found = self.merge(&other.side)?;
-        // The branch that started later also carries the main branch's work, which is not its fault.
-        found.retain(|it| {
-            left.base == right.base || touches(left, &it.path) && touches(right, &it.path)
-        });
-        Ok(found)
+    /// Whether it has nothing beyond `commit`.
+    pub fn is_all_in(&self, commit: Option<Id>) -> bool {
+        self.ends_at(commit) && self.side.uncommitted.is_empty()
     }
 
-    pub fn conflicts_with_main(&self, main: Id) -> Result<Vec<Conflict>> {
-        if self.task.base == Some(main)
-            || self
-                .workspace
-                .repo
-                .merge_base(main, &[self.side.commit])?
-                .is_none()
-        {
-            return Ok(Vec::new());
-        }
-        self.merge(&Side {
-            commit: main,
-            uncommitted: Vec::new(),
-        })
-    }
-
-    fn merge(&self, other: &Side) -> Result<Vec<Conflict>> {
-        let config = &self.workspace.config;
-        let mut found = self.workspace.repo.conflicts(&self.side, other)?;
-        found.retain(|it| {
-            !config.ignore_conflicts.is_match(&*it.path) && !config.ignore.is_match(&*it.path)
-        });
-        Ok(found)
+    /// Whether it is a range of commits that `main` has since taken in.
+    fn is_past(&self, repo: &Repo, item: &Item, main: Id) -> Result<bool> {
+        // A branch's base is where it leaves the main branch, so only a typed range can be past.
+        Ok(item.branch.is_none()
+            && !self.commits.is_empty()
+            && self.side.uncommitted.is_empty()
+            && repo.contains(main, self.side.commit)?)
     }
 }
 
-/// A path that the task did not change may still be in a folder that it moved, or be a folder itself.
-fn touches(task: &Task, path: &str) -> bool {
-    task.changed.iter().any(|own| {
-        **own == *path
-            || own
-                .strip_prefix(path)
-                .is_some_and(|rest| rest.starts_with('/'))
-            || path.starts_with(layout::folder(own))
-                && !task.snapshot.has_folder(layout::folder(own))
-    })
+/// What landing the tasks gave. Each list is empty where there was no code to land.
+pub struct Landed {
+    /// For each task, where it conflicts with the main branch.
+    pub with_main: Vec<Vec<Conflict>>,
+    /// For each question, where git would stop because of those two tasks.
+    pub between: Vec<Vec<Conflict>>,
+}
+
+/// Lands every task that has code on `main`, alone and in the pairs of `questions`. A pair with a
+/// task that has landed already is replayed as it stood then, on the newer of its two bases.
+pub fn land(
+    workspace: &Workspace,
+    main: Option<Id>,
+    items: &[Item],
+    work: &[Option<Work>],
+    questions: &[Question],
+) -> Result<Landed> {
+    let repo = &workspace.repo;
+    let mut open = Vec::new();
+    for (place, (item, work)) in items.iter().zip(work).enumerate() {
+        if let (Some(work), Some(main)) = (work, main)
+            && !work.is_past(repo, item, main)?
+        {
+            open.push(place);
+        }
+    }
+    let mut by_target = FxHashMap::<Id, Vec<usize>>::default();
+    by_target.extend(
+        main.filter(|_| !open.is_empty())
+            .map(|main| (main, Vec::new())),
+    );
+    for (place, question) in questions.iter().enumerate() {
+        let [Some(left), Some(right)] = question.sides.map(|task| work[task].as_ref()) else {
+            continue;
+        };
+        let target = match main {
+            Some(main)
+                if question
+                    .sides
+                    .iter()
+                    .all(|task| open.binary_search(task).is_ok()) =>
+            {
+                main
+            }
+            _ if repo.contains(left.base, right.base)? => left.base,
+            _ => right.base,
+        };
+        by_target.entry(target).or_default().push(place);
+    }
+
+    let mut landed = Landed {
+        with_main: vec![Vec::new(); items.len()],
+        between: vec![Vec::new(); questions.len()],
+    };
+    for (target, places) in by_target {
+        let alone = if Some(target) == main { &open[..] } else { &[] };
+        let paired = places.iter().flat_map(|&place| questions[place].sides);
+        let tasks = alone.iter().copied().chain(paired).unique().collect_vec();
+        let side_of: FxHashMap<_, _> = tasks.iter().copied().zip(0..).collect();
+        let sides = tasks
+            .iter()
+            .flat_map(|&task| &work[task])
+            .map(|work| &work.side)
+            .collect_vec();
+        let renumbered = |&place: &usize| Question {
+            sides: questions[place].sides.map(|task| side_of[&task]),
+            ..questions[place]
+        };
+        let answers = landing::try_out(
+            workspace,
+            target,
+            &sides,
+            &places.iter().map(renumbered).collect_vec(),
+        )?;
+        for (&task, conflicts) in alone.iter().zip(answers.with_main) {
+            landed.with_main[task] = conflicts;
+        }
+        for (place, conflicts) in places.into_iter().zip(answers.between) {
+            landed.between[place] = conflicts;
+        }
+    }
+    Ok(landed)
 }

@@ -6,11 +6,12 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{Mutex, MutexGuard},
     time::Duration,
 };
 
 use etcetera::BaseStrategy;
+use itertools::Itertools;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 use serde::{Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
@@ -29,7 +30,7 @@ const VERSION: u64 = match u64::from_str_radix(env!("TAITI_FINGERPRINT"), 16) {
     Err(_) => panic!("build.rs writes the fingerprint in hexadecimal"),
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct Key(u128);
 
 impl Key {
@@ -39,6 +40,14 @@ impl Key {
             content,
             VERSION.wrapping_add(kind.into()),
         ))
+    }
+
+    /// The key of the answer to `question`, which holds everything that the answer depends on.
+    pub fn of(question: &impl Serialize) -> Self {
+        /// A kind that no value made from bytes alone has.
+        const ANSWER: u8 = 0x80;
+        let bytes = postcard::to_stdvec(question).expect("writing to memory cannot fail");
+        Self::new(ANSWER, &bytes)
     }
 }
 
@@ -52,7 +61,7 @@ pub struct Store {
 impl Store {
     pub fn in_user_folder() -> Self {
         let chosen = std::env::var_os("TAITI_CACHE_DIR")
-            .filter(|it| !it.is_empty())
+            .filter(|folder| !folder.is_empty())
             .map(PathBuf::from);
         let usual = || {
             Some(
@@ -70,7 +79,6 @@ impl Store {
 
     fn open(folder: &Path) -> Self {
         let mut builder = fs::DirBuilder::new();
-        // Facts quote the repository's code, which other users of the machine must not read.
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         let _ = builder.recursive(true).create(folder);
@@ -78,6 +86,9 @@ impl Store {
             file: folder.join("cache.sqlite"),
             connection: None,
         };
+        if make_private(&store.file).is_err() {
+            return store;
+        }
         let connect = || {
             let connection = Connection::open(&store.file)?;
             connection.busy_timeout(Duration::from_millis(200))?;
@@ -108,12 +119,12 @@ impl Store {
 
     /// Gives `job` a way to look values up, in one transaction. `job` must not use this store otherwise.
     pub fn reading<T>(&self, job: impl FnOnce(&mut dyn FnMut(Key) -> Option<Encoded>) -> T) -> T {
-        let mut connection = self.connection.as_ref().and_then(|it| it.lock().ok());
+        let mut connection = self.lock();
         let transaction = connection
             .as_mut()
-            .and_then(|it| self.checked(it.transaction()));
-        let mut select = transaction.as_ref().and_then(|it| {
-            self.checked(it.prepare("SELECT checksum, value FROM items WHERE key = ?"))
+            .and_then(|connection| self.checked(connection.transaction()));
+        let mut select = transaction.as_ref().and_then(|transaction| {
+            self.checked(transaction.prepare("SELECT checksum, value FROM items WHERE key = ?"))
         });
         job(&mut |key| {
             let found = select.as_mut()?.query_row([key.0.to_le_bytes()], |row| {
@@ -123,10 +134,38 @@ impl Store {
                     bytes: row.get(1)?,
                 })
             });
-            // A store that is busy or broken would make every further look-up wait too.
-            self.checked(found.optional())
-                .unwrap_or_else(|| select.take().and(None))
+            let answer = self.checked(found.optional());
+            if answer.is_none() {
+                // A store that is busy or broken would make every further look-up wait too.
+                select = None;
+            }
+            answer.flatten()
         })
+    }
+
+    /// The value of each of `keys`. `compute` is given the places of those that are not stored, and
+    /// returns their values in that order.
+    pub fn remember<T: Serialize + DeserializeOwned>(
+        &self,
+        keys: &[Key],
+        compute: impl FnOnce(&[usize]) -> anyhow::Result<Vec<T>>,
+    ) -> anyhow::Result<Vec<T>> {
+        let mut values: Vec<Option<T>> =
+            self.reading(|get| keys.iter().map(|&key| get(key)?.decode()).collect());
+        let missing = values.iter().positions(Option::is_none).collect_vec();
+        if !missing.is_empty() {
+            let mut fresh = Vec::new();
+            for (&place, value) in missing.iter().zip_eq(compute(&missing)?) {
+                fresh.extend(self.encode(keys[place], &value));
+                values[place] = Some(value);
+            }
+            self.put(&fresh);
+        }
+        Ok(values.into_iter().flatten().collect())
+    }
+
+    fn lock(&self) -> Option<MutexGuard<'_, Connection>> {
+        self.connection.as_ref()?.lock().ok()
     }
 
     /// Prepares `value` for [`Self::put`], unless there is no store.
@@ -141,12 +180,10 @@ impl Store {
     }
 
     pub fn put(&self, values: &[Encoded]) {
-        let Some(mut connection) = self
-            .connection
-            .as_ref()
-            .filter(|_| !values.is_empty())
-            .and_then(|it| it.lock().ok())
-        else {
+        if values.is_empty() {
+            return;
+        }
+        let Some(mut connection) = self.lock() else {
             return;
         };
         self.checked(connection.transaction().and_then(|connection| {
@@ -161,6 +198,29 @@ impl Store {
             connection.commit()
         }));
     }
+}
+
+/// Creates `file` so that only its user can read it, or makes it so. The cache quotes the
+/// repository's code, and `TAITI_CACHE_DIR` may name a folder that others can enter.
+fn make_private(file: &Path) -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+        let Ok(metadata) = fs::metadata(file) else {
+            let mut options = fs::OpenOptions::new();
+            return options
+                .append(true)
+                .create(true)
+                .mode(0o600)
+                .open(file)
+                .map(drop);
+        };
+        let mode = metadata.permissions().mode();
+        if mode & 0o077 != 0 {
+            fs::set_permissions(file, fs::Permissions::from_mode(mode & 0o700))?;
+        }
+    }
+    Ok(())
 }
 
 pub struct Encoded {
@@ -209,7 +269,7 @@ mod tests {
                 .into_iter()
                 .enumerate()
             {
-                let found = found.and_then(|it| it.decode::<String>());
+                let found = found.and_then(|value| value.decode::<String>());
                 assert!(found == Some(value(index)) || found.is_none() && damaged_bytes > 0);
             }
         }

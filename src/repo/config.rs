@@ -1,7 +1,9 @@
 //! `.taiti.yml`, which is never required.
 
-use anyhow::{Context, Result, bail, ensure};
-use globset::{GlobBuilder, GlobSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use crate::{
@@ -19,10 +21,16 @@ pub struct Config {
     pub features: Vec<String>,
     pub main_branch: Option<String>,
     /// Neither analysed nor predicted.
-    pub ignore: GlobSet,
+    pub ignore: PathPatterns,
     /// Predicted, but never a reason to call two tasks risky.
-    pub ignore_conflicts: GlobSet,
+    pub ignore_conflicts: PathPatterns,
+    /// Globs for the names of branches that are nobody's open work.
+    pub exclude_branches: Vec<String>,
 }
+
+/// Patterns for paths, read as the lines of a `.gitignore` at the repository's top.
+#[derive(Clone, Default)]
+pub struct PathPatterns(Option<Arc<Gitignore>>);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -32,6 +40,7 @@ struct Written {
     main_branch: Option<String>,
     ignore: document::OneOrMany,
     ignore_conflicts: document::OneOrMany,
+    exclude_branches: document::OneOrMany,
 }
 
 impl Config {
@@ -52,7 +61,9 @@ impl Config {
         };
         match (on_disk(FILE), committed()) {
             (Some(path), _) => Self::parse(&text::read(&path)?),
-            (None, Some(id)) => Self::parse(&repo.text(id)?),
+            (None, Some(id)) => Self::parse(&repo.text(id)?.with_context(|| {
+                format!("{FILE}: the committed file is too large, or this clone lacks its content")
+            })?),
             (None, None) => Ok(Self::default()),
         }
     }
@@ -65,9 +76,12 @@ impl Config {
             main_branch: filled(written.main_branch.as_slice())
                 .next()
                 .map(str::to_owned),
-            ignore: globs(&written.ignore.0).context(format!("{FILE}: `ignore`"))?,
-            ignore_conflicts: globs(&written.ignore_conflicts.0)
+            ignore: PathPatterns::new(&written.ignore.0).context(format!("{FILE}: `ignore`"))?,
+            ignore_conflicts: PathPatterns::new(&written.ignore_conflicts.0)
                 .context(format!("{FILE}: `ignore_conflicts`"))?,
+            exclude_branches: filled(&written.exclude_branches.0)
+                .map(str::to_owned)
+                .collect(),
         })
     }
 }
@@ -76,8 +90,8 @@ impl Config {
 fn filled(values: &[String]) -> impl Iterator<Item = &str> {
     values
         .iter()
-        .map(|it| it.trim())
-        .filter(|it| !it.is_empty())
+        .map(|value| value.trim())
+        .filter(|value| !value.is_empty())
 }
 
 fn folder(path: &str) -> String {
@@ -87,28 +101,42 @@ fn folder(path: &str) -> String {
         .collect()
 }
 
-/// As in `.gitignore`, a pattern without a slash matches at any depth, and a folder covers all in it.
-fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let mut set = GlobSet::builder();
-    for pattern in filled(patterns) {
-        ensure!(
-            !pattern.starts_with('!'),
-            "`{pattern}`: a pattern cannot be negated; list only what to ignore"
-        );
-        let anywhere = if pattern.trim_end_matches('/').contains('/') {
-            ""
-        } else {
-            "**/"
-        };
-        let path = folder(pattern);
-        for glob in [
-            format!("{anywhere}{}", path.trim_end_matches('/')),
-            format!("{anywhere}{path}**"),
-        ] {
-            set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+impl PathPatterns {
+    fn new(patterns: &[String]) -> Result<Self> {
+        let mut builder = GitignoreBuilder::new(".");
+        builder.allow_unclosed_class(false);
+        for pattern in filled(patterns) {
+            builder.add_line(None, &gitignore_line(pattern))?;
         }
+        let rules = builder.build()?;
+        Ok(Self((!rules.is_empty()).then(|| Arc::new(rules))))
     }
-    Ok(set.build()?)
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// As in git, nothing inside an ignored folder can be taken back.
+    pub fn is_match(&self, path: &str) -> bool {
+        let Some(rules) = &self.0 else {
+            return false;
+        };
+        let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        folders.any(|folder| rules.matched(folder, true).is_ignore())
+            || rules.matched(path, false).is_ignore()
+    }
+}
+
+/// People also write `./db/schema.rb` and `db\schema.rb`, which git's own rules would never match.
+fn gitignore_line(pattern: &str) -> String {
+    let (negation, path) = pattern.split_at(usize::from(pattern.starts_with('!')));
+    let path = path.replace('\\', "/");
+    let path = match path.strip_prefix("./") {
+        Some(rest) => format!("/{rest}"),
+        None if path.starts_with('#') => format!("\\{path}"),
+        None => path,
+    };
+    format!("{negation}{path}")
 }
 
 #[cfg(test)]
@@ -139,6 +167,17 @@ mod tests {
         assert_eq!(
             paths.map(|path| config.ignore.is_match(path)),
             [true, true, true, false]
+        );
+    }
+
+    #[test]
+    fn a_later_pattern_takes_files_back() {
+        let yaml = "ignore: ['vendor/*', '!vendor/ours', log/, '!log/keep.rb']";
+        let config = Config::parse(yaml).unwrap();
+        let paths = ["vendor/gem/a.rb", "vendor/ours/a.rb", "log/keep.rb"];
+        assert_eq!(
+            paths.map(|path| config.ignore.is_match(path)),
+            [true, false, true]
         );
     }
 

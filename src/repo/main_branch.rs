@@ -1,6 +1,6 @@
 //! The branch on which tasks land.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{git::Id, workspace::Workspace};
 
@@ -9,23 +9,20 @@ impl Workspace {
         self.config
             .main_branch
             .clone()
-            .map_or_else(|| self.repo.main_branch(), Ok)
+            .map_or_else(|| self.repo.default_branch(), Ok)
     }
 
-    /// The newest commit of the main branch, here or on `origin`, or HEAD where there is no such branch.
+    /// The newest commit of the main branch. Where the local branch and the origin's have parted,
+    /// it is the origin's, since tasks land there.
     pub fn main_tip(&self) -> Result<Id> {
-        match self
-            .main_branch()
-            .map(|name| self.repo.tips_of(&name))
-            .as_deref()
-        {
-            Ok(&[local, remote]) if self.repo.merge_base(local, &[remote])? == Some(local) => {
-                Ok(remote)
-            }
-            Ok(&[tip, ..]) => Ok(tip),
-            _ => self
+        let name = self.main_branch()?;
+        match self.repo.tips_of(&name)[..] {
+            [local, remote] if !self.repo.contains(local, remote)? => Ok(remote),
+            [tip, ..] => Ok(tip),
+            [] => self
                 .repo
-                .resolve(self.config.main_branch.as_deref().unwrap_or("HEAD")),
+                .resolve(&name)
+                .context(".taiti.yml: `main_branch`"),
         }
     }
 }

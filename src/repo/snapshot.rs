@@ -50,6 +50,24 @@ impl Tip {
         self.committed.changes_to(&self.snapshot)
     }
 
+    /// What the work tree has put in the place of its commit's files, a change of mode included.
+    pub fn uncommitted_edits(&self) -> Vec<Edit> {
+        if Arc::ptr_eq(&self.committed.0, &self.snapshot.0) {
+            return Vec::new();
+        }
+        let edit = |pair: EitherOrBoth<&Entry>| match pair {
+            EitherOrBoth::Both(old, new) if old == new => None,
+            EitherOrBoth::Left(old) => Some((old.path.clone(), None)),
+            EitherOrBoth::Right(new) | EitherOrBoth::Both(_, new) => {
+                Some((new.path.clone(), Some(new.clone())))
+            }
+        };
+        self.committed
+            .beside(&self.snapshot)
+            .filter_map(edit)
+            .collect()
+    }
+
     /// The files of another commit. Only the folders in which it differs are read.
     pub fn files_of(&self, repo: &Repo, commit: Option<Id>) -> Result<Snapshot> {
         Ok(self.committed.edited(repo.edits(self.commit, commit)?))
@@ -115,7 +133,9 @@ impl Snapshot {
                 _ => reached.push(part),
             }
             if let Some(link) = self.get(&reached.join("/")).filter(|entry| entry.is_link) {
-                let target = repo.text(link.id)?;
+                let Some(target) = repo.text(link.id)? else {
+                    return Ok(None);
+                };
                 links += 1;
                 if links > MAX_LINKS || target.starts_with('/') {
                     return Ok(None);
@@ -127,13 +147,18 @@ impl Snapshot {
         Ok(Some(reached.join("/")))
     }
 
-    pub fn changes_to(&self, new: &Self) -> Vec<Change> {
-        let pairs = self
-            .0
+    /// Each path of either snapshot, with its entry in this one and in `other`.
+    fn beside<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = EitherOrBoth<&'a Entry>> {
+        self.0
             .iter()
-            .merge_join_by(new.0.iter(), |old, new| old.path.cmp(&new.path));
-        let differing =
-            pairs.filter(|pair| !matches!(pair, EitherOrBoth::Both(old, new) if old.id == new.id));
+            .merge_join_by(other.0.iter(), |own, other| own.path.cmp(&other.path))
+    }
+
+    /// The files whose content differs in `new`.
+    pub fn changes_to(&self, new: &Self) -> Vec<Change> {
+        let differing = self
+            .beside(new)
+            .filter(|pair| !matches!(pair, EitherOrBoth::Both(old, new) if old.id == new.id));
         differing
             .map(|pair| Change {
                 path: pair.reduce(|old, _| old).path.clone(),

@@ -1,6 +1,9 @@
 //! One open repository, with its configuration and what has been read from it so far.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use anyhow::Result;
 use quick_cache::sync::Cache;
@@ -67,6 +70,16 @@ impl Workspace {
             || self.current(),
             |it| Tip::of_commit(&self.repo, self.repo.resolve(it)?),
         )
+    }
+
+    /// The store for answers that depend on history, which an incomplete clone must not share.
+    pub fn history_store(&self) -> &Store {
+        static NO_STORE: LazyLock<Store> = LazyLock::new(Store::default);
+        if self.repo.is_complete() {
+            &self.store
+        } else {
+            &NO_STORE
+        }
     }
 
     pub fn history(&self, base: Option<Id>) -> Result<History> {

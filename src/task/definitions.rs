@@ -56,7 +56,8 @@ fn read<'a>(
     let (mut definitions, mut texts) = (Vec::new(), Vec::new());
     for (path, id) in files {
         let facts = workspace.facts(&[(id, Kind::TestRuby)])?;
-        let text = workspace.repo.text(id)?;
+        // A file that cannot be read has no bodies either, and its facts say why.
+        let text = workspace.repo.text(id)?.unwrap_or_default();
         let lines = text.lines().map(str::trim).collect_vec();
         let bodies = facts[0].ruby().into_iter().flat_map(|ruby| &ruby.bodies);
         for body in bodies.filter(|body| body.role != Role::Scope) {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::repo::{
-    git::{Change, Edit, Id, Repo},
+    git::{Edit, Id, Repo},
     snapshot::Tip,
 };
 
@@ -19,25 +19,22 @@ pub struct Range {
 pub struct VisibleTip {
     /// `None` before the first commit.
     pub commit: Option<Id>,
-    uncommitted: Vec<Change>,
     edits: Vec<Edit>,
 }
 
 impl VisibleTip {
     pub(super) fn new(tip: &Tip, is_visible: impl Fn(&str) -> bool) -> Self {
-        let mut uncommitted = tip.uncommitted();
-        uncommitted.retain(|change| is_visible(&change.path));
-        let edit = |change: &Change| (change.path.clone(), tip.snapshot.get(&change.path).cloned());
+        let mut edits = tip.uncommitted_edits();
+        edits.retain(|(path, _)| is_visible(path));
         Self {
             commit: tip.commit,
-            edits: uncommitted.iter().map(edit).collect(),
-            uncommitted,
+            edits,
         }
     }
 
     /// The visible changes on top of the commit.
-    pub fn uncommitted(&self) -> Vec<Change> {
-        self.uncommitted.clone()
+    pub fn uncommitted(&self) -> &[Edit] {
+        &self.edits
     }
 
     /// Reads the files at `commit` again, with the uncommitted changes on top.

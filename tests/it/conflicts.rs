@@ -188,10 +188,7 @@ fn branches_leave_out_twins_and_merged_and_stale_ones() {
     project.git("branch -D T2");
     project.git("merge -q --no-ff --no-edit T4");
     let answer = project.json(&["conflicts", "--branches", "--stale-days=100000"]);
-    assert_eq!(
-        column(&answer["tasks"], "name"),
-        ["T1", "T3", "T5", "origin/T2"]
-    );
+    assert_eq!(column(&answer["tasks"], "name"), ["T1", "T3", "T5", "T2"]);
     assert_eq!(
         paths(&answer["tasks"][2]["conflicts_with_main"]),
         ["app/models/student.rb"]

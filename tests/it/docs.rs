@@ -15,13 +15,20 @@ fn docs_show_real_output() {
     for page in [
         "README.md",
         "docs/interface.md",
+        "docs/check.md",
         "docs/conflicts.md",
         "docs/plan.md",
         "docs/evaluate.md",
         "docs/configuration.md",
         "docs/rails.md",
     ] {
-        let (project, written) = (Project::demo(), fs::read_to_string(top.join(page)).unwrap());
+        let (mut project, written) = (Project::demo(), fs::read_to_string(top.join(page)).unwrap());
+        // Ages are shown as they were a day after the demo's last commit.
+        project.now = project
+            .git("log -1 --all --format=%ct")
+            .parse::<i64>()
+            .unwrap()
+            + 24 * 60 * 60;
         // Every other piece between fences is a block of code.
         let pieces = written.split("```").enumerate().map(|(index, piece)| {
             if index % 2 == 1 {

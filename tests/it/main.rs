@@ -20,17 +20,22 @@ mod gherkin;
 
 mod patterns;
 
+mod check;
 mod conflicts;
 mod docs;
 mod evaluate;
 #[cfg(feature = "gui")]
 mod heat_map;
+mod landing;
+mod open_work;
 mod other_steps;
 mod planning;
 mod project;
 mod rails_oracle;
+mod random_histories;
 mod rendering;
 mod rendering_oracle;
+mod team;
 
 mod command_line;
 mod limits;

@@ -14,6 +14,8 @@ use tempfile::TempDir;
 pub struct Project {
     pub scratch: TempDir,
     pub path: PathBuf,
+    /// The time that taiti takes for the present, in seconds since 1970.
+    pub now: i64,
     commits: AtomicU32,
 }
 
@@ -25,6 +27,7 @@ impl Project {
         Self {
             scratch,
             path,
+            now: 1_750_300_000,
             commits: AtomicU32::new(0),
         }
     }
@@ -109,6 +112,10 @@ impl Project {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.isolated(Command::new(env!("CARGO_BIN_EXE_taiti")));
         command
+            .env("GIT_TEST_DATE_NOW", self.now.to_string())
+            .env_remove("GITHUB_BASE_REF")
+            .env_remove("CI_DEFAULT_BRANCH")
+            .env_remove("GIT_AUTHOR_NAME")
             .env("TAITI_CACHE_DIR", self.scratch.path().join("cache"))
             .args(arguments);
         command

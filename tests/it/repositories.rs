@@ -252,6 +252,11 @@ fn a_clone_of_the_main_branch_alone() {
 
         let project = clone(options);
         let answer = project.json(&["conflicts", "--branches"]);
+        assert!(
+            project
+                .text(&["conflicts", "--branches"])
+                .contains("Left out: the work that")
+        );
         take_advice(&project, &message_of(&answer, "missing_branches").unwrap());
         check_conflict(&project, &["--branches"]);
     }
@@ -470,5 +475,135 @@ fn links_that_leave_the_repository_or_loop_are_reported_and_not_read() {
             .dedup()
             .collect_vec(),
         ["features/loop", "features/outside.rb"]
+    );
+}
+
+#[test]
+fn a_gate_refuses_a_clone_that_cannot_see_the_other_work() {
+    for options in [
+        "--single-branch",
+        "--depth=1",
+        "--depth=1 --no-single-branch",
+        "--bare --single-branch",
+    ] {
+        let project = clone(options);
+        let gate = ["conflicts", "--branches", "--fail-on=conflict"];
+        let (status, stdout, message) = project.run(&gate);
+        assert_eq!((status, stdout.as_str()), (2, ""), "{options}: {message}");
+        take_advice(&project, &message);
+        assert_eq!(project.run(&gate).0, 1, "{options}");
+    }
+}
+
+#[test]
+fn git_dir_names_the_repository() {
+    let project = shop();
+    let mut command = project.command(&["conflicts", "--branches", "--fail-on=conflict"]);
+    command
+        .current_dir(project.scratch.path())
+        .env("GIT_DIR", "project/.git");
+    assert_eq!(command.output().unwrap().status.code(), Some(1));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pre_receive_hook_sees_the_pushed_commits() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = shop();
+    project.git("clone -q --bare . ../server.git");
+    let hook = project.path.join("../server.git/hooks/pre-receive");
+    let script = format!(
+        "#!/bin/sh\nread old new name\nexec '{}' --no-cache check --task $new --fail-on conflict\n",
+        env!("CARGO_BIN_EXE_taiti")
+    );
+    fs::create_dir_all(hook.parent().unwrap()).unwrap();
+    fs::write(&hook, script).unwrap();
+    fs::set_permissions(&hook, fs::Permissions::from_mode(0o755)).unwrap();
+    project.branch("harmless", "//- notes.md\nNotes");
+    project.git("push -q ../server.git harmless");
+    project.branch("three", &tax(7));
+    let refusal = String::from_utf8(project.try_git("push -q ../server.git three").stderr).unwrap();
+    assert!(refusal.contains("2 conflicts"), "{refusal}");
+}
+
+#[test]
+fn a_history_that_git_replace_has_joined() {
+    let project = shop();
+    project.git("branch -D two");
+    project.git("checkout -q --orphan two");
+    let root = project.commit("");
+    project.commit(&work("two", 3));
+    project.git("switch -q main");
+    project.git(&format!("replace --graft {root} main"));
+    check_conflict(&project, &["--branches"]);
+}
+
+#[test]
+fn grafts_in_one_clone_do_not_reach_another_through_the_cache() {
+    let project = shop();
+    let questions = [
+        &["interface", "--task=one"][..],
+        &["conflicts", "--branches"],
+    ];
+    let answers =
+        |options: &[&str]| questions.map(|question| project.json(&[question, options].concat()));
+    let truth = answers(&["--no-cache"]);
+    // With these parents, `two` is stacked on `one`, and the main branch has no past.
+    let grafts = [
+        project.git("rev-parse two one").replace('\n', " "),
+        project.git("rev-parse one~"),
+    ];
+    project.write(&format!("//- .git/info/grafts\n{}", grafts.join("\n")));
+    assert_ne!(answers(&[]), truth);
+    project.write("//- .git/info/grafts deleted");
+    assert_eq!(answers(&[]), truth);
+}
+
+#[cfg(unix)]
+#[test]
+fn only_its_user_can_read_the_cache() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = shop();
+    let file = project.scratch.path().join("cache/cache.sqlite");
+    for _ in ["a new file", "one that others could read"] {
+        project.json(&["steps"]);
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o077, 0);
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o644)).unwrap();
+    }
+}
+
+#[test]
+fn an_untouched_file_with_a_filter_is_no_work() {
+    let project = shop();
+    project.git("config filter.caps.clean 'tr a-z A-Z'");
+    project.git("config filter.caps.smudge 'tr A-Z a-z'");
+    project.commit("//- .gitattributes\n*.key filter=caps\n//- a.key\nopen\n//- b.key\nsesame");
+    // An index that is older than its files makes git look at their content, as in a fresh work tree.
+    let index = fs::File::options()
+        .write(true)
+        .open(project.path.join(".git/index"))
+        .unwrap();
+    index
+        .set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1))
+        .unwrap();
+    assert_eq!(
+        project.json(&["interface"])["changed"],
+        serde_json::json!([])
+    );
+    project.write("//- b.key\nanother");
+    assert_eq!(
+        project.json(&["interface"])["changed"],
+        serde_json::json!(["b.key"])
+    );
+}
+
+#[test]
+fn a_token_in_the_origins_address_stays_out_of_a_corpus() {
+    let project = Project::demo();
+    project.git("remote add origin 'https://example.com/a/b.git?private_token=SECRET'");
+    let corpus = project.json(&["mine", "--limit=1"]);
+    assert_eq!(
+        column(&corpus["tasks"], "repository"),
+        ["https://example.com/a/b.git"]
     );
 }

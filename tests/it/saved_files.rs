@@ -73,8 +73,11 @@ fn the_configuration() {
         project.interface("testi", "features"),
         ["app/models/order.rb"]
     );
-    project.write("//- .taiti.yml\nignore: [app, '!order.rb']");
-    project.fails(&["steps"], &["`!order.rb`", "cannot be negated"]);
+    project.write("//- .taiti.yml\nignore: [app/models/*, '!order.rb']");
+    assert_eq!(
+        project.interface("testi", "features"),
+        ["app/models/order.rb"]
+    );
     project.write("//- .taiti.yml\n# Ours\nignore:\u{a0}vendor");
     project.fails(&["steps"], &["line 2 has a no-break space"]);
 }

@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use crate::{
     base::diagnostic::Diagnostic,
-    conflicts::{Assessment, ContestedFile, Merge, Pair, SharedFile, Start, Status, Verdict},
+    conflicts::{
+        Advice, Assessment, Conflict, ContestedFile, LeftOut, Merge, Noise, Pair, PullRequest,
+        SharedFile, Start, Status, Verdict,
+    },
     predict::Predicted,
-    repo::git::Conflict,
 };
 
 #[derive(Serialize)]
@@ -17,6 +19,7 @@ pub struct Document<'a> {
     tasks: Vec<TaskEntry<'a>>,
     start_now: Vec<StartEntry<'a>>,
     contested: Vec<ContestedFile<'a>>,
+    left_out: &'a LeftOut,
     diagnostics: &'a [Diagnostic],
 }
 
@@ -28,6 +31,7 @@ struct NamedPair<'a> {
     verdict: Verdict,
     stop_probability: Option<f64>,
     merge: Option<Merge>,
+    folded: Option<Noise>,
     files: &'a [SharedFile],
 }
 
@@ -36,9 +40,21 @@ struct TaskEntry<'a> {
     name: &'a str,
     status: Status,
     owner: Option<&'a str>,
+    bot: bool,
+    yours: bool,
+    age_days: Option<i64>,
+    branch: Option<&'a str>,
+    pull_request: Option<&'a PullRequest>,
     files: &'a [Predicted],
     changed: &'a [Arc<str>],
-    conflicts_with_main: &'a [Conflict],
+    conflicts_with_main: Vec<ConflictEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct ConflictEntry<'a> {
+    path: &'a str,
+    lines: &'a [[usize; 2]],
+    routine: bool,
 }
 
 #[derive(Serialize)]
@@ -53,31 +69,48 @@ struct StartEntry<'a> {
 impl<'a> Document<'a> {
     pub fn new(assessment: &'a Assessment) -> Self {
         let items = &assessment.items;
-        let pair = |it: &'a Pair| NamedPair {
-            left: &items[it.left].name,
-            right: &items[it.right].name,
-            probability: it.probability,
-            verdict: it.verdict,
-            stop_probability: it.stop_probability,
-            merge: it.merge,
-            files: &it.files,
+        let pair = |pair: &'a Pair| NamedPair {
+            left: &items[pair.left].name,
+            right: &items[pair.right].name,
+            probability: pair.probability,
+            verdict: pair.verdict,
+            stop_probability: pair.stop_probability,
+            merge: pair.merge,
+            folded: pair.folded,
+            files: &pair.files,
+        };
+        let conflict = |conflict: &'a Conflict| ConflictEntry {
+            path: &conflict.path,
+            lines: &conflict.lines,
+            routine: conflict.is_routine,
         };
         let task = |place: usize| TaskEntry {
             name: &items[place].name,
             status: items[place].status,
             owner: assessment.owners[place].as_deref(),
+            bot: assessment.authorship[place].is_bot,
+            yours: assessment.authorship[place].is_yours,
+            age_days: assessment.authorship[place].age_in_days(),
+            branch: items[place].branch.as_deref(),
+            pull_request: items[place].pull_request.as_ref(),
             files: &assessment.forecasts[place].files,
             changed: items[place].task.as_ref().map_or(&[], |task| &task.changed),
-            conflicts_with_main: &assessment.against_main[place],
+            conflicts_with_main: assessment.against_main[place]
+                .iter()
+                .map(conflict)
+                .collect(),
         };
-        let start = |it: Start<'a>| {
-            let other = it.worst.other(it.task);
+        let start = |start: Start<'a>| {
+            let other = match start.advice {
+                Advice::Talk(pair) => pair.other(start.task),
+                _ => None,
+            };
             StartEntry {
-                name: &items[it.task].name,
-                risk: it.risk,
+                name: &items[start.task].name,
+                risk: start.risk,
                 talk_to: other.map(|place| items[place].name.as_str()),
                 owner: other.and_then(|place| assessment.owners[place].as_deref()),
-                waits_for: &items[it.task].after,
+                waits_for: &items[start.task].after,
             }
         };
         Self {
@@ -85,6 +118,7 @@ impl<'a> Document<'a> {
             tasks: (0..items.len()).map(task).collect(),
             start_now: assessment.start_now().into_iter().map(start).collect(),
             contested: assessment.contested_files(),
+            left_out: &assessment.left_out,
             diagnostics: &assessment.diagnostics,
         }
     }

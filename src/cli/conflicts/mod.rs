@@ -1,24 +1,25 @@
 //! `taiti conflicts`.
 
-mod document;
+pub(super) mod document;
+pub(super) mod gate;
 mod heat_map;
 pub(super) mod tables;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
+use gate::GateOptions;
 
 use super::{
     Outcome,
     options::{Global, MethodOptions, TaskOptions},
     output::{self, Format},
     page,
-    phrases::count,
 };
 use crate::{
     base::diagnostic::DiagnosticKind,
-    conflicts::{Assessment, Inputs, Merge, Pair, Verdict},
+    conflicts::{Assessment, Inputs},
     repo::workspace::Workspace,
 };
 
@@ -32,19 +33,18 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: InputOptions,
 
-    /// Exit with status 1 if a pair is this bad or worse, or cannot be judged
-    #[arg(long, value_enum, value_name = "VERDICT", ignore_case = true)]
-    fail_on: Option<Gate>,
+    /// List the pairs that are folded into one line: bots' branches, and routine clashes
+    #[arg(long)]
+    all: bool,
 
-    /// Let --fail-on pass over pairs that cannot be judged, with a warning
-    #[arg(long, requires = "fail_on")]
-    allow_unknown: bool,
+    #[command(flatten)]
+    gate: GateOptions,
 }
 
 /// The tasks to compare. The sources can be mixed.
 #[derive(Args)]
 #[command(group = ArgGroup::new("sources")
-    .args(["task", "tags", "backlog", "branches", "worktrees"])
+    .args(["task", "tags", "backlog", "branches", "pull_requests", "worktrees"])
     .required(true)
     .multiple(true))]
 pub struct InputOptions {
@@ -69,9 +69,8 @@ pub struct InputOptions {
     #[arg(long)]
     worktrees: bool,
 
-    /// Leave out branches whose last commit is this much older than the main branch's
-    #[arg(long, value_name = "DAYS", default_value_t = 90)]
-    stale_days: u32,
+    #[command(flatten)]
+    open_work: OpenWorkOptions,
 
     #[command(flatten)]
     reading: TaskOptions,
@@ -80,10 +79,32 @@ pub struct InputOptions {
     method: MethodOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Gate {
-    Conflict,
-    Likely,
+/// Which branches are open work.
+#[derive(Args)]
+pub struct OpenWorkOptions {
+    /// Take only the open pull requests, from `gh pr list --json` or `glab mr list --output json`; - is
+    /// standard input
+    #[arg(long, value_name = "FILE")]
+    pull_requests: Option<PathBuf>,
+
+    /// Leave out the branches whose names match, such as 'spike/*'; give several
+    #[arg(long, value_name = "GLOB", num_args = 1..)]
+    exclude: Vec<String>,
+
+    /// Leave out branches whose last commit is this much older than the main branch's
+    #[arg(long, value_name = "DAYS", default_value_t = 90)]
+    stale_days: u32,
+}
+
+impl OpenWorkOptions {
+    pub fn inputs(&self) -> Inputs {
+        Inputs {
+            pull_requests: self.pull_requests.clone(),
+            exclude: self.exclude.clone(),
+            stale_days: self.stale_days,
+            ..Inputs::default()
+        }
+    }
 }
 
 impl InputOptions {
@@ -94,18 +115,16 @@ impl InputOptions {
             backlog: self.backlog.clone(),
             branches: self.branches,
             work_trees: self.worktrees,
-            stale_days: self.stale_days,
+            ..self.open_work.inputs()
         };
-        let (resolver, mut diagnostics) = (self.reading.resolver(workspace), Vec::new());
-        let items = inputs.gather(&resolver, &mut diagnostics)?;
-        let mut assessment = Assessment::new(&resolver, items, &self.method.request())?;
-        assessment.diagnostics.splice(..0, diagnostics);
-        // Steps that nobody has defined yet are the normal state of a backlog.
-        output::diagnostics(assessment.diagnostics.iter().filter(|it| {
-            !matches!(
-                it.kind,
-                DiagnosticKind::UndefinedStep | DiagnosticKind::LessCertain
-            )
+        let resolver = self.reading.resolver(workspace);
+        let gathered = inputs.gather(&resolver)?;
+        let assessment = Assessment::of_gathered(&resolver, gathered, &self.method.request())?;
+        // Steps that nobody has defined yet are the normal state of a backlog, and the output itself
+        // counts the stale branches.
+        output::diagnostics(assessment.diagnostics.iter().filter(|diagnostic| {
+            use DiagnosticKind::*;
+            !matches!(diagnostic.kind, UndefinedStep | LessCertain | StaleBranches)
         }));
         Ok(assessment)
     }
@@ -117,59 +136,22 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         .format
         .require(&[Table, Json, Markdown, Csv, Dot, Html])?;
     ensure!(
-        !arguments.inputs.task.iter().any(|it| it.trim().is_empty()),
+        !arguments
+            .inputs
+            .task
+            .iter()
+            .any(|name| name.trim().is_empty()),
         "--task: a task's name is empty"
     );
     let assessment = arguments.inputs.assess(global.workspace()?)?;
+    // Here the gate guards the whole team's work, so that nothing is set aside as noise.
+    let ruling = arguments.gate.rule(&assessment, true)?;
     match global.format {
         Json => output::json(&document::Document::new(&assessment)),
         Csv => output::text(&tables::csv(&assessment)),
         Dot => output::text(&heat_map::dot(&assessment)),
         Html => output::text(&page::with_default_plan(&assessment)?),
-        format => output::text(&tables::report(&assessment, format)),
+        format => output::text(&tables::report(&assessment, format, arguments.all)),
     }?;
-    Ok(arguments.fail_on.map_or(Outcome::Answered, |gate| {
-        judge(&assessment, gate, arguments.allow_unknown)
-    }))
-}
-
-fn judge(assessment: &Assessment, gate: Gate, allow_unknown: bool) -> Outcome {
-    let worst = if gate == Gate::Likely {
-        Verdict::Likely
-    } else {
-        Verdict::Conflict
-    };
-    let bad = assessment
-        .pairs
-        .iter()
-        .filter(|it| it.verdict <= worst)
-        .count();
-    let unknown = || {
-        assessment
-            .pairs
-            .iter()
-            .filter(|it| it.verdict == Verdict::Unknown)
-    };
-    // Code that merges cleanly is known not to conflict, whatever its tests say.
-    let is_open = |it: &&Pair| gate == Gate::Likely || it.merge != Some(Merge::Clean);
-    let is_blind = unknown().any(|it| is_open(&it)) && !allow_unknown;
-    if bad > 0 {
-        output::note(&format!("--fail-on trips on {}", count(bad, "pair")));
-    }
-    if unknown().next().is_some() {
-        let outcome = if is_blind {
-            "which trips --fail-on; --allow-unknown lets them pass"
-        } else {
-            "and --fail-on lets them pass"
-        };
-        output::note(&format!(
-            "the risk of {} is unknown, {outcome}",
-            count(unknown().count(), "pair")
-        ));
-    }
-    if bad > 0 || is_blind {
-        Outcome::Failed
-    } else {
-        Outcome::Answered
-    }
+    Ok(gate::announce(ruling))
 }

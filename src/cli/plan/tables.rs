@@ -278,10 +278,10 @@ fn first_rows<const N: usize>(
     rows.take(MOST_ROWS).for_each(|row| table.row(row));
     match total {
         0 => String::new(),
-        1..=MOST_ROWS => table.render(format),
+        1..=MOST_ROWS => table.render_narrow(format),
         _ => format!(
             "{}\n{} more are in --format html and json.\n",
-            table.render(format),
+            table.render_narrow(format),
             total - MOST_ROWS
         ),
     }

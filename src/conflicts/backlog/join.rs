@@ -37,9 +37,9 @@ fn branch_of(ticket: &Item, items: &[Item]) -> Option<usize> {
         return None;
     }
     let find = |is_meant: &dyn Fn(&str) -> bool| {
-        items
-            .iter()
-            .position(|item| item.ticket.is_none() && is_meant(&item.name))
+        items.iter().position(|item| {
+            item.ticket.is_none() && is_meant(item.branch.as_ref().unwrap_or(&item.name))
+        })
     };
     let namesake = find(&|name| name.strip_prefix("origin/").unwrap_or(name) == ticket.name);
     namesake.or_else(|| {
@@ -60,7 +60,8 @@ fn absorb(branch: &mut Item, ticket: Item) {
     if has_code(branch) || ticket.status == Status::InProgress {
         branch.status = Status::InProgress;
     }
-    details.branch = Some(std::mem::replace(&mut branch.name, ticket.name));
+    let old_name = std::mem::replace(&mut branch.name, ticket.name);
+    details.branch = branch.branch.clone().or(Some(old_name));
     branch.place = ticket.place;
     branch.assignee = ticket.assignee.or(branch.assignee.take());
     branch.estimate = ticket.estimate;

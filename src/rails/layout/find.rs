@@ -108,7 +108,10 @@ impl Layout {
         let Some(profiles) = profiles.find(|entry| entry.is_regular) else {
             return Ok(self);
         };
-        for required in cucumber::required_paths(&with_line_feeds(&repo.text(profiles.id)?)) {
+        let Some(profiles) = repo.text(profiles.id)? else {
+            return Ok(self);
+        };
+        for required in cucumber::required_paths(&with_line_feeds(&profiles)) {
             let path = format!("{}{required}", self.app);
             let (place, area) = if path.ends_with(".rb") {
                 (path.clone(), self.area(&path))

@@ -4,10 +4,11 @@ mod cucumber;
 mod find;
 mod path;
 
-use globset::GlobSet;
 pub use path::is_html_view;
 use path::is_template;
 pub use path::{file_name, folder, is_feature, stem};
+
+use crate::repo::config::PathPatterns;
 
 /// Every folder here ends in a slash, and the repository's top is the empty string.
 #[derive(Clone, Default)]
@@ -16,7 +17,7 @@ pub struct Layout {
     /// The application, and the engines and packs within it, deepest first.
     roots: Vec<String>,
     cucumber: Vec<String>,
-    ignore: GlobSet,
+    ignore: PathPatterns,
 }
 
 /// What a file is for.

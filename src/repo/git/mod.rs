@@ -1,19 +1,24 @@
 //! Reads a repository without changing it. No other module knows git2.
 
-mod merge;
+mod commits;
+mod default_branch;
+pub mod merge;
+mod open;
+mod origin;
 mod refs;
+mod renames;
 mod tree;
 mod work_tree;
 
 use std::{
     fmt,
     path::{Path, PathBuf},
-    sync::{Arc, Once, RwLock},
+    sync::{Arc, OnceLock, RwLock},
 };
 
 use anyhow::{Context, Result, anyhow};
-use git2::{ErrorCode, ObjectType, Oid, Repository};
-pub use merge::{Conflict, Side};
+pub use commits::{Commit, Person};
+use git2::{ErrorCode, Oid, Repository};
 pub use refs::Branch;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -31,12 +36,17 @@ pub struct Id(Oid);
 pub struct Repo {
     git_directory: PathBuf,
     work_directory: Option<PathBuf>,
+    /// Whether `GIT_DIR`, `GIT_OBJECT_DIRECTORY` and their kin apply to this repository.
+    follows_environment: bool,
     /// A git2 repository cannot be shared between threads, so each gets its own.
     handles: ThreadLocal<Repository>,
-    /// The same, for merges, which swap the object store for one that writes to memory.
-    merge_handles: ThreadLocal<Repository>,
     /// The content of uncommitted files, which no object store holds.
     uncommitted: RwLock<FxHashMap<Id, Blob>>,
+    /// What `git replace` has put in the place of each object.
+    replacements: FxHashMap<Id, Id>,
+    branches: OnceLock<Vec<Branch>>,
+    default_branch: OnceLock<String>,
+    has_grafts: bool,
     is_shallow: bool,
     is_partial: bool,
 }
@@ -49,58 +59,21 @@ pub enum Blob {
     Absent,
 }
 
-pub struct Commit {
-    pub id: Id,
-    pub parents: Vec<Id>,
-    /// Seconds since 1970, when it was committed.
-    pub time: i64,
-    pub author: String,
-    pub message: String,
-}
-
 impl Repo {
-    /// Opens the repository that holds `directory`.
-    pub fn open(directory: &Path) -> Result<Self> {
-        static SETUP: Once = Once::new();
-        SETUP.call_once(|| {
-            // SAFETY: these set globals of libgit2, and `Once` runs them before any other use of it.
-            unsafe {
-                git2::opts::strict_hash_verification(false);
-                git2::opts::set_extensions(&["partialclone"]).expect("the name has no NUL");
-                git2::opts::set_cache_object_limit(ObjectType::Tree, 1 << 20)
-                    .expect("trees can be cached");
-                git2::opts::set_cache_max_size(48 << 20).expect("the size is positive");
-            }
-        });
-        let repository = Repository::discover(directory).map_err(|error| match error.code() {
-            ErrorCode::NotFound => anyhow!(
-                "{} is not in a git repository; run taiti in a Rails repository, or name one with -C",
-                directory.display()
-            ),
-            _ => anyhow!("cannot open the repository at {}: {}", directory.display(), error.message()),
-        })?;
-        let config = repository.config()?;
-        let promisors = config
-            .entries(Some(r"^(remote\..*\.promisor|extensions\.partialclone)$"))?
-            .next()
-            .is_some();
-        let repo = Self {
-            git_directory: repository.path().to_owned(),
-            work_directory: repository.workdir().map(Path::to_owned),
-            handles: ThreadLocal::new(),
-            merge_handles: ThreadLocal::new(),
-            uncommitted: RwLock::default(),
-            is_shallow: repository.is_shallow(),
-            is_partial: promisors,
-        };
-        repo.handles.get_or(|| repository);
-        Ok(repo)
-    }
-
     fn handle(&self) -> Result<&Repository> {
         self.handles
-            .get_or_try(|| Repository::open(&self.git_directory))
+            .get_or_try(|| open::repository(&self.git_directory, self.follows_environment))
             .context("cannot reopen the repository")
+    }
+
+    /// One value of git's configuration.
+    fn setting(&self, name: &str) -> Option<String> {
+        self.handle().ok()?.config().ok()?.get_string(name).ok()
+    }
+
+    /// The object that git reads when it is asked for `id`.
+    fn replaced(&self, id: Oid) -> Oid {
+        self.replacements.get(&Id(id)).map_or(id, |other| other.0)
     }
 
     /// The top of the work tree, unless the clone is bare.
@@ -125,9 +98,10 @@ impl Repo {
         setting().unwrap_or(false)
     }
 
-    /// Whether every commit has its true parents and files.
+    /// Whether every commit has its true parents and files. Only then is what this clone says of a
+    /// commit true in other clones, and fit for the cache that they share.
     pub fn is_complete(&self) -> bool {
-        !self.is_shallow && !self.is_partial
+        !self.is_shallow && !self.is_partial && !self.has_grafts && self.replacements.is_empty()
     }
 
     pub fn blob(&self, id: Id) -> Result<Blob> {
@@ -144,50 +118,12 @@ impl Repo {
         }
     }
 
-    /// A blob as text, empty where it cannot be had.
-    pub fn text(&self, id: Id) -> Result<String> {
+    /// A blob as text, or `None` where it is absent or too large.
+    pub fn text(&self, id: Id) -> Result<Option<String>> {
         Ok(match self.blob(id)? {
-            Blob::Bytes(bytes) => crate::base::text::decode(&bytes).into_owned(),
-            Blob::TooLarge | Blob::Absent => String::new(),
+            Blob::Bytes(bytes) => Some(crate::base::text::decode(&bytes).into_owned()),
+            Blob::TooLarge | Blob::Absent => None,
         })
-    }
-
-    pub fn commit(&self, id: Id) -> Result<Commit> {
-        let commit = self
-            .handle()?
-            .find_commit(id.0)
-            .map_err(|error| self.explain(error))?;
-        Ok(Commit {
-            id,
-            parents: commit.parent_ids().map(Id).collect(),
-            time: commit.time().seconds(),
-            author: String::from_utf8_lossy(commit.author().name_bytes()).into_owned(),
-            message: String::from_utf8_lossy(commit.message_bytes()).into_owned(),
-        })
-    }
-
-    /// The commits that `tip` has and `base` lacks, newest first.
-    pub fn commits_between(&self, base: Option<Id>, tip: Id) -> Result<Vec<Id>> {
-        self.commits_beyond(base.as_slice(), &[tip])
-    }
-
-    /// The commits that some of `tips` has and every one of `bases` lacks, newest first.
-    pub fn commits_beyond(&self, bases: &[Id], tips: &[Id]) -> Result<Vec<Id>> {
-        let mut walk = self.handle()?.revwalk()?;
-        tips.iter().try_for_each(|tip| walk.push(tip.0))?;
-        bases.iter().try_for_each(|base| walk.hide(base.0))?;
-        walk.map(|id| id.map(Id).map_err(|error| self.explain(error)))
-            .collect()
-    }
-
-    /// The best common ancestor of `one` and a merge of all `others`.
-    pub fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
-        let ids: Vec<_> = [one].iter().chain(others).map(|id| id.0).collect();
-        match self.handle()?.merge_base_many(&ids) {
-            Ok(id) => Ok(Some(Id(id))),
-            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
-            Err(error) => Err(self.explain(error)),
-        }
     }
 
     /// What to run when a commit may be missing only because the clone is shallow.
@@ -201,11 +137,7 @@ impl Repo {
 
     fn explain(&self, error: git2::Error) -> anyhow::Error {
         match error.code() {
-            ErrorCode::NotFound if self.is_partial => anyhow!(
-                "this partial clone lacks an object that the analysis needs; \
-                 bring it with `git fetch --refetch --no-filter` ({})",
-                error.message()
-            ),
+            ErrorCode::NotFound if self.is_partial => lacking_object(error.message()),
             _ => anyhow!(
                 "cannot read the repository: {}{}",
                 error.message(),
@@ -213,6 +145,13 @@ impl Repo {
             ),
         }
     }
+}
+
+fn lacking_object(cause: &str) -> anyhow::Error {
+    anyhow!(
+        "this partial clone lacks an object that the analysis needs; \
+         bring it with `git fetch --refetch --no-filter` ({cause})"
+    )
 }
 
 impl Id {

@@ -1,18 +1,34 @@
-//! Names of commits: revisions, branches and the main branch.
+//! Names of commits: revisions, branches and the refs of pull requests.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use git2::BranchType;
 use itertools::Itertools;
 
 use super::{Id, Repo};
 use crate::base::spelling::nearest;
 
+/// What GitHub, GitLab and their users call the folder of pull requests' refs.
+const PULL_REQUEST_FOLDERS: [&str; 3] = ["pull", "pr", "merge-requests"];
+
+#[derive(Clone)]
 pub struct Branch {
-    /// Such as `topic` or `origin/topic`.
+    /// Such as `topic`, `origin/topic` or `pull/7/merge`.
     pub name: String,
-    /// The name without its remote.
+    /// The name without its remote, such as `topic` or `pull/7`.
     pub short_name: String,
+    /// `None` for a local branch.
+    pub remote: Option<String>,
+    /// For a pull request's merge ref this is the pull request's own last commit.
     pub tip: Id,
+    /// The number of the pull request whose ref this is.
+    pub pull_request: Option<u64>,
+}
+
+impl Branch {
+    /// Whether it comes from a forge's trial merge of a pull request.
+    pub fn is_merge_ref(&self) -> bool {
+        self.remote.is_some() && pull_request_in(&self.name).is_some_and(|(_, is_merge)| is_merge)
+    }
 }
 
 impl Repo {
@@ -39,31 +55,78 @@ impl Repo {
         })
     }
 
-    /// Local branches, then remote ones, each by name.
-    pub fn branches(&self) -> Result<Vec<Branch>> {
+    /// Local branches, then the origin's, then the rest, each by name.
+    pub fn branches(&self) -> Result<&[Branch]> {
+        if let Some(known) = self.branches.get() {
+            return Ok(known);
+        }
         let mut branches = Vec::new();
         for found in self.handle()?.branches(None)? {
             let (branch, kind) = found?;
-            let (Some(tip), name) = (
-                branch.get().target(),
-                String::from_utf8_lossy(branch.name_bytes()?),
-            ) else {
-                continue;
-            };
-            let short_name = match name.split_once('/') {
-                Some((_, rest)) if kind == BranchType::Remote => rest.to_owned(),
-                _ => name.to_string(),
-            };
-            branches.push(Branch {
-                name: name.into_owned(),
-                short_name,
-                tip: Id(tip),
-            });
+            let name = String::from_utf8_lossy(branch.name_bytes()?);
+            // A symbolic ref, such as `origin/HEAD`, has no target of its own.
+            if let Some(tip) = branch.get().target() {
+                branches.push(self.branch(&name, kind, Id(tip))?);
+            }
         }
-        branches.sort_by(|a, b| {
-            (a.name != a.short_name, &a.name).cmp(&(b.name != b.short_name, &b.name))
+        branches.sort_by_cached_key(|branch| {
+            let is_elsewhere = branch.remote.as_ref().map(|remote| remote != "origin");
+            (
+                branch.pull_request.is_some(),
+                is_elsewhere,
+                branch.name.clone(),
+            )
         });
-        Ok(branches)
+        Ok(self.branches.get_or_init(|| branches))
+    }
+
+    fn branch(&self, name: &str, kind: BranchType, tip: Id) -> Result<Branch> {
+        let mut branch = Branch {
+            name: name.to_owned(),
+            short_name: name.to_owned(),
+            remote: None,
+            tip,
+            pull_request: None,
+        };
+        if kind == BranchType::Local {
+            return Ok(branch);
+        }
+        let (remote, rest) = name.split_once('/').unwrap_or(("", name));
+        (branch.remote, branch.short_name) = (Some(remote.to_owned()), rest.to_owned());
+        if let Some((number, is_merge)) = pull_request_in(name) {
+            (branch.pull_request, branch.short_name) = (Some(number), format!("pull/{number}"));
+            if let (true, [_, head]) = (is_merge, &self.commit(tip)?.parents[..]) {
+                branch.tip = *head;
+            }
+        }
+        Ok(branch)
+    }
+
+    /// The last commit of a pull request, if one of its refs has been fetched.
+    pub fn pull_request_head(&self, number: u64) -> Option<Id> {
+        let head = |folder| self.find(&format!("refs/{folder}/{number}/head"));
+        PULL_REQUEST_FOLDERS.into_iter().find_map(head).or_else(|| {
+            let mut branches = self.branches().ok()?.iter();
+            Some(
+                branches
+                    .find(|branch| branch.pull_request == Some(number))?
+                    .tip,
+            )
+        })
+    }
+
+    /// If `commit` is a forge's trial merge of a pull request, the number of that pull request.
+    pub fn pull_request_merged_by(&self, commit: Id) -> Result<Option<u64>> {
+        for reference in self.handle()?.references_glob("refs/*/merge")? {
+            let reference = reference?;
+            let name = String::from_utf8_lossy(reference.name_bytes());
+            if reference.target() == Some(commit.0)
+                && let Some((number, _)) = pull_request_in(&name)
+            {
+                return Ok(Some(number));
+            }
+        }
+        Ok(None)
     }
 
     /// The name of the branch that is checked out.
@@ -71,97 +134,11 @@ impl Repo {
         self.points_to("HEAD", "refs/heads/")
     }
 
-    /// The main branch's name, from what the repository says of itself.
-    pub fn main_branch(&self) -> Result<String> {
-        let bare_head = self
-            .current_branch()
-            .filter(|_| self.work_directory.is_none());
-        let configured = self
-            .handle()?
-            .config()?
-            .get_string("init.defaultBranch")
-            .ok();
-        let candidates = [
-            self.points_to("refs/remotes/origin/HEAD", "refs/remotes/origin/"),
-            bare_head,
-        ]
-        .into_iter()
-        .flatten()
-        .chain(["main", "master", "trunk", "develop", "development", "dev"].map(String::from))
-        .chain(configured);
-        for name in candidates {
-            if !self.tips_of(&name).is_empty() {
-                return Ok(name);
-            }
-        }
-        let branches = self.branches()?;
-        match branches.first() {
-            // In a clone of one branch, as CI makes them, that branch is usually the task.
-            Some(first)
-                if !self.may_lack_branches()
-                    && branches
-                        .iter()
-                        .all(|branch| branch.short_name == first.short_name) =>
-            {
-                Ok(first.short_name.clone())
-            }
-            _ => bail!(
-                "cannot tell which branch is the main one; name it with --base, or with `main_branch` in .taiti.yml. \
-                 If it was never fetched, run `{} && git remote set-head origin --auto`",
-                self.fetch_command()
-            ),
-        }
-    }
-
-    /// Whether the clone was made with only some of its origin's branches.
-    pub fn may_lack_branches(&self) -> bool {
-        self.follows_few_branches()
-            || self.is_shallow
-                && self
-                    .branches()
-                    .unwrap_or_default()
-                    .iter()
-                    .map(|it| &it.short_name)
-                    .all_equal()
-    }
-
-    fn follows_few_branches(&self) -> bool {
-        let Some(origin) = self
-            .handle()
-            .ok()
-            .and_then(|it| it.find_remote("origin").ok())
-        else {
-            return false;
-        };
-        origin.refspecs().next().is_some()
-            && origin.refspecs().all(|it| !it.src_bytes().contains(&b'*'))
-    }
-
-    /// The command that brings every branch of the origin, with all of its history.
-    pub fn fetch_command(&self) -> String {
-        let widen = if self.follows_few_branches() {
-            "git remote set-branches origin '*' && "
-        } else {
-            ""
-        };
-        let deepen = if self.is_shallow { " --unshallow" } else { "" };
-        // A bare clone follows no branch.
-        let branches = if self.work_directory.is_none() {
-            " origin 'refs/heads/*:refs/heads/*'"
-        } else {
-            ""
-        };
-        format!("{widen}git fetch{deepen}{branches}")
-    }
-
     /// The local tip of a branch and its tip on `origin`, since either may be ahead.
     pub fn tips_of(&self, branch: &str) -> Vec<Id> {
         let tip = |prefix| {
-            self.handle()
-                .ok()?
-                .refname_to_id(&format!("{prefix}{branch}"))
-                .ok()
-                .map(Id)
+            let name = format!("{prefix}{branch}");
+            self.handle().ok()?.refname_to_id(&name).ok().map(Id)
         };
         ["refs/heads/", "refs/remotes/origin/"]
             .into_iter()
@@ -169,40 +146,18 @@ impl Repo {
             .collect()
     }
 
-    /// Where others can get this repository: its origin without any password or token, or else its folder.
-    pub fn url(&self) -> String {
-        let origin = || {
-            self.handle()
-                .ok()?
-                .config()
-                .ok()?
-                .get_string("remote.origin.url")
-                .ok()
-        };
-        let folder = || {
-            self.work_directory()
-                .unwrap_or(&self.git_directory)
-                .components()
-                .as_path()
-                .display()
-                .to_string()
-        };
-        let url = origin().unwrap_or_else(folder);
-        let Some((scheme, rest)) = url.split_once("://").filter(|(scheme, _)| *scheme != "ssh")
-        else {
-            return url;
-        };
-        let host_end = rest.find('/').unwrap_or(rest.len());
-        format!(
-            "{scheme}://{}",
-            &rest[rest[..host_end].rfind('@').map_or(0, |at| at + 1)..]
-        )
-    }
-
-    fn points_to(&self, name: &str, prefix: &str) -> Option<String> {
+    /// What the symbolic ref `name` points to, without `prefix`.
+    pub(super) fn points_to(&self, name: &str, prefix: &str) -> Option<String> {
         let reference = self.handle().ok()?.find_reference(name).ok()?;
         String::from_utf8_lossy(reference.symbolic_target_bytes()?)
             .strip_prefix(prefix)
             .map(str::to_owned)
     }
+}
+
+/// The number in a name that ends like `pull/7/head` or `pull/7/merge`, and whether it is the latter.
+fn pull_request_in(name: &str) -> Option<(u64, bool)> {
+    let (end, number, folder) = name.rsplit('/').next_tuple()?;
+    let is_of_that_form = PULL_REQUEST_FOLDERS.contains(&folder) && matches!(end, "head" | "merge");
+    is_of_that_form.then_some((number.parse().ok()?, end == "merge"))
 }

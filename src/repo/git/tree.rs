@@ -11,8 +11,9 @@ use super::{Id, Repo};
 
 const MAX_FOLDER_DEPTH: usize = 200;
 const FOLDER: i32 = 0o040000;
-const SUBMODULE: i32 = 0o160000;
 const LINK: i32 = 0o120000;
+const FILE: i32 = 0o100644;
+const EXECUTABLE: i32 = 0o100755;
 
 /// A tracked file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +24,22 @@ pub struct Entry {
     pub is_regular: bool,
     /// Whether the blob holds the target of a symbolic link.
     pub is_link: bool,
+    pub is_executable: bool,
+}
+
+impl Entry {
+    pub(super) fn mode(&self) -> git2::FileMode {
+        match (self.is_link, self.is_executable) {
+            (true, _) => git2::FileMode::Link,
+            (false, true) => git2::FileMode::BlobExecutable,
+            (false, false) => git2::FileMode::Blob,
+        }
+    }
+}
+
+/// Whether `mode` is that of a file with content of its own, unlike a link or a submodule.
+pub(super) fn is_regular(mode: i32) -> bool {
+    matches!(mode, FILE | EXECUTABLE)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +52,7 @@ pub struct Change {
 /// A path with its new file, or with `None` where it is removed.
 pub type Edit = (Arc<str>, Option<Entry>);
 
+/// The id and mode of a path in one of two trees, if it is there.
 type Side = Option<(Oid, i32)>;
 
 impl Repo {
@@ -50,8 +68,9 @@ impl Repo {
                 let entry = |(id, mode)| Entry {
                     path: path.clone(),
                     id: Id(id),
-                    is_regular: !matches!(mode, LINK | SUBMODULE),
+                    is_regular: is_regular(mode),
                     is_link: mode == LINK,
+                    is_executable: mode == EXECUTABLE,
                 };
                 edits.push((path.clone(), new.map(entry)));
             },
@@ -90,29 +109,21 @@ impl Repo {
             .collect()
     }
 
-    /// The blob at `path` in a commit.
+    /// The blob or folder at `path` in a commit.
     pub fn file(&self, commit: Id, path: &str) -> Option<Id> {
-        let tree = self
-            .handle()
-            .ok()?
-            .find_commit(commit.0)
-            .ok()?
-            .tree()
-            .ok()?;
-        tree.get_path(path.as_ref())
-            .ok()
-            .map(|entry| Id(entry.id()))
+        let tree = self.find_commit(commit).ok()?.tree().ok()?;
+        let entry = tree.get_path(path.as_ref()).ok()?;
+        Some(Id(entry.id()))
+    }
+
+    /// The id of a commit's files. Two commits have the same files exactly when it is the same.
+    pub fn tree_of(&self, commit: Id) -> Result<Id> {
+        Ok(Id(self.find_commit(commit)?.tree_id()))
     }
 
     fn root(&self, commit: Option<Id>) -> Result<Option<Oid>> {
-        let handle = self.handle()?;
         commit
-            .map(|id| {
-                handle
-                    .find_commit(id.0)
-                    .map(|it| it.tree_id())
-                    .map_err(|error| self.explain(error))
-            })
+            .map(|id| Ok(self.find_commit(id)?.tree_id()))
             .transpose()
     }
 
@@ -148,7 +159,8 @@ impl Repo {
             path.push_str(&String::from_utf8_lossy(entry.name_bytes()));
             if entry.filemode() == FOLDER {
                 path.push('/');
-                self.compare(old.map(|it| it.0), new.map(|it| it.0), path, visit)?;
+                let [old, new] = [old, new].map(|side| side.map(|(id, _)| id));
+                self.compare(old, new, path, visit)?;
             } else {
                 visit(path, old, new);
             }

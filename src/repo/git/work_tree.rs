@@ -4,15 +4,19 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::UNIX_EPOCH,
 };
 
 use anyhow::{Context, Result, ensure};
 use git2::{ObjectType, Oid, Repository};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::{Blob, Edit, Entry, Id, MAX_FILE_SIZE, Repo};
 
 pub struct WorkTree {
     pub directory: PathBuf,
+    git_directory: PathBuf,
     pub branch: Option<String>,
     /// `None` before the first commit.
     pub head: Option<Id>,
@@ -38,6 +42,75 @@ pub fn command(directory: &Path) -> Command {
     command
 }
 
+/// Runs git, and returns what it printed.
+pub(super) fn output_of(git: &mut Command) -> Result<String> {
+    let output = git.output().context("cannot run git; is it on the PATH?")?;
+    ensure!(
+        output.status.success(),
+        "git failed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+impl WorkTree {
+    /// A git command in this work tree that writes nothing, fetches nothing and starts no monitor.
+    fn git(&self) -> Command {
+        let mut git = command(&self.directory);
+        // A work tree that only `GIT_DIR` ties to its repository has nothing for git to find.
+        if !self.directory.join(".git").exists() {
+            git.env("GIT_DIR", &self.git_directory)
+                .env("GIT_WORK_TREE", &self.directory);
+        }
+        git.env("GIT_NO_LAZY_FETCH", "1").args([
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=false",
+        ]);
+        git
+    }
+
+    /// The files under one of `filters` whose size and time are still those in the index. With its
+    /// filter off, git takes such a file for changed whenever it looks at the content.
+    fn untouched_filtered_files(&self, filters: &[String]) -> Result<FxHashSet<String>> {
+        let is_plain = |name: &&String| {
+            name.chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
+        };
+        let patterns = filters.iter().filter(is_plain);
+        let patterns = patterns
+            .map(|name| format!(":(attr:filter={name})"))
+            .collect_vec();
+        if patterns.is_empty() {
+            return Ok(FxHashSet::default());
+        }
+        let listing = output_of(
+            self.git()
+                .args(["ls-files", "--debug", "-z", "--"])
+                .args(patterns),
+        )?;
+        // Each path ends in a NUL, and five lines of its recorded status follow it.
+        let mut pieces = listing.split('\0');
+        let mut path = pieces.next().unwrap_or_default();
+        let mut untouched = FxHashSet::default();
+        for piece in pieces {
+            if self.has_status(path, piece).unwrap_or(false) {
+                untouched.insert(path.to_owned());
+            }
+            path = piece.splitn(6, '\n').last().unwrap_or_default();
+        }
+        Ok(untouched)
+    }
+
+    fn has_status(&self, path: &str, recorded: &str) -> Option<bool> {
+        let metadata = fs::symlink_metadata(self.directory.join(path)).ok()?;
+        let time = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+        let time = format!("mtime: {}:{}\n", time.as_secs(), time.subsec_nanos());
+        let size = format!("size: {}\t", metadata.len());
+        Some(recorded.contains(&time) && recorded.contains(&size))
+    }
+}
+
 impl Repo {
     pub fn work_tree(&self) -> Result<Option<WorkTree>> {
         Ok(describe(self.handle()?))
@@ -50,7 +123,7 @@ impl Repo {
         for name in main.worktrees()?.iter_bytes() {
             let linked = main
                 .find_worktree(&String::from_utf8_lossy(name))
-                .and_then(|it| Repository::open_from_worktree(&it));
+                .and_then(|linked| Repository::open_from_worktree(&linked));
             found.extend(linked.ok().as_ref().and_then(describe));
         }
         found.sort_by(|a, b| a.directory.cmp(&b.directory));
@@ -59,52 +132,60 @@ impl Repo {
 
     /// The paths that differ from the work tree's head, untracked ones included.
     pub fn uncommitted(&self, tree: &WorkTree) -> Result<Vec<Edit>> {
-        let mut status = command(&tree.directory);
-        status.env("GIT_NO_LAZY_FETCH", "1").args([
-            "--no-optional-locks",
-            "-c",
-            "core.fsmonitor=false",
-        ]);
+        let filters = self.filters()?;
+        let mut status = tree.git();
         // Clean filters are programs, and some write to the repository.
-        self.handle()?
-            .config()?
-            .entries(Some(r"^filter\..*\.(clean|process|required)$"))?
-            .for_each(|entry| {
-                status
-                    .arg("-c")
-                    .arg(format!("{}=", String::from_utf8_lossy(entry.name_bytes())));
-            })?;
-        status.args([
+        for (name, key) in filters
+            .iter()
+            .cartesian_product(["clean", "process", "required"])
+        {
+            status.arg("-c").arg(format!("filter.{name}.{key}="));
+        }
+        let listing = output_of(status.args([
             "status",
             "--porcelain",
             "-z",
             "--no-renames",
             "--untracked-files=all",
             "--ignore-submodules=all",
-        ]);
-        let output = status
-            .output()
-            .context("cannot run `git status`; is git on the PATH?")?;
-        ensure!(
-            output.status.success(),
-            "`git status` failed: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
+        ]))?;
 
-        let listing = String::from_utf8_lossy(&output.stdout);
-        // A path that ends in a slash is another repository.
-        let paths = listing
+        let mut lines = listing
             .split('\0')
-            .filter_map(|line| line.get(3..))
-            .filter(|path| !path.ends_with('/'));
-        paths
-            .map(|path| Ok((path.into(), self.read_uncommitted(tree, path)?)))
+            .filter_map(|line| line.split_at_checked(3))
+            // A path that ends in a slash is another repository.
+            .filter(|(_, path)| !path.ends_with('/'))
+            .collect_vec();
+        const MODIFIED_ON_DISK: &str = " M ";
+        if lines.iter().any(|&(state, _)| state == MODIFIED_ON_DISK) {
+            let untouched = tree.untouched_filtered_files(&filters)?;
+            lines.retain(|&(state, path)| state != MODIFIED_ON_DISK || !untouched.contains(path));
+        }
+        lines
+            .into_iter()
+            .map(|(_, path)| Ok((path.into(), self.read_uncommitted(tree, path)?)))
             .collect()
+    }
+
+    /// The names of the filters that git's configuration defines.
+    fn filters(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        self.handle()?
+            .config()?
+            .entries(Some(r"^filter\..*\.(clean|process|required)$"))?
+            .for_each(|entry| {
+                let key = String::from_utf8_lossy(&entry.name_bytes()["filter.".len()..]);
+                names.extend(key.rsplit_once('.').map(|(name, _)| name.to_owned()));
+            })?;
+        Ok(names.into_iter().unique().collect())
     }
 
     fn read_uncommitted(&self, tree: &WorkTree, path: &str) -> Result<Option<Entry>> {
         let file = tree.directory.join(path);
-        let Some(metadata) = fs::symlink_metadata(&file).ok().filter(|it| !it.is_dir()) else {
+        let Some(metadata) = fs::symlink_metadata(&file)
+            .ok()
+            .filter(|found| !found.is_dir())
+        else {
             return Ok(None);
         };
         let is_link = metadata.is_symlink();
@@ -142,7 +223,25 @@ impl Repo {
             id,
             is_regular: metadata.is_file(),
             is_link,
+            is_executable: self.is_executable(tree, path, &metadata),
         }))
+    }
+
+    /// Where the file system's modes are not to be trusted, a file keeps its committed one.
+    fn is_executable(&self, tree: &WorkTree, path: &str, metadata: &fs::Metadata) -> bool {
+        #[cfg(unix)]
+        if self
+            .setting("core.fileMode")
+            .is_none_or(|value| value != "false")
+        {
+            return metadata.is_file()
+                && std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0;
+        }
+        let committed_mode = || {
+            let files = self.find_commit(tree.head?).ok()?.tree().ok()?;
+            Some(files.get_path(path.as_ref()).ok()?.filemode())
+        };
+        metadata.is_file() && committed_mode() == Some(git2::FileMode::BlobExecutable.into())
     }
 
     /// A CRLF checkout of a file stored with LF must not read as a change to every line.
@@ -175,6 +274,7 @@ fn describe(repository: &Repository) -> Option<WorkTree> {
         .and_then(|name| name.trim_end().strip_prefix("refs/heads/"));
     Some(WorkTree {
         directory: repository.workdir()?.components().collect(),
+        git_directory: repository.path().to_owned(),
         branch: head
             .as_ref()
             .filter(|head| head.is_branch())

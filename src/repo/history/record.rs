@@ -1,6 +1,6 @@
 //! What one commit did, in a form that depends on the commit alone and so can be cached.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -138,7 +138,10 @@ fn added_gherkin(repo: &Repo, changes: &[Change]) -> Result<Bag> {
         .iter()
         .filter(|_| features.len() <= MAX_FEATURES_READ)
     {
-        let text = |id: Option<Id>| id.map_or(Ok(String::new()), |id| repo.text(id));
+        let text = |id: Option<Id>| match id {
+            Some(id) => repo.text(id)?.context("a feature file cannot be read"),
+            None => Ok(String::new()),
+        };
         terms.extend(
             lines_only_in(&text(change.new)?, &text(change.old)?)
                 .into_iter()

@@ -10,10 +10,7 @@ use super::{Separation, share};
 use crate::{
     conflicts::{Assessment, Item},
     predict::{Method, Request},
-    repo::{
-        git::{Id, Side},
-        workspace::Workspace,
-    },
+    repo::{git::Id, workspace::Workspace},
     study::mine::Mining,
     task::{Known, Resolver},
 };
@@ -87,16 +84,7 @@ impl PastMerge {
 }
 
 pub fn conflicting_files(workspace: &Workspace, tips: [Id; 2]) -> Result<Vec<Arc<str>>> {
-    let [left, right] = tips.map(|commit| Side {
-        commit,
-        uncommitted: Vec::new(),
-    });
-    Ok(workspace
-        .repo
-        .conflicts(&left, &right)?
-        .into_iter()
-        .map(|it| it.path)
-        .collect())
+    Ok(workspace.repo.stopping_files(&[tips])?.remove(0))
 }
 
 impl MergeReport {
