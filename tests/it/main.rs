@@ -29,6 +29,7 @@ mod heat_map;
 mod landing;
 mod open_work;
 mod other_steps;
+mod pipelines;
 mod planning;
 mod project;
 mod rails_oracle;
