@@ -142,6 +142,7 @@ pub fn with_default_plan(assessment: &Assessment) -> Result<String> {
 
 pub fn render(assessment: &Assessment, plan: &Plan<'_>) -> Result<String> {
     let mut panels = Panels::default();
+    let warnings = plan_words::omissions(assessment, plan).collect();
     let plan = plan_view(plan);
     let tasks = task_rows(assessment, &plan, &mut panels);
     let groups = groups(assessment);
@@ -156,7 +157,7 @@ pub fn render(assessment: &Assessment, plan: &Plan<'_>) -> Result<String> {
     let page = Page {
         heading: format!("Conflict risk of {}", count(tasks.len(), "task")),
         counts: verdicts.dedup_with_count().collect(),
-        warnings: Vec::new(),
+        warnings,
         people: people.flatten().sorted().dedup().collect(),
         tasks,
         groups,

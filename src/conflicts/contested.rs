@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Assessment, Merge};
+use super::{Assessment, Merge, Status, landing::is_routine_file};
 use crate::predict::rounded;
 
 /// A task with a smaller chance of changing a file is not counted for it. Otherwise a long backlog would
@@ -41,9 +41,15 @@ impl Assessment {
         let inherited = self.inherited_changes();
         let mut claims = Vec::new();
         for (item, forecast) in self.forecasts.iter().enumerate() {
+            if self.is_automatic(item) {
+                continue;
+            }
             for chance in &forecast.chances {
                 let path = &*chance.path;
-                if chance.probability >= LEAST_CHANCE && !inherited.contains(&(item, path)) {
+                if chance.probability >= LEAST_CHANCE
+                    && !is_routine_file(path)
+                    && !inherited.contains(&(item, path))
+                {
                     let name = &self.items[item].name;
                     let probability = rounded(chance.probability);
                     claims.push((
@@ -75,6 +81,12 @@ impl Assessment {
             by_demand.then(a.path.cmp(b.path))
         });
         files
+    }
+
+    /// Whether a task is a bot's branch that was found, and that no backlog asks anyone to do.
+    pub(super) fn is_automatic(&self, task: usize) -> bool {
+        let item = &self.items[task];
+        self.authorship[task].is_bot && item.status == Status::InProgress && item.ticket.is_none()
     }
 
     /// The files that a stacked task has changed only by holding the commits of the task below it.

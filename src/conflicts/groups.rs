@@ -37,5 +37,6 @@ impl Assessment {
 }
 
 fn collides(pair: &Pair) -> bool {
-    pair.verdict <= Verdict::Likely
+    pair.verdict_shown(false)
+        .is_some_and(|verdict| verdict <= Verdict::Likely)
 }

@@ -171,6 +171,40 @@ SHOP-12,Print an invoice,To Do,second\nSHOP-3,Old,Done,",
 }
 
 #[test]
+fn a_ticket_with_a_branchs_name_has_its_code() {
+    let project = shop("- {name: printing, text: Print an invoice}");
+    project.branch("printing", "//- app/models/order.rb\nclass Order < A\nend");
+    let answer = project.json(&["conflicts", "--backlog=backlog", "--branches"]);
+    assert_eq!(
+        column(&answer["tasks"], "changed"),
+        [r#"["app/models/order.rb"]"#]
+    );
+}
+
+#[test]
+fn a_bots_branch_takes_no_worker_and_what_is_left_out_is_counted() {
+    let project = shop("- {name: a, text: logs}\n- {name: b, text: mail}");
+    project.branch("dependabot/bundler/rack-3", "//- Gemfile\ngem 'rack'");
+    project.branch("spike", "//- README.md\nShop");
+    let arguments = ["--backlog=backlog", "--branches", "--exclude=spike"];
+    let answer = plan(&project, &arguments[1..]);
+    assert_eq!(column(&answer["rounds"], "tasks"), [r#"["a","b"]"#]);
+    assert_eq!(
+        [&answer["bots_left_out"], &answer["left_out"]["excluded"]],
+        [1, 1]
+    );
+    for (command, format) in [
+        ("plan", "table"),
+        ("plan", "csv"),
+        ("plan", "html"),
+        ("conflicts", "dot"),
+    ] {
+        let text = project.text(&[&[command, "--format", format], &arguments[..]].concat());
+        assert!(text.contains("Left out: 1 excluded"), "{text}");
+    }
+}
+
+#[test]
 fn a_plan_follows_priority_after_and_estimates() {
     let project = shop(
         "- {name: low, text: logs, priority: low}\n- {name: plain, text: mail, estimate: 1d 4h}

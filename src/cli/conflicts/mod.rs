@@ -1,8 +1,8 @@
 //! `taiti conflicts`.
 
 pub(super) mod document;
+mod dot;
 pub(super) mod gate;
-mod heat_map;
 pub(super) mod tables;
 
 use std::path::PathBuf;
@@ -149,7 +149,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     match global.format {
         Json => output::json(&document::Document::new(&assessment)),
         Csv => output::text(&tables::csv(&assessment)),
-        Dot => output::text(&heat_map::dot(&assessment)),
+        Dot => output::text(&dot::graph(&assessment)),
         Html => output::text(&page::with_default_plan(&assessment)?),
         format => output::text(&tables::report(&assessment, format, arguments.all)),
     }?;

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     base::diagnostic::Diagnostic,
-    conflicts::{ContestedFile, plan::Plan},
+    conflicts::{ContestedFile, LeftOut, plan::Plan},
 };
 
 #[derive(Args)]
@@ -41,6 +41,7 @@ struct Document<'a> {
     #[serde(flatten)]
     plan: &'a Plan<'a>,
     contested: Vec<ContestedFile<'a>>,
+    left_out: &'a LeftOut,
     diagnostics: Vec<&'a Diagnostic>,
 }
 
@@ -57,6 +58,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         Json => output::json(&Document {
             plan: &plan,
             contested: assessment.contested_files(),
+            left_out: &assessment.left_out,
             diagnostics: assessment
                 .diagnostics
                 .iter()

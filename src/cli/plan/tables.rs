@@ -26,7 +26,7 @@ pub fn report(assessment: &Assessment, plan: &Plan<'_>, format: Format) -> Strin
     let paragraphs = match &plan.arrangement {
         Arrangement::Rounds { rounds, .. } => vec![rounds_table(assessment, rounds).render(format)],
         Arrangement::People(assignments) => vec![
-            people_table(assignments).render(format),
+            people_table(assignments).render_narrow(format),
             others(&assignments.others, format),
             kept_apart(&assignments.kept_apart, format),
             to_watch(&assignments.watch, format),
@@ -36,17 +36,33 @@ pub fn report(assessment: &Assessment, plan: &Plan<'_>, format: Format) -> Strin
         contested_files(assessment, format),
         output::line(format, &summary(plan)),
     ];
-    let paragraphs = paragraphs.into_iter().chain(closing);
+    let omissions = omissions(assessment, plan).map(|sentence| output::line(format, &sentence));
+    let paragraphs = paragraphs.into_iter().chain(closing).chain(omissions);
     paragraphs.filter(|text| !text.is_empty()).join("\n")
 }
 
+/// A sentence for each kind of work that the plan does not cover.
+pub fn omissions(assessment: &Assessment, plan: &Plan<'_>) -> impl Iterator<Item = String> {
+    let bots = plan.bots_left_out;
+    let bots = (bots > 0).then(|| format!("Not planned: {} of bots.", count(bots, "task")));
+    bots.into_iter().chain(assessment.left_out.sentence())
+}
+
 pub fn csv(assessment: &Assessment, plan: &Plan<'_>) -> String {
-    let assignments = match &plan.arrangement {
-        Arrangement::Rounds { rounds, .. } => {
-            return rounds_table(assessment, rounds).render(Format::Csv);
-        }
-        Arrangement::People(assignments) => assignments,
+    let mut table = match &plan.arrangement {
+        Arrangement::Rounds { rounds, .. } => rounds_table(assessment, rounds),
+        Arrangement::People(assignments) => assignment_rows(assignments),
     };
+    for sentence in omissions(assessment, plan) {
+        match plan.arrangement {
+            Arrangement::Rounds { .. } => table.row(["left_out", "", "", &sentence]),
+            Arrangement::People(_) => table.row(["", "", "", &sentence, "left_out", "", ""]),
+        }
+    }
+    table.render(Format::Csv)
+}
+
+fn assignment_rows(assignments: &Assignments<'_>) -> Table {
     let mut table = Table::new(["person", "order", "task", "title", "status", "start", "end"]);
     for queue in assignments.people.iter().chain(&assignments.others) {
         for (task, order) in queue.tasks.iter().zip(1..) {
@@ -62,7 +78,7 @@ pub fn csv(assessment: &Assessment, plan: &Plan<'_>) -> String {
             ]);
         }
     }
-    table.render(Format::Csv)
+    table
 }
 
 /// How the plan compares with taking the tasks in the order given.
@@ -142,18 +158,21 @@ fn people_table(assignments: &Assignments<'_>) -> Table {
     } else {
         "Turn"
     };
-    let mut table = Table::new(["Person", heading, "Task", "Note"]);
+    let mut table = Table::new(["Person", heading, "Task"]);
     for queue in &assignments.people {
         let person = queue.name.as_deref().unwrap_or_default();
         if queue.tasks.is_empty() {
-            table.row([person, "", "", "nothing to do"]);
+            table.row([person, "", "nothing to do"]);
         }
         for (index, task) in queue.tasks.iter().enumerate() {
+            let note = Some(note(task))
+                .filter(|note| !note.is_empty())
+                .map(|note| format!("({note})"));
+            let words = [Some(task.name.name), task.title, note.as_deref()];
             table.row([
                 if index == 0 { person } else { "" },
                 &when(task, assignments.has_estimates),
-                &[task.name.name].into_iter().chain(task.title).join(" "),
-                &note(task),
+                &words.into_iter().flatten().join(" "),
             ]);
         }
     }
@@ -171,8 +190,10 @@ pub fn when(task: &Assignment<'_>, has_estimates: bool) -> String {
 
 pub fn note(task: &Assignment<'_>) -> String {
     let progress = match (task.status, task.branch) {
-        (Status::InProgress, Some(branch)) => Some(format!("in progress on {branch}")),
-        (Status::InProgress, None) => Some("in progress".to_owned()),
+        (Status::InProgress, Some(branch)) if branch != task.name.name => {
+            Some(format!("in progress on {branch}"))
+        }
+        (Status::InProgress, _) => Some("in progress".to_owned()),
         _ => task.was_assigned.then(|| "already assigned".to_owned()),
     };
     let earlier = task.waits_for.iter().map(|earlier| earlier.name.to_owned());

@@ -36,32 +36,41 @@ fn branch_of(ticket: &Item, items: &[Item]) -> Option<usize> {
     if ticket.ticket.is_none() || has_code(ticket) {
         return None;
     }
-    let find = |is_meant: &dyn Fn(&str) -> bool| {
-        items.iter().position(|item| {
-            item.ticket.is_none() && is_meant(item.branch.as_ref().unwrap_or(&item.name))
+    // Of several, the task that is being checked must not lose its ticket to another.
+    let find = |is_meant: &dyn Fn(&Item) -> bool| {
+        let found = items
+            .iter()
+            .positions(|item| item.ticket.is_none() && is_meant(item));
+        found.min_by_key(|&index| !items[index].is_checked)
+    };
+    let key = Key::in_name(&ticket.name);
+    let carries_key = |item: &Item| {
+        key.as_ref().is_some_and(|key| {
+            key.is_carried_by(branch_name(item))
+                || item.title().is_some_and(|title| key.is_in_title(title))
         })
     };
-    let namesake = find(&|name| name.strip_prefix("origin/").unwrap_or(name) == ticket.name);
-    namesake.or_else(|| {
-        let key = Key::in_name(&ticket.name)?;
-        find(&|name| key.is_carried_by(name))
-    })
+    find(&|item| branch_name(item) == ticket.name).or_else(|| find(&carries_key))
+}
+
+fn branch_name(item: &Item) -> &str {
+    item.branch.as_ref().unwrap_or(&item.name)
 }
 
 fn absorb(branch: &mut Item, ticket: Item) {
-    let Some(mut details) = ticket.ticket else {
+    let Some(details) = ticket.ticket else {
         return;
     };
     // A ticket that could not be analysed has no words to add.
     if let (Ok(task), Ok(_)) = (&mut branch.task, &ticket.task) {
         // Only a ticket without words is refused, and the branch is then judged by its code alone.
-        task.describe(&details.words).ok();
+        let words = task.text.iter().chain([&details.words]).join("\n");
+        task.describe(&words).ok();
     }
     if has_code(branch) || ticket.status == Status::InProgress {
         branch.status = Status::InProgress;
     }
-    let old_name = std::mem::replace(&mut branch.name, ticket.name);
-    details.branch = branch.branch.clone().or(Some(old_name));
+    branch.name = ticket.name;
     branch.place = ticket.place;
     branch.assignee = ticket.assignee.or(branch.assignee.take());
     branch.estimate = ticket.estimate;
@@ -71,6 +80,7 @@ fn absorb(branch: &mut Item, ticket: Item) {
 }
 
 /// What a tracker calls a ticket: `SHOP-12`, or `#12`, which has no project.
+#[derive(PartialEq)]
 struct Key {
     project: Option<String>,
     number: String,
@@ -99,6 +109,11 @@ impl Key {
                 .map(|name| name.as_str().to_lowercase()),
             number: found["number"].to_owned(),
         })
+    }
+
+    /// A bare number in a pull request's title is as often another pull request's, so it does not count.
+    fn is_in_title(&self, title: &str) -> bool {
+        self.project.is_some() && Self::in_name(title).as_ref() == Some(self)
     }
 
     fn is_carried_by(&self, branch: &str) -> bool {
@@ -180,6 +195,8 @@ mod tests {
                 "high-12",
             ],
         );
+        assert!(Key::in_name("A-1").unwrap().is_in_title("Print [A-1]"));
+        assert!(!Key::in_name("#12").unwrap().is_in_title("Print (#12)"));
         assert!(Key::in_name("Follow up on SHOP-12").is_none());
     }
 }

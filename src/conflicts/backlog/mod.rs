@@ -38,9 +38,7 @@ pub struct Ticket {
     pub priority: Priority,
     /// Every name of everyone to whom it is assigned.
     pub assignees: Vec<String>,
-    /// The branch that it was joined with.
-    pub branch: Option<String>,
-    /// Its text and its Gherkin, to describe that branch with.
+    /// Its text and its Gherkin, to describe its branch with.
     words: String,
 }
 
@@ -136,9 +134,13 @@ fn warning(place: &str, message: &str) -> Diagnostic {
 }
 
 impl Item {
-    /// What a task is about, where its name is only a tracker's key.
+    /// What a task is about, where its name is only a tracker's key or a branch.
     pub fn title(&self) -> Option<&str> {
-        self.ticket.as_ref()?.title.as_deref()
+        let of_ticket = self
+            .ticket
+            .as_ref()
+            .and_then(|ticket| ticket.title.as_deref());
+        of_ticket.or_else(|| self.pull_request.as_ref()?.title.as_deref())
     }
 }
 
@@ -203,7 +205,6 @@ impl Entry {
                 title: self.title,
                 priority: self.priority,
                 assignees: self.assignees,
-                branch: None,
                 words: [self.text, self.gherkin.join("\n")].join("\n"),
             }),
             ..Item::new(&self.name, &self.place, task)

@@ -23,7 +23,7 @@ pub struct Input<'a> {
     /// For each job, its place among the assessment's items.
     pub items: Vec<usize>,
     pub jobs: Vec<Job>,
-    /// The pairs of two jobs, worst first, each with the numbers of those jobs.
+    /// The pairs of two jobs that are not noise, worst first, each with the numbers of those jobs.
     pub pairs: Vec<([usize; 2], &'a Pair)>,
     pub people: People,
 }
@@ -31,13 +31,18 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// `team` may be empty, and a task then belongs to its assignee alone.
     pub fn new(assessment: &'a Assessment, team: &[String]) -> Result<Self> {
-        let items = Vec::from_iter(0..assessment.items.len());
+        let items = (0..assessment.items.len()).filter(|&item| !assessment.is_automatic(item));
+        let items = items.collect_vec();
         let job_of: FxHashMap<usize, usize> = items.iter().copied().zip(0..).collect();
         let numbered =
             |pair: &'a Pair| Some(([*job_of.get(&pair.left)?, *job_of.get(&pair.right)?], pair));
+        let pairs = assessment
+            .pairs
+            .iter()
+            .filter(|pair| pair.verdict_shown(false).is_some());
         let mut input = Self {
             assessment,
-            pairs: assessment.pairs.iter().filter_map(numbered).collect(),
+            pairs: pairs.filter_map(numbered).collect(),
             items,
             jobs: Vec::new(),
             people: People::new(team)?,
@@ -114,7 +119,7 @@ impl<'a> Input<'a> {
         let median = known.get(known.len() / 2).copied().unwrap_or(0.0);
         let unknown_cost = LEAST_UNKNOWN_COST.max(median as f32);
         self.matrix(|pair| match pair.probability {
-            _ if pair.verdict < Verdict::Likely => CONFLICT_COST,
+            _ if pair.verdict < Verdict::Likely && pair.folded.is_none() => CONFLICT_COST,
             Some(probability) => probability as f32,
             None => unknown_cost,
         })

@@ -34,6 +34,8 @@ pub struct Plan<'a> {
     pub risk_in_order: f64,
     /// How many of the pairs that are done at the same time cannot be judged. `risk` has a guess for them.
     pub unknown_pairs: usize,
+    /// How many branches of bots were left out, since nobody works on them.
+    pub bots_left_out: usize,
     #[serde(skip)]
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -153,6 +155,7 @@ impl<'a> Plan<'a> {
             risk: rounded(problem.risk(&best)),
             risk_in_order: rounded(problem.risk(&in_order)),
             unknown_pairs: count_unknown(rounds.iter().flat_map(|round| &round.watch)),
+            bots_left_out: assessment.items.len() - input.jobs.len(),
             diagnostics: input.started_late(
                 |job| round_of[job] > 0,
                 "the first round has no worker for them or they wait for another task",
@@ -202,6 +205,7 @@ impl<'a> Plan<'a> {
             risk: rounded(scheduler.risk(&best)),
             risk_in_order: rounded(scheduler.risk(&in_order)),
             unknown_pairs: count_unknown(&watch),
+            bots_left_out: assessment.items.len() - input.jobs.len(),
             diagnostics: input.started_late(
                 |job| !input.jobs[job].after.is_empty(),
                 "they wait for another task",
@@ -272,10 +276,7 @@ impl<'a> Input<'a> {
                 .push(Assignment {
                     name: self.name(job),
                     title: item.title(),
-                    branch: item
-                        .ticket
-                        .as_ref()
-                        .and_then(|ticket| ticket.branch.as_deref()),
+                    branch: item.branch.as_deref(),
                     status: item.status,
                     was_assigned: self.jobs[job].person.is_some(),
                     start: days(slot.start),

@@ -9,20 +9,29 @@ use crate::{
 };
 
 /// Tasks, joined where they are not known to be safe together.
-pub fn dot(assessment: &Assessment) -> String {
+pub fn graph(assessment: &Assessment) -> String {
     let mut graph = Graph::<&str, &Pair>::new();
     let nodes = assessment
         .items
         .iter()
-        .map(|it| graph.add_node(&it.name))
+        .map(|item| graph.add_node(&item.name))
         .collect_vec();
     for pair in assessment
         .pairs
         .iter()
-        .filter(|it| it.verdict != Verdict::Unlikely)
+        .filter(|pair| pair.is_worth_a_word())
     {
         graph.add_edge(nodes[pair.left], nodes[pair.right], pair);
     }
+    let left_out = assessment.left_out.sentence();
+    let note = left_out.as_deref().map(|sentence| graph.add_node(sentence));
+    let node = |id| {
+        let shape = (Some(id) == note).then(|| ("shape", "plaintext".to_owned()));
+        [("label", graph[id].to_owned())]
+            .into_iter()
+            .chain(shape)
+            .collect()
+    };
     let edge = |pair: &Pair| {
         let (colour, style) = match pair.verdict {
             Verdict::Conflict => ("red", "bold"),
@@ -33,7 +42,7 @@ pub fn dot(assessment: &Assessment) -> String {
             "{} {}\n{}",
             name(pair.verdict),
             chance(pair.probability),
-            pair.files.first().map_or("", |it| &it.path)
+            pair.files.first().map_or("", |file| &file.path)
         );
         vec![
             ("label", label),
@@ -41,10 +50,5 @@ pub fn dot(assessment: &Assessment) -> String {
             ("style", style.to_owned()),
         ]
     };
-    graph::to_dot(
-        &graph,
-        false,
-        |id| vec![("label", graph[id].to_owned())],
-        |it| edge(it.weight()),
-    )
+    graph::to_dot(&graph, false, node, |link| edge(link.weight()))
 }
