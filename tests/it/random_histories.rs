@@ -1,6 +1,6 @@
 //! Builds small random histories, and compares taiti's verdicts with those of real `git merge`.
 //!
-//! `HISTORIES=500 cargo test random_histories` tries more of them.
+//! `SEEDS=0..500 cargo test random_histories` tries more of them.
 
 use std::{collections::BTreeSet, fs};
 
@@ -16,14 +16,31 @@ const FOLDERS: [&str; 4] = ["one", "two", "two/deep", "three"];
 const LINES: usize = 14;
 
 fn seeds() -> impl ParallelIterator<Item = u64> {
-    let count = std::env::var("HISTORIES").map_or(16, |text| text.parse().unwrap());
-    (0..count).into_par_iter()
+    let range = std::env::var("SEEDS").unwrap_or("0..16".to_owned());
+    let (first, end) = range
+        .split("..")
+        .map(|seed| seed.parse::<u64>().unwrap())
+        .collect_tuple()
+        .unwrap();
+    (first..end).into_par_iter()
 }
 
 struct History {
     project: Project,
     random: Rng,
     files_made: usize,
+}
+
+/// A failure shows the history that caused it.
+impl Drop for History {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = self
+                .project
+                .try_git("log --branches --graph --oneline --decorate --name-status");
+            eprintln!("{}", String::from_utf8_lossy(&log.stdout));
+        }
+    }
 }
 
 impl History {

@@ -90,8 +90,10 @@ impl<'a> Encounter<'a> {
     /// Whether landing both could give a conflict at a path that is not contested.
     fn needs_landing(&self) -> bool {
         let [left, right] = self.landings;
-        let reaches_everywhere =
-            |landing: &Landing| landing.changes_attributes || landing.has_lost_path;
+        let reaches_everywhere = |landing: &Landing| {
+            landing.changes_attributes && landing.is_clean()
+                || landing.has_lost_path && self.are_both_clean()
+        };
         let overlap = |a: &Paths, b: &Paths| a.intersection(b).any(|path| !self.is_contested(path));
         if let Some(fork) = self.fork {
             // Work since a fork may undo shared work, and then it leaves no trace in either landing.
@@ -101,7 +103,8 @@ impl<'a> Encounter<'a> {
                     .iter()
                     .all(|landing| landing.own_commit != fork);
         }
-        self.are_both_clean() && (reaches_everywhere(left) || reaches_everywhere(right))
+        reaches_everywhere(left)
+            || reaches_everywhere(right)
             || overlap(&left.touched, &right.touched)
             || overlap(&left.touched, &right.folders)
             || overlap(&left.folders, &right.touched)
@@ -147,7 +150,7 @@ impl<'a> Encounter<'a> {
         for stop in merged
             .stops
             .iter()
-            .filter(|stop| self.is_to_blame_for(stop))
+            .filter(|stop| self.is_to_blame_for(stop, follower))
         {
             let mut hunks = merger.hunks(merged, stop)?;
             if let Some(landed) = stop.ours {
@@ -166,19 +169,29 @@ impl<'a> Encounter<'a> {
         Ok(conflicts)
     }
 
-    fn is_to_blame_for(&self, stop: &Stop) -> bool {
+    /// Whether `stop`, met by `follower`, is the doing of the two tasks.
+    fn is_to_blame_for(&self, stop: &Stop, follower: usize) -> bool {
         if self.are_both_clean() {
             return true;
         }
-        let is_new_name = |path: &Arc<str>| {
-            let mut files = self.landings.iter().flat_map(|landing| &landing.files);
-            files.any(|(old, work)| work.landed_path == *path && self.is_contested(old))
-        };
-        let is_old_conflict = stop
+        // Either task may have renamed the file, so that git reports it under a name that is new.
+        let files = self.landings.iter().flat_map(|landing| &landing.files);
+        let renamed = files.filter(|(_, work)| {
+            stop.paths.contains(&work.landed_path)
+                || stop.base.is_some() && (work.before, work.after) == (stop.base, stop.theirs)
+        });
+        let names = stop
             .paths
             .iter()
-            .any(|path| self.is_contested(path) || is_new_name(path));
-        let has_part = |landing: &&Landing| stop.paths.iter().any(|path| landing.has_touched(path));
-        !is_old_conflict && (self.fork.is_some() || self.landings.iter().all(has_part))
+            .chain(renamed.map(|(path, _)| path))
+            .collect_vec();
+        if names.iter().any(|path| self.is_contested(path)) {
+            return false;
+        }
+        // Conflicts left in the first landing could make git stop where neither task has worked.
+        let has_part = |landing: &&Landing| names.iter().any(|path| landing.has_touched(path));
+        self.landings[1 - follower].is_clean()
+            || self.fork.is_some()
+            || self.landings.iter().all(has_part)
     }
 }
