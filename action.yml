@@ -7,7 +7,7 @@ branding:
 inputs:
   fail-on:
     description: The mildest verdict that fails the job (conflict, breaks or likely), or never
-    default: conflict
+    default: breaks
   comment:
     description: Whether to keep a comment on the pull request; the job's summary always has the report
     default: "true"

@@ -16,6 +16,7 @@ use crate::{
     syntax::{
         Facts, Kind,
         gherkin::{self, TagExpression},
+        outline::{Format, Outline},
         patterns::{self, Patterns, Source},
         template::{self, Language},
     },
@@ -41,6 +42,26 @@ pub fn gherkin(text: &str) {
 pub fn views(text: &str) {
     for language in [Language::Erb, Language::Haml, Language::Slim] {
         template::split(language, text);
+    }
+}
+
+/// A file of each kind that the search for breaks reads.
+pub fn outlines(text: &str) {
+    for format in [
+        Format::Ruby,
+        Format::TestRuby,
+        Format::DatabaseRuby,
+        Format::Erb,
+        Format::Gherkin,
+        Format::Locale,
+        Format::Fixtures,
+        Format::Sql,
+        Format::Gems,
+    ] {
+        let outline = Outline::extract(format, text);
+        let scopes = outline.scopes.len();
+        assert!(outline.definitions.iter().all(|one| one.scope < scopes));
+        assert!(outline.uses.iter().all(|one| one.scope < scopes));
     }
 }
 

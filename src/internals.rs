@@ -6,6 +6,16 @@ pub use crate::{
     syntax::{gherkin, ruby},
 };
 
+pub mod breaks {
+    pub use crate::{
+        conflicts::breaks::{Alteration, Break, Kind, Place, Search},
+        repo::{
+            git::{Entry, Repo},
+            snapshot::Snapshot,
+        },
+    };
+}
+
 pub mod demo {
     pub use crate::repo::demo::{TASKS, build};
 }

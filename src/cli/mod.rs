@@ -5,6 +5,7 @@ mod destination;
 #[cfg(feature = "gui")]
 mod driver;
 
+mod breaks;
 mod check;
 mod conflicts;
 mod demo;

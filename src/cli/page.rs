@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{
+    breaks,
     conflicts::tables::{chance, file, name, stacking},
     phrases::{count, percent},
     plan::tables as plan_words,
@@ -27,6 +28,8 @@ const MOST_TASKS_IN_HEAT_MAP: usize = 60;
 const MOST_LINKS: usize = 3_000;
 const MOST_LINKS_OF_A_TASK: usize = 12;
 const MOST_FILES_OF_A_PAIR: usize = 12;
+const MOST_BREAKS: usize = 100;
+const MOST_BREAKS_OF_A_PAIR: usize = 12;
 const MOST_CONTESTED_FILES: usize = 100;
 const MOST_TASKS_OF_A_FILE: usize = 50;
 const MOST_NOTES_ON_A_PLAN: usize = 200;
@@ -44,6 +47,7 @@ struct Page<'a> {
     order: Vec<usize>,
     /// In that order, the panel of each two tasks. Empty if there are too many.
     heat_map: Vec<Vec<Option<usize>>>,
+    breaks: Capped<String>,
     contested: Capped<Contested<'a>>,
     plan: PlanView<'a>,
     panels: Vec<Panel<'a>>,
@@ -75,6 +79,7 @@ struct TaskRow<'a> {
     planned_for: Option<&'a str>,
     is_started: bool,
     clashes_with_main: Vec<&'a str>,
+    breaks_with_main: String,
     /// Each task that it collides with, and their panel.
     partners: Capped<(usize, usize)>,
 }
@@ -128,6 +133,7 @@ struct Panel<'a> {
     overlap: String,
     stop: String,
     note: Option<String>,
+    breaks: Capped<String>,
     /// Each with its chance and the two tasks' reasons.
     files: Capped<(String, String, &'a [String; 2])>,
 }
@@ -163,6 +169,11 @@ pub fn render(assessment: &Assessment, plan: &Plan<'_>) -> Result<String> {
         groups,
         order,
         heat_map,
+        breaks: Capped::new(
+            &breaks::sentences(assessment.breaks(true)),
+            MOST_BREAKS,
+            String::clone,
+        ),
         contested: contested(assessment),
         plan,
         panels: panels
@@ -212,6 +223,7 @@ fn task_rows<'a, 'pairs: 'a>(
                 .iter()
                 .map(|clash| &*clash.path)
                 .collect(),
+            breaks_with_main: breaks::names(&assessment.breaks_with_main[task]),
             partners: Capped::new(&collisions, most_links, partner),
         }
     };
@@ -302,6 +314,11 @@ fn panel<'a>(assessment: &Assessment, pair: &'a Pair) -> Panel<'a> {
         overlap: chance(pair.probability),
         stop: chance(pair.stop_probability),
         note: stacking(assessment, pair),
+        breaks: Capped::new(
+            &breaks::sentences(&pair.breaks),
+            MOST_BREAKS_OF_A_PAIR,
+            String::clone,
+        ),
         files: Capped::new(&files, MOST_FILES_OF_A_PAIR, |&shared| {
             (file(shared), percent(shared.probability), &shared.reasons)
         }),

@@ -31,7 +31,7 @@ pub enum Advice<'a> {
 /// The chance that any of `pairs` overlaps. `None` if one is unknown and none is certain.
 fn combined_risk(pairs: &[&Pair]) -> Option<f64> {
     let risk = 1.0 - pairs.iter().map(|pair| 1.0 - pair.risk()).product::<f32>();
-    let is_certain = pairs.iter().any(|pair| pair.probability == Some(1.0));
+    let is_certain = pairs.iter().any(|pair| pair.risk() == 1.0);
     let is_known = pairs.iter().all(|pair| pair.probability.is_some());
     (is_certain || is_known).then(|| rounded(risk))
 }

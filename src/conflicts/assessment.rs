@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 use super::{
     Authorship, Conflict, Forecast, Gathered, Item, LeftOut, Merge, Noise, Pair,
+    breakage::Breakage,
+    breaks::Break,
     landing::Question,
     work::{self, Landed, Work},
 };
@@ -26,6 +28,10 @@ pub struct Assessment {
     pub authorship: Vec<Authorship>,
     /// For each item, where it already conflicts with the main branch.
     pub against_main: Vec<Vec<Conflict>>,
+    /// For each item, what would break once it is merged into the main branch. A check looks only at its own item.
+    pub breaks_with_main: Vec<Vec<Break>>,
+    /// Why breaks could not be searched for, if so.
+    pub breaks_unknown: Option<String>,
     /// Worst first. If one item is being checked they are its pairs, with it on the left, and otherwise every pair.
     pub pairs: Vec<Pair>,
     pub left_out: LeftOut,
@@ -69,7 +75,12 @@ impl Assessment {
                 .transpose()
         };
         let predict = || Predictions::new(resolver, &items, &work, &questions, request);
-        let (landed, predictions) = rayon::join(land, predict);
+        let search = || {
+            sees_code
+                .then(|| Breakage::search(resolver, main, &items, &work, &questions))
+                .transpose()
+        };
+        let ((landed, breakage), predictions) = rayon::join(|| rayon::join(land, search), predict);
         let (mut landed, predictions) = (landed?, predictions?);
 
         let mut pairs: Vec<_> = questions
@@ -90,6 +101,20 @@ impl Assessment {
                 }
             }
             against_main = std::mem::take(with_main);
+        }
+        let breaks_unknown = breakage.as_ref().err().map(|error| format!("{error:#}"));
+        diagnostics.extend(breaks_unknown.iter().map(|cause| {
+            Diagnostic::new(
+                DiagnosticKind::NotAnalysed,
+                format!("breaks were not searched for: {cause}"),
+            )
+        }));
+        let breakage = breakage
+            .ok()
+            .flatten()
+            .unwrap_or_else(|| Breakage::none(items.len(), pairs.len()));
+        for (pair, breaks) in pairs.iter_mut().zip(breakage.between) {
+            pair.take_breaks(breaks);
         }
         let authorship = Authorship::of_each(repo, &items, &work)?;
         for pair in &mut pairs {
@@ -117,6 +142,8 @@ impl Assessment {
             owners,
             authorship,
             against_main,
+            breaks_with_main: breakage.with_main,
+            breaks_unknown,
             pairs,
             left_out,
             diagnostics,

@@ -13,6 +13,8 @@ const LONG_IN_CONFLICT: i64 = 14 * DAY;
 #[serde(rename_all = "snake_case")]
 pub enum Problem {
     Conflict,
+    /// Git merges them, and the result is broken.
+    Breaks,
     /// Both have changed a file, and git merges it.
     BothChanged,
     /// They will probably change a same file.
@@ -91,6 +93,7 @@ impl<'a> Finding<'a> {
         };
         let (problem, files) = match pair.verdict_shown(shows_noise)? {
             Verdict::Conflict => (Problem::Conflict, with_merge(Merge::Conflict)),
+            Verdict::Breaks => (Problem::Breaks, Vec::new()),
             Verdict::Likely => match with_merge(Merge::Clean) {
                 changed if changed.is_empty() => (Problem::Predicted, shown().collect()),
                 changed => (Problem::BothChanged, changed),

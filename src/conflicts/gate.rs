@@ -17,6 +17,8 @@ pub struct Ruling {
     pub bad_pairs: usize,
     /// Whether the task being checked conflicts with the main branch.
     pub conflicts_with_main: bool,
+    /// Whether it breaks with the main branch, where breaks count.
+    pub breaks_with_main: bool,
     /// How many pairs could not be judged.
     pub unknown_pairs: usize,
     pub trips_on_unknown: bool,
@@ -27,6 +29,10 @@ impl Gate {
     pub fn rule(&self, assessment: &Assessment) -> Result<Ruling> {
         if let Some(unseen) = &assessment.left_out.unseen {
             bail!("--fail-on cannot judge work that it does not see: {unseen}");
+        }
+        let counts_breaks = self.threshold >= Verdict::Breaks;
+        if let (true, Some(cause)) = (counts_breaks, &assessment.breaks_unknown) {
+            bail!("--fail-on cannot tell whether anything breaks: {cause}");
         }
         let pairs = assessment.pairs.iter();
         let judged = pairs.filter_map(|pair| Some((pair, pair.verdict_shown(self.counts_noise)?)));
@@ -43,6 +49,7 @@ impl Gate {
             conflicts_with_main: !assessment
                 .checked_against_main(self.counts_noise)
                 .is_empty(),
+            breaks_with_main: counts_breaks && !assessment.checked_breaks_with_main().is_empty(),
             unknown_pairs: unknown.clone().count(),
             trips_on_unknown: !self.allows_unknown && unknown.any(is_in_doubt),
         })
@@ -51,6 +58,9 @@ impl Gate {
 
 impl Ruling {
     pub fn trips(&self) -> bool {
-        self.bad_pairs > 0 || self.conflicts_with_main || self.trips_on_unknown
+        self.bad_pairs > 0
+            || self.conflicts_with_main
+            || self.breaks_with_main
+            || self.trips_on_unknown
     }
 }

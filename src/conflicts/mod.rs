@@ -5,6 +5,8 @@ mod assessment;
 mod authorship;
 pub mod backlog;
 mod branches;
+mod breakage;
+pub mod breaks;
 mod contested;
 mod findings;
 mod forecast;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
-use super::{Conflict, Forecast, forecast::Chance, landing::is_routine_file};
+use super::{Conflict, Forecast, breaks::Break, forecast::Chance, landing::is_routine_file};
 use crate::{
     predict::{Method, model::Model, rounded},
     rails::layout::Area,
@@ -19,6 +19,8 @@ const EVEN_CHANCE: f64 = 0.495;
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Conflict,
+    /// Git merges them, and the result is broken.
+    Breaks,
     Likely,
     Unknown,
     Unlikely,
@@ -37,6 +39,8 @@ pub struct Pair {
     pub merge: Option<Merge>,
     /// Worst first.
     pub files: Vec<SharedFile>,
+    /// What would break once both have landed, whether git stops or not.
+    pub breaks: Vec<Break>,
     /// Whether git has tried the two tasks' code together.
     pub was_merged: bool,
     /// Why reports fold its verdict into one line with others like it.
@@ -170,6 +174,7 @@ impl Pair {
                 .map(|it| rounded(it.0 * stop)),
             verdict,
             merge: None,
+            breaks: Vec::new(),
             was_merged: false,
             folded: None,
             files: shared
@@ -223,6 +228,13 @@ impl Pair {
             .splice(..0, worst_first.map(SharedFile::of_conflict));
     }
 
+    pub(super) fn take_breaks(&mut self, breaks: Vec<Break>) {
+        if !breaks.is_empty() {
+            self.verdict = self.verdict.min(Verdict::Breaks);
+        }
+        self.breaks = breaks;
+    }
+
     /// Whether every file that gives it its verdict is routine.
     pub(super) fn is_routine(&self) -> bool {
         let merge = if self.verdict == Verdict::Conflict {
@@ -235,7 +247,9 @@ impl Pair {
             .iter()
             .filter(|file| file.merge == Some(merge))
             .peekable();
-        decisive.peek().is_some() && decisive.all(SharedFile::is_routine)
+        self.verdict != Verdict::Breaks
+            && decisive.peek().is_some()
+            && decisive.all(SharedFile::is_routine)
     }
 
     /// Its verdict, or else what remains of that once noise is set aside.
@@ -243,6 +257,7 @@ impl Pair {
         let is_shared_work = |file: &SharedFile| file.merge.is_some() && !file.is_routine();
         match self.folded.filter(|_| !shows_noise) {
             None => Some(self.verdict),
+            Some(Noise::Routine) if !self.breaks.is_empty() => Some(Verdict::Breaks),
             Some(Noise::Routine) if self.files.iter().any(is_shared_work) => Some(Verdict::Likely),
             Some(_) => None,
         }
@@ -263,6 +278,9 @@ impl Pair {
 
     /// What running the two at once costs. An unknown pair is no safer than a toss of a coin.
     pub fn risk(&self) -> f32 {
+        if !self.breaks.is_empty() {
+            return 1.0;
+        }
         self.probability.map_or(0.5, |chance| chance as f32)
     }
 }

@@ -81,6 +81,57 @@ impl Work {
     }
 }
 
+/// The commits on which tasks and pairs land.
+pub struct Targets {
+    /// The tasks that have code and have still to land on the main branch.
+    pub open: Vec<usize>,
+    /// The places of the questions that land on each commit.
+    pub by_target: FxHashMap<Id, Vec<usize>>,
+}
+
+impl Targets {
+    pub fn find(
+        repo: &Repo,
+        main: Option<Id>,
+        items: &[Item],
+        work: &[Option<Work>],
+        questions: &[Question],
+    ) -> Result<Self> {
+        let mut open = Vec::new();
+        for (place, (item, work)) in items.iter().zip(work).enumerate() {
+            if let (Some(work), Some(main)) = (work, main)
+                && !work.is_past(repo, item, main)?
+            {
+                open.push(place);
+            }
+        }
+        let mut by_target = FxHashMap::<Id, Vec<usize>>::default();
+        by_target.extend(
+            main.filter(|_| !open.is_empty())
+                .map(|main| (main, Vec::new())),
+        );
+        for (place, question) in questions.iter().enumerate() {
+            let [Some(left), Some(right)] = question.sides.map(|task| work[task].as_ref()) else {
+                continue;
+            };
+            let target = match main {
+                Some(main)
+                    if question
+                        .sides
+                        .iter()
+                        .all(|task| open.binary_search(task).is_ok()) =>
+                {
+                    main
+                }
+                _ if repo.contains(left.base, right.base)? => left.base,
+                _ => right.base,
+            };
+            by_target.entry(target).or_default().push(place);
+        }
+        Ok(Self { open, by_target })
+    }
+}
+
 /// What landing the tasks gave. Each list is empty where there was no code to land.
 pub struct Landed {
     /// For each task, where it conflicts with the main branch.
@@ -99,38 +150,7 @@ pub fn land(
     questions: &[Question],
 ) -> Result<Landed> {
     let repo = &workspace.repo;
-    let mut open = Vec::new();
-    for (place, (item, work)) in items.iter().zip(work).enumerate() {
-        if let (Some(work), Some(main)) = (work, main)
-            && !work.is_past(repo, item, main)?
-        {
-            open.push(place);
-        }
-    }
-    let mut by_target = FxHashMap::<Id, Vec<usize>>::default();
-    by_target.extend(
-        main.filter(|_| !open.is_empty())
-            .map(|main| (main, Vec::new())),
-    );
-    for (place, question) in questions.iter().enumerate() {
-        let [Some(left), Some(right)] = question.sides.map(|task| work[task].as_ref()) else {
-            continue;
-        };
-        let target = match main {
-            Some(main)
-                if question
-                    .sides
-                    .iter()
-                    .all(|task| open.binary_search(task).is_ok()) =>
-            {
-                main
-            }
-            _ if repo.contains(left.base, right.base)? => left.base,
-            _ => right.base,
-        };
-        by_target.entry(target).or_default().push(place);
-    }
-
+    let Targets { open, by_target } = Targets::find(repo, main, items, work, questions)?;
     let mut landed = Landed {
         with_main: vec![Vec::new(); items.len()],
         between: vec![Vec::new(); questions.len()],

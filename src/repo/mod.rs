@@ -7,6 +7,7 @@ mod facts;
 pub mod git;
 pub mod history;
 mod main_branch;
+mod outlines;
 pub mod snapshot;
 mod typed_path;
 pub mod workspace;

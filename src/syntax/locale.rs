@@ -63,7 +63,7 @@ pub fn parse(text: &str) -> Locale {
 }
 
 /// Syck, the YAML parser of Ruby 1.8, allowed unknown escapes and a bare value that starts with `%{`.
-fn without_syck_habits(text: &str) -> String {
+pub(super) fn without_syck_habits(text: &str) -> String {
     static HABIT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r#"(?mR)(?<key>^ *[\w-]+: +)(?<bare>%.*)$|\\[0abtnvfre "/\\N_LPxuU]|\\(?<escaped>.)"#,

@@ -3,6 +3,7 @@
 pub mod gherkin;
 pub mod line_diff;
 pub mod locale;
+pub mod outline;
 mod packed;
 pub mod patterns;
 pub mod ruby;

@@ -38,6 +38,7 @@ mod rendering;
 mod rendering_oracle;
 mod team;
 
+mod breaks;
 mod command_line;
 mod limits;
 #[cfg(feature = "gui")]

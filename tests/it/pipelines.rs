@@ -116,13 +116,18 @@ impl Hub {
 
     /// Opens a pull request that rewrites one line. A fork's leaves no branch in this repository.
     fn open(&mut self, branch: &str, base: &str, line: usize, is_fork: bool) {
+        let text = format!("# by {}", self.open.len() + 1);
+        self.open_with(branch, base, (line, &text), is_fork);
+    }
+
+    fn open_with(&mut self, branch: &str, base: &str, (line, new): (usize, &str), is_fork: bool) {
         let (origin, number) = (&self.origin, self.open.len() + 1);
         origin.git(&format!("switch -q -c '{branch}' {base}"));
         let path = origin.path.join("app/models/order.rb");
         let text = fs::read_to_string(&path).unwrap();
         fs::write(
             path,
-            text.replace(&format!("# line {line}\n"), &format!("# by {number}\n")),
+            text.replace(&format!("# line {line}\n"), &format!("{new}\n")),
         )
         .unwrap();
         let head = origin.commit("");
@@ -288,6 +293,27 @@ fn the_action_keeps_one_comment_of_its_own_up_to_date() {
         comments.len() == 3 && comments[2].contains("no longer"),
         "{comments:?}"
     );
+}
+
+#[test]
+#[ignore = "needs bash and jq"]
+fn the_action_fails_on_breaks_by_default() {
+    let mut hub = Hub::new();
+    hub.open_with(
+        "mine",
+        "main",
+        (5, "class Order; def total = 1; end"),
+        false,
+    );
+    hub.open_with(
+        "yours",
+        "main",
+        (30, "class Order; def total = 2; end"),
+        false,
+    );
+    let summary = hub.expect(1, &[]).summary;
+    assert!(summary.contains("adds the method total"), "{summary}");
+    hub.expect(0, &[("fail-on", "conflict")]);
 }
 
 #[test]

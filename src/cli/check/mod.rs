@@ -10,7 +10,7 @@ use report::Report;
 use serde::Serialize;
 
 use super::{
-    Outcome,
+    Outcome, breaks,
     conflicts::{OpenWorkOptions, document::Document, gate, tables},
     options::{Global, MethodOptions, TaskOptions},
     output::{self, Format},
@@ -25,7 +25,7 @@ use crate::{
   taiti check                                       this branch, with its uncommitted files
   taiti check --lines                               with the clashing lines of both sides
   taiti check --task my-branch --exclude 'spike/*'
-  taiti check --pull-requests open.json --format markdown --fail-on conflict")]
+  taiti check --pull-requests open.json --format markdown --fail-on breaks")]
 pub struct Arguments {
     /// A branch, a commit, BASE..TIP, a feature file, FILE:LINE or a tag expression [default: the
     /// current branch, with its uncommitted files]
@@ -125,14 +125,27 @@ fn document<'a>(report: &Report<'a>) -> CheckDocument<'a> {
             .map(|conflict| &*conflict.path)
             .collect(),
     });
+    let broken = report.assessment.checked_breaks_with_main();
+    let broken_with_main = (!broken.is_empty()).then(|| FindingEntry {
+        problem: Problem::Breaks,
+        with: None,
+        files: breaks::paths(broken),
+    });
     let with_others = report.findings.iter().map(|finding| FindingEntry {
         problem: finding.problem,
         with: Some(&items[finding.other].name),
-        files: finding.files.iter().map(|file| &*file.path).collect(),
+        files: match finding.problem {
+            Problem::Breaks => breaks::paths(&finding.pair.breaks),
+            _ => finding.files.iter().map(|file| &*file.path).collect(),
+        },
     });
     CheckDocument {
         task: &items[report.task].name,
-        findings: with_main.into_iter().chain(with_others).collect(),
+        findings: with_main
+            .into_iter()
+            .chain(broken_with_main)
+            .chain(with_others)
+            .collect(),
         comparison: Document::new(report.assessment),
     }
 }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     cli::{
+        breaks,
         conflicts::tables::{self, age_of, chance, label, owner, place, some},
         output::{self, Format, Table},
         phrases::count,
@@ -17,6 +18,8 @@ const MOST_ROWS: usize = 8;
 const MOST_MILD_ROWS: usize = 5;
 /// The columns that a row's files may take, though the first file is always named.
 const ROOM_FOR_FILES: usize = 70;
+/// How many of the names that break are explained.
+const MOST_BREAKS: usize = 3;
 const LONGEST_TITLE: usize = 70;
 /// How many of a row's files `--lines` shows.
 const MOST_FILES_WITH_LINES: usize = 5;
@@ -44,7 +47,11 @@ impl<'a> Report<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.with_main.is_empty() && self.findings.is_empty()
+        self.with_main.is_empty() && !self.breaks_with_main() && self.findings.is_empty()
+    }
+
+    fn breaks_with_main(&self) -> bool {
+        !self.assessment.checked_breaks_with_main().is_empty()
     }
 
     /// Exactly one line if there is nothing to report.
@@ -63,6 +70,12 @@ impl<'a> Report<'a> {
         };
         let (listed, unlisted) = self.findings.split_at(self.rows_listed());
         text += &format!("\n{}", self.table(listed, format).render_narrow(format));
+        let most_breaks = if self.shows_all {
+            usize::MAX
+        } else {
+            MOST_BREAKS
+        };
+        text += &breaks::paragraph(self.assessment.breaks(self.shows_all), most_breaks, format);
         if shows_lines {
             text += &self.clashing_lines(listed, format);
         }
@@ -113,12 +126,23 @@ impl<'a> Report<'a> {
         };
         let conflicts = number(Problem::Conflict) + usize::from(!self.with_main.is_empty());
         let (shared, predicted) = (number(Problem::BothChanged), number(Problem::Predicted));
+        let broken = self
+            .findings
+            .iter()
+            .filter(|finding| !finding.pair.breaks.is_empty())
+            .count();
+        let main = self.breaks_with_main().then(|| self.main.to_owned());
+        let broken_with = main
+            .into_iter()
+            .chain((broken > 0).then(|| count(broken, "task")))
+            .join(" and ");
         let parts = [
             Some(if conflicts == 0 {
                 "no conflict".to_owned()
             } else {
                 count(conflicts, "conflict")
             }),
+            (!broken_with.is_empty()).then(|| format!("breaks with {broken_with}")),
             (shared > 0).then(|| format!("files in common with {}", count(shared, "task"))),
             (predicted > 0).then(|| count(predicted, "likely overlap")),
         ];
@@ -133,7 +157,9 @@ impl<'a> Report<'a> {
             .findings
             .iter()
             .filter(|finding| finding.problem < Problem::BothChanged);
-        let room = MOST_ROWS - usize::from(!self.with_main.is_empty());
+        let room = MOST_ROWS
+            - usize::from(!self.with_main.is_empty())
+            - usize::from(self.breaks_with_main());
         (serious.count() + MOST_MILD_ROWS)
             .min(room)
             .min(self.findings.len())
@@ -155,9 +181,20 @@ impl<'a> Report<'a> {
                 &self.first_few(files.collect()),
             ]);
         }
+        if self.breaks_with_main() {
+            let paths = breaks::paths(assessment.checked_breaks_with_main()).into_iter();
+            table.row([
+                "breaks",
+                self.main,
+                "",
+                "",
+                &self.first_few(paths.map(str::to_owned).collect()),
+            ]);
+        }
         for finding in listed {
             let problem = match finding.problem {
                 Problem::Conflict => "conflict".to_owned(),
+                Problem::Breaks => "breaks".to_owned(),
                 Problem::BothChanged => "both changed".to_owned(),
                 Problem::Predicted => format!("likely, {}", chance(finding.pair.probability)),
             };
@@ -169,6 +206,10 @@ impl<'a> Report<'a> {
                 .files
                 .iter()
                 .map(|file| place(&file.path, &file.lines));
+            let broken = breaks::paths(&finding.pair.breaks)
+                .into_iter()
+                .map(str::to_owned);
+            let files = files.chain(broken.filter(|_| finding.problem == Problem::Breaks));
             table.row([
                 problem,
                 name + &self.remark(finding),

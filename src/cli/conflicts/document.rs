@@ -8,7 +8,7 @@ use crate::{
     base::diagnostic::Diagnostic,
     conflicts::{
         Advice, Assessment, Conflict, ContestedFile, LeftOut, Merge, Noise, Pair, PullRequest,
-        SharedFile, Start, Status, Verdict,
+        SharedFile, Start, Status, Verdict, breaks::Break,
     },
     predict::Predicted,
 };
@@ -33,6 +33,7 @@ struct NamedPair<'a> {
     merge: Option<Merge>,
     folded: Option<Noise>,
     files: &'a [SharedFile],
+    breaks: &'a [Break],
 }
 
 #[derive(Serialize)]
@@ -48,6 +49,7 @@ struct TaskEntry<'a> {
     files: &'a [Predicted],
     changed: &'a [Arc<str>],
     conflicts_with_main: Vec<ConflictEntry<'a>>,
+    breaks_with_main: &'a [Break],
 }
 
 #[derive(Serialize)]
@@ -78,6 +80,7 @@ impl<'a> Document<'a> {
             merge: pair.merge,
             folded: pair.folded,
             files: &pair.files,
+            breaks: &pair.breaks,
         };
         let conflict = |conflict: &'a Conflict| ConflictEntry {
             path: &conflict.path,
@@ -95,6 +98,7 @@ impl<'a> Document<'a> {
             pull_request: items[place].pull_request.as_ref(),
             files: &assessment.forecasts[place].files,
             changed: items[place].task.as_ref().map_or(&[], |task| &task.changed),
+            breaks_with_main: &assessment.breaks_with_main[place],
             conflicts_with_main: assessment.against_main[place]
                 .iter()
                 .map(conflict)

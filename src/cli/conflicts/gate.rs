@@ -23,6 +23,7 @@ pub struct GateOptions {
 #[derive(Clone, Copy, ValueEnum)]
 enum Threshold {
     Conflict,
+    Breaks,
     Likely,
 }
 
@@ -32,6 +33,7 @@ impl GateOptions {
         let gate = |threshold| Gate {
             threshold: match threshold {
                 Threshold::Conflict => Verdict::Conflict,
+                Threshold::Breaks => Verdict::Breaks,
                 Threshold::Likely => Verdict::Likely,
             },
             allows_unknown: self.allow_unknown,
@@ -52,6 +54,9 @@ pub fn announce(ruling: Option<Ruling>) -> Outcome {
         ruling
             .conflicts_with_main
             .then(|| "the conflict with the main branch".to_owned()),
+        ruling
+            .breaks_with_main
+            .then(|| "what breaks with the main branch".to_owned()),
         (ruling.bad_pairs > 0).then(|| count(ruling.bad_pairs, "pair")),
     ];
     let causes = causes.iter().flatten().join(" and ");

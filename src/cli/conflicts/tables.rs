@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::{
     cli::{
+        breaks,
         output::{self, Format, Table},
         phrases::{age, count, percent},
         plan::tables::contested_paragraph,
@@ -14,6 +15,7 @@ use crate::{
 /// So that 50 tasks still fit a screen.
 const MOST_ROWS: usize = 20;
 const MOST_NAMES: usize = 12;
+const MOST_BREAKS: usize = 10;
 
 /// Up to this many pairs are all listed, the unlikely ones too.
 const FEW_PAIRS: usize = 10;
@@ -89,6 +91,7 @@ pub fn report(assessment: &Assessment, format: Format, shows_noise: bool) -> Str
     let notes = folded.into_iter().chain(assessment.left_out.sentence());
     [
         text,
+        breaks::paragraph(assessment.breaks(shows_noise), MOST_BREAKS, format),
         owners(assessment, in_table, format),
         contested_paragraph(assessment, format),
         start_now(assessment, format),
@@ -172,7 +175,11 @@ fn start_now(assessment: &Assessment, format: Format) -> String {
             Advice::Talk(pair) => {
                 let other = pair.other(start.task).unwrap_or(start.task);
                 let about = &assessment.items[other].name;
-                let reason = pair.files.first().map_or("similar work", |file| &file.path);
+                let paths = breaks::paths(&pair.breaks).into_iter();
+                let reason = paths
+                    .chain(pair.files.iter().map(|file| &*file.path))
+                    .next()
+                    .unwrap_or("similar work");
                 match &assessment.owners[other] {
                     _ if assessment.authorship[other].is_bot => {
                         format!("mind the bot's {about} ({reason})")
@@ -253,31 +260,49 @@ pub fn age_of(assessment: &Assessment, task: usize) -> String {
         .unwrap_or_default()
 }
 
+/// The last column, `breaks`, is there only if something breaks.
 pub fn csv(assessment: &Assessment) -> String {
-    let mut table = Table::new([
+    let header = [
         "left",
         "right",
         "verdict",
         "probability",
         "stop_probability",
         "files",
-    ]);
+        "breaks",
+    ];
+    let columns = header.len() - usize::from(assessment.breaks(true).next().is_none());
+    let mut table = Table::new(&header[..columns]);
     for pair in &assessment.pairs {
         let [left, right] =
             [pair.left, pair.right].map(|task| assessment.items[task].name.as_str());
         let [overlap, stop] = [pair.probability, pair.stop_probability]
             .map(|chance| chance.map(|chance| chance.to_string()).unwrap_or_default());
-        table.row([
-            left,
-            right,
-            name(pair.verdict),
-            &overlap,
-            &stop,
-            &pair.files.iter().map(|file| &file.path).join("; "),
-        ]);
+        let files = pair.files.iter().map(|file| &file.path).join("; ");
+        let broken = breaks::sentences(&pair.breaks).join(" ");
+        table.row(
+            &[
+                left,
+                right,
+                name(pair.verdict),
+                &overlap,
+                &stop,
+                &files,
+                &broken,
+            ][..columns],
+        );
+    }
+    for (item, found) in assessment.items.iter().zip(&assessment.breaks_with_main) {
+        if !found.is_empty() {
+            let (files, broken) = (
+                breaks::paths(found).join("; "),
+                breaks::sentences(found).join(" "),
+            );
+            table.row([&item.name, "", "breaks_with_main", "", "", &files, &broken]);
+        }
     }
     if let Some(sentence) = assessment.left_out.sentence() {
-        table.row(["", "", "left_out", "", "", &sentence]);
+        table.row(&["", "", "left_out", "", "", &sentence, ""][..columns]);
     }
     table.render(Format::Csv)
 }
@@ -285,6 +310,7 @@ pub fn csv(assessment: &Assessment) -> String {
 pub fn name(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Conflict => "conflict",
+        Verdict::Breaks => "breaks",
         Verdict::Likely => "likely",
         Verdict::Unknown => "unknown",
         Verdict::Unlikely => "unlikely",
@@ -297,6 +323,9 @@ pub fn chance(probability: Option<f64>) -> String {
 
 /// The files that give `pair` the `verdict` that is shown for it.
 fn files(assessment: &Assessment, pair: &Pair, verdict: Verdict) -> String {
+    if verdict == Verdict::Breaks {
+        return breaks::names(&pair.breaks);
+    }
     let is_decisive = |file: &&SharedFile| match verdict {
         Verdict::Unlikely => false,
         Verdict::Conflict => file.merge == Some(Merge::Conflict),

@@ -13,7 +13,7 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use serde::Serialize;
-pub use table::{Table, clipped, line, prose};
+pub use table::{Table, clipped, line, list_item, prose};
 
 use crate::base::diagnostic::Diagnostic;
 

@@ -32,6 +32,15 @@ impl Table {
             .push(cells.into_iter().map(|cell| cell.to_string()).collect());
     }
 
+    /// Adds a last column, with one of `cells` for each row. Any further rows get an empty cell.
+    pub fn add_column(&mut self, name: &str, cells: impl IntoIterator<Item = String>) {
+        self.header.push(name.to_owned());
+        let mut cells = cells.into_iter();
+        for row in &mut self.rows {
+            row.push(cells.next().unwrap_or_default());
+        }
+    }
+
     /// Markdown and CSV where `format` asks for them, and otherwise aligned columns.
     pub fn render(&self, format: Format) -> String {
         match format {
@@ -169,6 +178,11 @@ pub fn prose(format: Format, text: &str) -> String {
     } else {
         wrapped(text, "")
     }
+}
+
+/// One item of a list in plain text, wrapped to fit a narrow screen.
+pub fn list_item(text: &str) -> String {
+    wrapped(text, "  ").replacen(' ', "-", 1)
 }
 
 fn one_line(text: &str) -> String {

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     base::diagnostic::Diagnostic,
-    conflicts::{ContestedFile, LeftOut, plan::Plan},
+    conflicts::{ContestedFile, LeftOut, breaks::Break, plan::Plan},
 };
 
 #[derive(Args)]
@@ -42,6 +42,7 @@ struct Document<'a> {
     plan: &'a Plan<'a>,
     contested: Vec<ContestedFile<'a>>,
     left_out: &'a LeftOut,
+    breaks: Vec<&'a Break>,
     diagnostics: Vec<&'a Diagnostic>,
 }
 
@@ -59,6 +60,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
             plan: &plan,
             contested: assessment.contested_files(),
             left_out: &assessment.left_out,
+            breaks: assessment.breaks(true).collect(),
             diagnostics: assessment
                 .diagnostics
                 .iter()

@@ -4,12 +4,14 @@ use itertools::Itertools;
 
 use crate::{
     cli::{
+        breaks,
         conflicts::tables::{chance, file, name, some},
         output::{self, Format, Table},
         phrases::{count, percent},
     },
     conflicts::{
         Assessment, Claim, Status, Verdict,
+        breaks::Break,
         plan::{
             Arrangement, Assignment, Assignments, KeptApart, Plan, Queue, RiskyPair, Round,
             TaskName,
@@ -33,6 +35,7 @@ pub fn report(assessment: &Assessment, plan: &Plan<'_>, format: Format) -> Strin
         ],
     };
     let closing = [
+        breaks::list(assessment.breaks(false), MOST_ROWS, format),
         contested_files(assessment, format),
         output::line(format, &summary(plan)),
     ];
@@ -59,6 +62,7 @@ pub fn csv(assessment: &Assessment, plan: &Plan<'_>) -> String {
             Arrangement::People(_) => table.row(["", "", "", &sentence, "left_out", "", ""]),
         }
     }
+    add_breaks(&mut table, assessment, plan);
     table.render(Format::Csv)
 }
 
@@ -79,6 +83,37 @@ fn assignment_rows(assignments: &Assignments<'_>) -> Table {
         }
     }
     table
+}
+
+/// The names of the tasks in each row of a plan's CSV.
+fn tasks_by_row<'a>(plan: &Plan<'a>) -> Vec<Vec<&'a str>> {
+    match &plan.arrangement {
+        Arrangement::Rounds { rounds, .. } => {
+            let names = |round: &Round<'a>| round.tasks.iter().map(|task| task.name).collect();
+            rounds.iter().map(names).collect()
+        }
+        Arrangement::People(assignments) => {
+            let queues = assignments.people.iter().chain(&assignments.others);
+            let tasks = queues.flat_map(|queue| &queue.tasks);
+            tasks.map(|task| vec![task.name.name]).collect()
+        }
+    }
+}
+
+/// If anything breaks, a last column says what does for the tasks of each row.
+fn add_breaks(table: &mut Table, assessment: &Assessment, plan: &Plan<'_>) {
+    let all = assessment.breaks(false).collect_vec();
+    let cell = |tasks: Vec<&str>| {
+        let is_theirs = |one: &&Break| {
+            [&one.place, &one.cause]
+                .iter()
+                .any(|place| tasks.contains(&place.task.as_str()))
+        };
+        breaks::sentences(all.iter().copied().filter(is_theirs)).join(" ")
+    };
+    if !all.is_empty() {
+        table.add_column("breaks", tasks_by_row(plan).into_iter().map(cell));
+    }
 }
 
 /// How the plan compares with taking the tasks in the order given.
@@ -257,6 +292,7 @@ fn to_watch(pairs: &[RiskyPair<'_>], format: Format) -> String {
 pub fn why(pair: &RiskyPair<'_>) -> String {
     let verdict = match pair.verdict {
         Verdict::Unknown => return "their risk is unknown".to_owned(),
+        Verdict::Breaks => return format!("breaks: {}", breaks::names(pair.breaks)),
         Verdict::Likely => format!("{} overlap", chance(pair.probability)),
         known => name(known).to_owned(),
     };

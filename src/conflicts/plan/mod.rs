@@ -18,7 +18,7 @@ use self::{
     input::Input,
     schedule::{Schedule, Scheduler, TICKS_IN_A_DAY, Team},
 };
-use super::{Assessment, Pair, SharedFile, Status, Verdict};
+use super::{Assessment, Pair, SharedFile, Status, Verdict, breaks::Break};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     predict::rounded,
@@ -114,6 +114,7 @@ pub struct RiskyPair<'a> {
     pub verdict: Verdict,
     pub probability: Option<f64>,
     pub files: &'a [SharedFile],
+    pub breaks: &'a [Break],
 }
 
 #[derive(Serialize)]
@@ -252,6 +253,7 @@ impl<'a> Input<'a> {
             verdict: pair.verdict,
             probability: pair.probability,
             files: &pair.files,
+            breaks: &pair.breaks,
         }
     }
 

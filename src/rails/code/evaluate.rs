@@ -98,7 +98,7 @@ impl<'a> Evaluation<'a> {
         let mut positional = arguments.iter();
         for parameter in &block.parameters {
             let value = match parameter.kind {
-                ParameterKind::Keyword => arguments
+                kind if kind.is_keyword() => arguments
                     .last()
                     .and_then(|last| last.get(&parameter.name))
                     .cloned(),

@@ -284,7 +284,7 @@ impl<'a> Interpreter<'a> {
         let has_keywords = block
             .parameters
             .iter()
-            .any(|parameter| parameter.kind == ParameterKind::Keyword);
+            .any(|parameter| parameter.kind.is_keyword());
         let keywords = match arguments.pop_if(|last| has_keywords && matches!(last, Value::Hash(_)))
         {
             Some(Value::Hash(keywords)) => keywords,
@@ -296,7 +296,9 @@ impl<'a> Interpreter<'a> {
             let value = match parameter.kind {
                 ParameterKind::Required | ParameterKind::Optional => arguments.next(),
                 ParameterKind::Rest => Some(Value::Array(arguments.by_ref().collect())),
-                ParameterKind::Keyword => keywords.get(&parameter.name).cloned(),
+                ParameterKind::Keyword
+                | ParameterKind::RequiredKeyword
+                | ParameterKind::KeywordRest => keywords.get(&parameter.name).cloned(),
             };
             let name = parameter.name.as_str();
             hidden.push((

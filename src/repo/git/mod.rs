@@ -7,6 +7,7 @@ mod open;
 mod origin;
 mod refs;
 mod renames;
+mod text_merge;
 mod tree;
 mod work_tree;
 
@@ -22,6 +23,7 @@ use git2::{ErrorCode, Oid, Repository};
 pub use refs::Branch;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+pub use text_merge::Favour;
 use thread_local::ThreadLocal;
 pub use tree::{Change, Edit, Entry};
 pub use work_tree::{WorkTree, command};

@@ -63,7 +63,20 @@ pub enum ParameterKind {
     Required,
     Optional,
     Rest,
+    /// A keyword with a default value.
     Keyword,
+    RequiredKeyword,
+    /// `**options`.
+    KeywordRest,
+}
+
+impl ParameterKind {
+    pub fn is_keyword(self) -> bool {
+        matches!(
+            self,
+            Self::Keyword | Self::RequiredKeyword | Self::KeywordRest
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -327,7 +327,11 @@ impl<'a> Lowering<'a> {
                 }
                 "optional_parameter" => ParameterKind::Optional,
                 "splat_parameter" | "forward_parameter" => ParameterKind::Rest,
-                "keyword_parameter" | "hash_splat_parameter" => ParameterKind::Keyword,
+                "keyword_parameter" if node.child_by_field_name("value").is_some() => {
+                    ParameterKind::Keyword
+                }
+                "keyword_parameter" => ParameterKind::RequiredKeyword,
+                "hash_splat_parameter" => ParameterKind::KeywordRest,
                 _ => continue,
             };
             parameters.push(Parameter {

@@ -149,7 +149,9 @@ impl Body {
                 .count()
         };
         let least = of(ParameterKind::Required);
-        let most = least + of(ParameterKind::Optional) + of(ParameterKind::Keyword).min(1);
+        let mut parameters = self.block.parameters.iter();
+        let has_keywords = parameters.any(|parameter| parameter.kind.is_keyword());
+        let most = least + of(ParameterKind::Optional) + usize::from(has_keywords);
         count >= least && (count <= most || of(ParameterKind::Rest) > 0)
     }
 }

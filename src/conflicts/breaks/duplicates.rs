@@ -1,0 +1,130 @@
+//! Finds what both sides add, so that their merge has it twice.
+
+use itertools::Itertools;
+
+use super::{
+    Alteration, Break, Kind, meeting::Meeting, shelf::Shelf, side::Declared, world::World,
+};
+use crate::syntax::outline::{Defined, Definition};
+
+/// How far apart two definitions of one name may be and still get in each other's way.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    File,
+    Shelf,
+}
+
+impl Meeting<'_> {
+    pub(super) fn duplicates(&self) -> Vec<Break> {
+        let [left, right] = self.sides;
+        let mut found = Vec::new();
+        for (key, of_left) in &left.gained {
+            let of_right = right.gained.get(key).into_iter().flatten();
+            let pairs = of_right.cartesian_product(of_left);
+            found.extend(pairs.filter_map(|(right, left)| self.duplicate(left, right)));
+        }
+        // A table or a branch of locale keys that is there twice has its parts twice too.
+        let wholes = found
+            .iter()
+            .map(|whole| (whole.kind, whole.name.clone()))
+            .collect_vec();
+        found.retain(|part| {
+            !wholes.iter().any(|(kind, whole)| match kind {
+                Kind::Table => part.owner.as_ref() == Some(whole),
+                Kind::LocaleKey => part
+                    .name
+                    .strip_prefix(whole.as_str())
+                    .is_some_and(|rest| rest.starts_with('.')),
+                _ => false,
+            })
+        });
+        found
+    }
+
+    fn duplicate(&self, left: &Declared, right: &Declared) -> Option<Break> {
+        let is_comparable =
+            left.file.shelf == right.file.shelf && is_same(&left.definition, &right.definition);
+        let reach = reach_of(left).filter(|_| is_comparable)?;
+        if reach == Reach::File && left.file.path != right.file.path {
+            return None;
+        }
+        // The same lines on both sides are merged into one, so only the merged files can tell.
+        let count = |world| count_in(world, left, reach);
+        let [in_left, in_right] = [0, 1].map(|side| count(self.alone(side)));
+        if count(self.merged()) <= in_left.max(in_right) || in_left.min(in_right) == 0 {
+            return None;
+        }
+        Some(Break {
+            kind: Kind::of(&left.definition.what)?,
+            name: left.shown_name(),
+            place: self.sides[0].place(&left.file, left.definition.line),
+            change: Alteration::Duplicated,
+            owner: left.shown_owner(),
+            renamed_to: None,
+            cause: self.sides[1].place(&right.file, right.definition.line),
+        })
+    }
+}
+
+/// `None` for what may be defined twice without harm.
+fn reach_of(Declared { file, definition }: &Declared) -> Option<Reach> {
+    match &definition.what {
+        Defined::Method(method) if method.signature.is_none() => None,
+        // The groups of a test file each have their own helpers.
+        Defined::Method(_) if file.shelf == Shelf::Tests => {
+            definition.name.starts_with("test_").then_some(Reach::File)
+        }
+        Defined::Method(_) if definition.owner.is_empty() || file.shelf == Shelf::Migrations => {
+            Some(Reach::File)
+        }
+        // Rails merges the branches of several files, but within one file the last branch replaces the others.
+        Defined::LocaleKey { is_leaf: false } => Some(Reach::File),
+        Defined::Method(_)
+        | Defined::Scope
+        | Defined::Association { .. }
+        | Defined::Table
+        | Defined::Column
+        | Defined::Route
+        | Defined::LocaleKey { .. }
+        | Defined::Factory { .. }
+        | Defined::Trait
+        | Defined::Step { .. }
+        | Defined::Migration => Some(Reach::Shelf),
+        _ => None,
+    }
+}
+
+fn is_same(left: &Definition, right: &Definition) -> bool {
+    let is_same_kind = match (&left.what, &right.what) {
+        (Defined::Method(left), Defined::Method(right)) => {
+            left.is_singleton == right.is_singleton
+                && left.signature.is_some() == right.signature.is_some()
+        }
+        (Defined::LocaleKey { .. }, _) => left.what == right.what,
+        (left, right) => std::mem::discriminant(left) == std::mem::discriminant(right),
+    };
+    is_same_kind && left.name == right.name && left.owner == right.owner
+}
+
+fn count_in(world: &World<'_>, Declared { file, definition }: &Declared, reach: Reach) -> usize {
+    if definition.what == Defined::Route {
+        let routes = world.routes().into_iter().flat_map(|app| app.routes.all());
+        let named = routes.filter(|route| route.name.as_ref() == Some(&definition.name));
+        return named
+            .filter(|route| route.file.split("config/").next() == file.path.split("config/").next())
+            .count();
+    }
+    match reach {
+        Reach::File => {
+            let file = world.file(&file.path);
+            let definitions = file.iter().flat_map(|file| &file.outline.definitions);
+            definitions
+                .filter(|other| is_same(other, definition))
+                .count()
+        }
+        Reach::Shelf => {
+            let namesakes = world.definitions(file.shelf, definition.key);
+            namesakes.filter(|other| is_same(other, definition)).count()
+        }
+    }
+}

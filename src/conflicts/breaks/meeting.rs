@@ -1,0 +1,381 @@
+//! Confirms, in the whole merged application, the few places where the summaries of two sides meet.
+
+use std::{cell::OnceCell, mem::discriminant, rc::Rc};
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::{
+    Alteration, Break, Kind, Place,
+    library::{File, Library},
+    lookup::{Answer, Lookup, Outcome},
+    shelf::Shelf,
+    side::{Declared, NewUse, Side},
+    world::World,
+};
+use crate::{
+    repo::git::Favour,
+    syntax::{
+        Name,
+        outline::{Defined, Key, Use, Used, last_segment},
+    },
+};
+
+/// How two sides stand to the main branch.
+#[derive(Clone, Copy)]
+pub enum Standing<'a> {
+    /// Both are tasks, which land on the main branch after the work that they share, if any.
+    Tasks { shared: Option<&'a Side> },
+    /// The first is a task, and the second is what the main branch has done since the task's base.
+    TaskAndMain,
+}
+
+/// Two sides, and the states of the application in which a name is looked up.
+pub struct Meeting<'a> {
+    library: &'a Library<'a>,
+    pub sides: [&'a Side; 2],
+    standing: Standing<'a>,
+    favour: Favour,
+    origin: OnceCell<World<'a>>,
+    alone: [OnceCell<World<'a>>; 2],
+    merged: OnceCell<World<'a>>,
+}
+
+/// Where a file clashes, a break is reported only if it stays whichever side's lines are kept.
+pub fn breaks<'a>(
+    library: &'a Library<'a>,
+    sides: [&'a Side; 2],
+    standing: Standing<'a>,
+) -> Vec<Break> {
+    let meeting = |favour| Meeting {
+        library,
+        sides,
+        standing,
+        favour,
+        origin: OnceCell::new(),
+        alone: Default::default(),
+        merged: OnceCell::new(),
+    };
+    let first = meeting(Favour::Ours);
+    let mut found = first.breaks();
+    if !found.is_empty() && first.merged().has_clash {
+        let otherwise = meeting(Favour::Theirs).breaks();
+        found.retain(|one| otherwise.binary_search_by_key(&order(one), order).is_ok());
+    }
+    found
+}
+
+fn order(found: &Break) -> (Place, Name) {
+    (found.place.clone(), found.name.clone())
+}
+
+impl<'a> Meeting<'a> {
+    /// The application with neither side.
+    fn origin(&self) -> &World<'a> {
+        self.origin.get_or_init(|| match self.standing {
+            Standing::Tasks { shared: None } => World::of_main(self.library),
+            Standing::Tasks {
+                shared: Some(shared),
+            } => World::of_main(self.library).merged_with(shared, self.favour),
+            Standing::TaskAndMain => World::before(self.library, &self.sides[1].changes),
+        })
+    }
+
+    /// The application with one side.
+    pub fn alone(&self, side: usize) -> &World<'a> {
+        self.alone[side].get_or_init(|| match (self.standing, side) {
+            (Standing::TaskAndMain, 1) => World::of_main(self.library).knowing(self.sides[1]),
+            _ => self.origin().merged_with(self.sides[side], self.favour),
+        })
+    }
+
+    pub fn merged(&self) -> &World<'a> {
+        self.merged
+            .get_or_init(|| self.alone(1).merged_with(self.sides[0], self.favour))
+    }
+
+    fn breaks(&self) -> Vec<Break> {
+        let mut found = self.duplicates();
+        for (user, changer) in [(0, 1), (1, 0)] {
+            let uses = &self.sides[user].new_uses;
+            let met = self.sides[changer]
+                .lost
+                .keys()
+                .filter_map(|key| uses.get(key));
+            found.extend(
+                met.flatten()
+                    .filter_map(|new_use| self.confirm(new_use, user, changer)),
+            );
+        }
+        found.sort_by_key(|one| (order(one), one.kind, one.cause.clone()));
+        found.dedup_by_key(|one| order(one));
+        // Two migrations that take away one column each break the other, which is said once.
+        let mirrors: FxHashSet<_> = found
+            .iter()
+            .map(|one| (one.cause.clone(), one.place.clone(), one.change))
+            .collect();
+        found.retain(|one| {
+            let has_mirror =
+                |change| mirrors.contains(&(one.place.clone(), one.cause.clone(), change));
+            let is_second = one.place > one.cause;
+            match one.change {
+                Alteration::Removed => {
+                    !(has_mirror(Alteration::Renamed)
+                        || is_second && has_mirror(Alteration::Removed))
+                }
+                Alteration::Renamed => !(is_second && has_mirror(Alteration::Renamed)),
+                _ => true,
+            }
+        });
+        found
+    }
+
+    /// The break, if a use that side `user` adds is sound there and broken by side `changer`.
+    fn confirm(
+        &self,
+        NewUse { file, used }: &NewUse,
+        user: usize,
+        changer: usize,
+    ) -> Option<Break> {
+        let mut lost = self.sides[changer].lost_for(used);
+        lost.retain(|declared| may_need(used, &declared.definition.what));
+        if lost.is_empty() {
+            return None;
+        }
+        // A migration changes what it uses, so it is judged by the database that it would find.
+        let is_migration = file.shelf == Shelf::Migrations
+            && matches!(used.what, Used::Table | Used::Column { .. });
+        let after = if is_migration {
+            Lookup::new(self.alone(changer), file).answer(used)
+        } else {
+            answer_in(self.merged(), file, used)?
+        };
+        if !matches!(
+            after.outcome,
+            Outcome::Missing | Outcome::DeadEnd(_) | Outcome::Mismatched
+        ) {
+            return None;
+        }
+        // Both sides may have the same commit, and then one of them is broken alone.
+        if find_in(self.alone(changer), file, used).is_some() && file.shelf != Shelf::Routes {
+            return None;
+        }
+        let before = if is_migration {
+            Lookup::new(self.origin(), file).answer(used)
+        } else {
+            answer_in(self.alone(user), file, used)?
+        };
+        let (Outcome::Found(targets) | Outcome::DeadEnd(targets)) = &before.outcome else {
+            return None;
+        };
+        let lost = lost.into_iter().find(|declared| {
+            used.key == Key::STEP || targets.iter().any(|target| target.is(declared))
+        })?;
+        // A schema that lacks a model's whole table was dumped from another branch's database.
+        if lost.definition.what == Defined::Column
+            && !Lookup::new(self.alone(changer), file).has_table(&lost.definition.owner)
+        {
+            return None;
+        }
+        let (change, cause) = match after.outcome {
+            Outcome::Mismatched => (
+                Alteration::Arguments,
+                self.sides[changer].replacement_of(lost)?.clone(),
+            ),
+            _ => self.removal(lost, file, used, [&before, &after], changer)?,
+        };
+        let kind = kind_of(used, lost)?;
+        Some(Break {
+            kind,
+            name: name_of(used, lost),
+            place: self.sides[user].place(file, used.line),
+            change,
+            owner: lost.shown_owner(),
+            renamed_to: (change == Alteration::Renamed).then(|| name_of_successor(used, &cause)),
+            cause: self.sides[changer].place(&cause.file, cause.definition.line),
+        })
+    }
+
+    /// How and where `lost` went, unless something that cannot be seen may supply its name now.
+    fn removal(
+        &self,
+        lost: &Declared,
+        file: &File,
+        used: &Use,
+        [before, after]: [&Answer; 2],
+        changer: usize,
+    ) -> Option<(Alteration, Declared)> {
+        let side = self.sides[changer];
+        let mut unread = side.files.iter().filter_map(|changed| changed.new.as_ref());
+        let bare_name = last_segment(&lost.definition.name).rsplit('.').next()?;
+        if unread.any(|file| !file.outline.is_whole && self.library.text(file).contains(bare_name))
+        {
+            return None;
+        }
+        let (is_method, is_override) = match &lost.definition.what {
+            Defined::Method(method) => (true, method.calls_super),
+            _ => (false, false),
+        };
+        if is_override {
+            return None;
+        }
+        if let Some(successor) = side.successor_of(lost) {
+            return Some((Alteration::Renamed, successor));
+        }
+        let has_new_doubt = after
+            .doubts
+            .iter()
+            .any(|doubt| !before.doubts.contains(doubt));
+        let has_strong_doubt = (is_method || used.what == Used::Constant)
+            && after.doubts.iter().any(|doubt| doubt.is_strong);
+        if has_new_doubt || has_strong_doubt && !side.removes_uses_of(&used.name) {
+            return None;
+        }
+        let is_code = kind_of(used, lost) == Some(Kind::Method) || used.what == Used::Constant;
+        let may_be_from_gem = is_code || side.changes_shelf(Shelf::Gems);
+        if may_be_from_gem && self.is_still_relied_on(file, used, changer) {
+            return None;
+        }
+        Some((Alteration::Removed, lost.clone()))
+    }
+
+    /// Whether side `changer` itself keeps a use that seems as broken. Its own tests pass, so something
+    /// must still supply the name.
+    fn is_still_relied_on(&self, file: &File, used: &Use, changer: usize) -> bool {
+        let world = self.alone(changer);
+        let shelves = [Shelf::Code, Shelf::Views, file.shelf].into_iter().unique();
+        let shelves = shelves.filter(|&shelf| shelf != Shelf::Migrations);
+        shelves.flat_map(|shelf| world.files(shelf)).any(|file| {
+            let mut same = file.outline.uses.iter().filter(|other| {
+                other.name == used.name && discriminant(&other.what) == discriminant(&used.what)
+            });
+            same.any(|other| {
+                Lookup::new(world, &file).answer(other).outcome == Outcome::Missing
+                    && answer_in(self.origin(), &file, other)
+                        .is_none_or(|answer| answer.outcome != Outcome::Missing)
+            })
+        })
+    }
+}
+
+/// A world's version of a use and its file, if it has them.
+fn find_in(world: &World<'_>, file: &File, used: &Use) -> Option<(Rc<File>, Use)> {
+    let file = world.file(&file.path)?;
+    // A route's use of its action is in no outline.
+    let is_route = file.shelf == Shelf::Routes && matches!(used.what, Used::Action { .. });
+    let same = file
+        .outline
+        .uses
+        .iter()
+        .find(|other| other.identity == used.identity);
+    let used = same.or(is_route.then_some(used))?.clone();
+    Some((file, used))
+}
+
+fn answer_in(world: &World<'_>, file: &File, used: &Use) -> Option<Answer> {
+    let (file, used) = find_in(world, file, used)?;
+    Some(Lookup::new(world, &file).answer(&used))
+}
+
+/// Whether such a use can mean such a definition at all. This spares most look-ups, since keys are shared widely.
+fn may_need(used: &Use, what: &Defined) -> bool {
+    let Some(kind) = Kind::of(what) else {
+        return false;
+    };
+    match &used.what {
+        Used::Constant => matches!(kind, Kind::Class | Kind::Module | Kind::Constant),
+        Used::Call { .. } if kind == Kind::Route => {
+            *what == Defined::Route && (used.name.ends_with("_path") || used.name.ends_with("_url"))
+        }
+        Used::Call { .. } => matches!(
+            kind,
+            Kind::Method | Kind::Scope | Kind::Association | Kind::Column
+        ),
+        Used::Attribute { .. } | Used::FixtureField => {
+            matches!(kind, Kind::Association | Kind::Column)
+        }
+        Used::Table => kind == Kind::Table,
+        Used::Column { .. } => kind == Kind::Column,
+        Used::Render | Used::Partial | Used::Template | Used::RenderedObject => {
+            matches!(kind, Kind::View | Kind::Partial)
+        }
+        Used::LocaleKey { .. } => kind == Kind::LocaleKey,
+        Used::Path { .. } => *what == Defined::RoutePath,
+        Used::Action { .. } => {
+            matches!(kind, Kind::Method | Kind::View) || *what == Defined::RoutedAction
+        }
+        Used::Factory => kind == Kind::Factory,
+        Used::Trait { .. } => kind == Kind::Trait,
+        Used::Fixture { .. } | Used::FixtureFile => kind == Kind::Fixture,
+        Used::SharedExample => kind == Kind::SharedExample,
+        Used::Step => kind == Kind::Step,
+    }
+}
+
+fn kind_of(used: &Use, lost: &Declared) -> Option<Kind> {
+    let is_through_route = match used.what {
+        Used::Action { .. } => true,
+        _ => used.name != lost.definition.name && lost.definition.owner.ends_with("Controller"),
+    };
+    match Kind::of(&lost.definition.what)? {
+        Kind::Method if is_through_route => Some(Kind::Action),
+        kind => Some(kind),
+    }
+}
+
+/// The name as its definition had it, except where only the use shows what is missing.
+fn name_of(used: &Use, lost: &Declared) -> Name {
+    match lost.definition.what {
+        Defined::Route | Defined::RoutePath | Defined::Step { .. } => used.name.clone(),
+        _ => lost.shown_name(),
+    }
+}
+
+fn name_of_successor(used: &Use, successor: &Declared) -> Name {
+    let mut name = successor.shown_name();
+    if successor.definition.what == Defined::Route {
+        name.push_str(if used.name.ends_with("_url") {
+            "_url"
+        } else {
+            "_path"
+        });
+    }
+    name
+}
+
+impl Side {
+    pub(super) fn place(&self, file: &File, line: u32) -> Place {
+        Place {
+            path: file.path.clone(),
+            line,
+            task: self.name.clone(),
+        }
+    }
+
+    /// The method that this side has under the name of `lost`.
+    fn replacement_of(&self, lost: &Declared) -> Option<&Declared> {
+        let gained = self.gained.get(&lost.definition.key)?.iter();
+        let namesakes = gained.filter(|new| new.definition.name == lost.definition.name);
+        namesakes.min_by_key(|new| new.definition.owner != lost.definition.owner)
+    }
+}
+
+impl Declared {
+    /// The name as code writes it.
+    pub(super) fn shown_name(&self) -> Name {
+        let name = &self.definition.name;
+        match (&self.definition.what, name.rsplit_once("/_")) {
+            (Defined::Partial, Some((folder, partial))) => format!("{folder}/{partial}").into(),
+            (Defined::RoutePath, _) => name.trim_end_matches("(.:format)").into(),
+            _ => name.clone(),
+        }
+    }
+
+    pub(super) fn shown_owner(&self) -> Option<Name> {
+        let is_shown = !matches!(
+            self.definition.what,
+            Defined::LocaleKey { .. } | Defined::Migration | Defined::RoutePath
+        );
+        Some(self.definition.owner.clone()).filter(|owner| is_shown && !owner.is_empty())
+    }
+}

@@ -1,0 +1,187 @@
+//! One state of the whole application: the main branch, with the changes of some sides merged in.
+
+use std::{cell::OnceCell, collections::BTreeMap, rc::Rc, sync::Arc};
+
+use itertools::Itertools;
+
+use super::{
+    library::{File, Index, Library, Placed, Shelved, TextMerge, Version},
+    shelf::Shelf,
+    side::Side,
+};
+use crate::{
+    rails::{App, layout::Area},
+    repo::git::{Change, Favour, Id},
+    syntax::outline::Key,
+};
+
+/// Nothing is read until a shelf is asked for, and what the main branch has is indexed once for all worlds.
+pub struct World<'a> {
+    pub library: &'a Library<'a>,
+    /// Where it differs from the main branch. `None` is a file that is gone.
+    overlay: BTreeMap<Arc<str>, Option<Id>>,
+    /// The new path of each file that a side has moved.
+    moves: BTreeMap<Arc<str>, Arc<str>>,
+    /// Migrations that the schema does not show yet.
+    pub pending_migrations: Vec<Rc<File>>,
+    /// Whether some file clashed, so that the other [`Favour`] gives another world.
+    pub has_clash: bool,
+    own_versions: OnceCell<Shelved>,
+    indexes: [OnceCell<Index>; Shelf::COUNT],
+    routes: OnceCell<Option<Arc<App>>>,
+    steps: OnceCell<Option<Arc<App>>>,
+}
+
+impl<'a> World<'a> {
+    pub fn of_main(library: &'a Library<'a>) -> Self {
+        Self {
+            library,
+            overlay: BTreeMap::new(),
+            moves: BTreeMap::new(),
+            pending_migrations: Vec::new(),
+            has_clash: false,
+            own_versions: OnceCell::new(),
+            indexes: Default::default(),
+            routes: OnceCell::new(),
+            steps: OnceCell::new(),
+        }
+    }
+
+    /// The main branch as it was before `changes`.
+    pub fn before(library: &'a Library<'a>, changes: &[Change]) -> Self {
+        let undone = changes
+            .iter()
+            .map(|change| (change.path.clone(), change.old));
+        Self {
+            overlay: undone.collect(),
+            ..Self::of_main(library)
+        }
+    }
+
+    /// Takes over what `side` tells beside its changes, which this world has already.
+    pub fn knowing(mut self, side: &Side) -> Self {
+        self.moves.extend(side.moves.iter().cloned());
+        self.pending_migrations.extend(side.pending_migrations());
+        self
+    }
+
+    /// This world with the changes of `side` merged in.
+    pub fn merged_with(&self, side: &Side, favour: Favour) -> Self {
+        let mut world = Self {
+            overlay: self.overlay.clone(),
+            moves: self.moves.clone(),
+            pending_migrations: self.pending_migrations.clone(),
+            has_clash: self.has_clash,
+            ..Self::of_main(self.library)
+        };
+        let origins: BTreeMap<_, _> = side.moves.iter().map(|(old, new)| (new, old)).collect();
+        for change in &side.changes {
+            // A file's edits follow it to where either side has moved it.
+            let old_path = origins.get(&change.path).copied().unwrap_or(&change.path);
+            let base = side.change_of(old_path).and_then(|old| old.old);
+            let path = match change.new {
+                Some(_) => self.path_of(&change.path),
+                None => &change.path,
+            };
+            let ours = self.id_of(path).or_else(|| self.id_of(old_path));
+            let merged = match (ours, change.new) {
+                (ours, theirs) if ours == base || ours == theirs => theirs,
+                (Some(ours), Some(theirs)) => Some(world.merge(base, ours, theirs, favour)),
+                (None, theirs) if path != old_path => theirs,
+                // One side deletes what the other changes. Git stops there, and the file is likely to go.
+                _ => None,
+            };
+            world.overlay.insert(path.clone(), merged);
+        }
+        world.knowing(side)
+    }
+
+    fn merge(&mut self, base: Option<Id>, ours: Id, theirs: Id, favour: Favour) -> Id {
+        let merged = |favour| {
+            self.library.merge(TextMerge {
+                base,
+                ours,
+                theirs,
+                favour,
+            })
+        };
+        self.has_clash |= merged(Favour::Ours) != merged(Favour::Theirs);
+        merged(favour)
+    }
+
+    /// Where the file that a side knows as `path` is here.
+    fn path_of<'p>(&'p self, path: &'p Arc<str>) -> &'p Arc<str> {
+        let moved = self.moves.get(path).filter(|_| self.id_of(path).is_none());
+        moved.unwrap_or(path)
+    }
+
+    pub fn id_of(&self, path: &str) -> Option<Id> {
+        match self.overlay.get(path) {
+            Some(&id) => id,
+            None => self.library.main.get(path).map(|entry| entry.id),
+        }
+    }
+
+    /// This world's version of the file that a side knows as `path`.
+    pub fn file(&self, path: &Arc<str>) -> Option<Rc<File>> {
+        let path = self.path_of(path);
+        self.library.file(path, self.id_of(path))
+    }
+
+    fn own_versions(&self, shelf: Shelf) -> &[Version] {
+        let shelves = self.own_versions.get_or_init(|| {
+            let present = self
+                .overlay
+                .iter()
+                .filter_map(|(path, id)| Some((path.clone(), (*id)?)));
+            self.library.shelve(present)
+        });
+        &shelves[shelf as usize]
+    }
+
+    /// In order of path.
+    pub fn versions(&self, shelf: Shelf) -> Vec<Version> {
+        let of_main = self.library.main_versions(shelf).iter();
+        let kept = of_main.filter(|(path, _)| !self.overlay.contains_key(path));
+        kept.merge(self.own_versions(shelf)).cloned().collect()
+    }
+
+    /// Whether some file on `shelf` has a path that `fits`.
+    pub fn has_path(&self, shelf: Shelf, fits: impl Fn(&str) -> bool) -> bool {
+        let mut versions = self
+            .library
+            .main_versions(shelf)
+            .iter()
+            .chain(self.own_versions(shelf));
+        versions.any(|(path, _)| fits(path) && self.id_of(path).is_some())
+    }
+
+    pub fn files(&self, shelf: Shelf) -> Vec<Rc<File>> {
+        self.library.files(&self.versions(shelf))
+    }
+
+    pub fn definitions(&self, shelf: Shelf, key: Key) -> impl Iterator<Item = &Placed> {
+        let own = self.indexes[shelf as usize]
+            .get_or_init(|| Index::of(&self.library.files(self.own_versions(shelf))));
+        let of_main = self.library.main_index(shelf).get(key).iter();
+        of_main
+            .filter(|placed| !self.overlay.contains_key(&placed.file.path))
+            .chain(own.get(key))
+    }
+
+    /// An application with only this world's routes.
+    pub fn routes(&self) -> Option<&App> {
+        let load = || self.library.app(self.versions(Shelf::Routes));
+        self.routes.get_or_init(load).as_deref()
+    }
+
+    /// An application with only this world's step definitions.
+    pub fn steps(&self) -> Option<&App> {
+        let load = || {
+            let mut versions = self.versions(Shelf::Support);
+            versions.retain(|(path, _)| self.library.layout.area(path) == Area::Steps);
+            self.library.app(versions)
+        };
+        self.steps.get_or_init(load).as_deref()
+    }
+}

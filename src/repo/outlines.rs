@@ -1,0 +1,38 @@
+//! Reads the outlines of files, and keeps them by blob id in the cache.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::{
+    cache::Key,
+    git::{Blob, Id},
+    workspace::Workspace,
+};
+use crate::{
+    base::text,
+    syntax::outline::{Format, Outline},
+};
+
+impl Workspace {
+    /// The outline of each blob: from the store, or extracted on every core.
+    pub fn outlines(&self, blobs: &[(Id, Format)]) -> Result<Vec<Outline>> {
+        let key = |&(id, format): &(Id, Format)| Key::of(&("outline", id, format as u8));
+        let keys: Vec<_> = blobs.iter().map(key).collect();
+        let extract = |&place: &usize| {
+            let (id, format) = blobs[place];
+            Ok(match self.repo.blob(id)? {
+                Blob::Bytes(bytes) => Some(Outline::extract(format, &text::decode(&bytes))),
+                Blob::TooLarge | Blob::Absent => None,
+            })
+        };
+        let stored = self
+            .store
+            .remember(&keys, |missing| missing.par_iter().map(extract).collect())?;
+        // What another clone lacked, this one may have.
+        let complete = |(place, outline): (usize, Option<Outline>)| match outline {
+            Some(outline) => Ok(outline),
+            None => Ok(extract(&place)?.unwrap_or_else(|| Outline::empty(false))),
+        };
+        stored.into_iter().enumerate().map(complete).collect()
+    }
+}
