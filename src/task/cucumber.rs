@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::test::{Entry, Phase, Step, Test};
+use super::test::{Entry, Step, Test};
 use crate::syntax::gherkin::{self, Feature, Pickle, Scenario, StepKind};
 
 /// Every scenario of a feature, with each step of its own counted as new.
@@ -106,19 +106,16 @@ fn test(
 }
 
 fn step(step: gherkin::Step, scenario: &Scenario) -> Step {
-    let phase = match step.kind {
-        _ if step.line < scenario.line => Phase::SetUp,
-        StepKind::Then => Phase::Check,
-        StepKind::Given | StepKind::When | StepKind::Unknown => Phase::Action,
-    };
+    let is_set_up = step.line < scenario.line;
     Step {
         line: step.line,
         text: step.text,
         cells: step.table.into_iter().flatten().collect(),
         attachment: step.doc_string,
-        phase,
+        is_set_up,
+        is_check: step.kind == StepKind::Then,
         entry: Entry::Sentence,
-        is_new: phase != Phase::SetUp,
+        is_new: !is_set_up,
     }
 }
 

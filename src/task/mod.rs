@@ -20,7 +20,7 @@ pub use definitions::Definition;
 pub use range::Range;
 pub use resolve::Resolver;
 use serde::{Deserialize, Serialize};
-pub use test::{Entry, Phase, Step, Test};
+pub use test::{Entry, Step, Test};
 pub use test_files::{TestDiff, TestFile};
 
 use crate::{

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use itertools::Itertools;
 
-use super::{Known, Phase, Resolver, Task, Test, TestFile, cucumber};
+use super::{Known, Resolver, Task, Test, TestFile, cucumber};
 use crate::{
     base::{
         diagnostic::{Diagnostic, DiagnosticKind, Problem},
@@ -211,7 +211,7 @@ impl Resolver<'_> {
             for test in group {
                 (test.is_added, test.dropped_steps) = (true, Vec::new());
                 for step in &mut test.steps {
-                    step.is_new = existing.is_none() || step.phase != Phase::SetUp;
+                    step.is_new = existing.is_none() || !step.is_set_up;
                 }
                 let Some((path, old)) = &existing else {
                     test.path = name.into();

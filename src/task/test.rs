@@ -40,18 +40,13 @@ pub struct Step {
     pub cells: Vec<Name>,
     /// The lines of text that go with the step.
     pub attachment: Option<String>,
-    pub phase: Phase,
+    /// Whether it runs before several tests, as a background or a `before` block does.
+    pub is_set_up: bool,
+    /// Whether it expects something, and does not act.
+    pub is_check: bool,
     pub entry: Entry,
     /// Whether the task adds or changes it.
     pub is_new: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    /// It runs before several tests, as a background or a `before` block does.
-    SetUp,
-    Action,
-    Check,
 }
 
 /// How a step leads into the code graph.
@@ -81,7 +76,7 @@ impl Test {
 
     /// Its steps without the shared set-up.
     pub fn own_steps(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| step.phase != Phase::SetUp)
+        self.steps.iter().filter(|step| !step.is_set_up)
     }
 }
 

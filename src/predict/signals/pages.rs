@@ -16,7 +16,7 @@ use crate::{
         layout::Area,
     },
     syntax::words,
-    task::{Phase, Task, Test},
+    task::{Task, Test},
 };
 
 /// A label that could mean more pages than this, and is not on the open one, leads nowhere known.
@@ -86,7 +86,7 @@ impl Browser<'_, '_> {
                 rows,
                 Signal::PageOfAny,
                 &trip.pages,
-                if step.phase == Phase::SetUp { 0.1 } else { 1.0 } / scenario.steps.len() as f32,
+                if step.is_set_up { 0.1 } else { 1.0 } / scenario.steps.len() as f32,
             );
             // A text that an earlier step gave is the test's own data.
             let expected = words::quoted(&step.text)
@@ -95,7 +95,7 @@ impl Browser<'_, '_> {
             if !step.is_new && !trip.runs_changed_code {
                 continue;
             }
-            let is_check = step.phase == Phase::Check;
+            let is_check = step.is_check;
             credit(
                 rows,
                 if is_check {
