@@ -1,5 +1,5 @@
-//! Predicts from a task's Cucumber tests which files of a Rails application it will change, and
-//! so which tasks will collide.
+//! Tells a Rails team which tasks will collide. It predicts a task's files from its tests, its ticket
+//! and its code so far, and says what git would do with that code and what would break.
 //!
 //! taiti's interface is its command line and its JSON. The library offers [`main`] and [`scoring`];
 //! `docs/architecture.md` maps the rest.

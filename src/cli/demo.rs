@@ -1,11 +1,10 @@
 //! `taiti demo`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser};
-use itertools::Itertools;
-use serde_json::json;
+use serde::Serialize;
 
 use super::{
     Outcome,
@@ -24,14 +23,18 @@ pub struct Arguments {
     folder: Option<PathBuf>,
 }
 
-/// What to say, and the command that shows it.
+/// What to say, and the command that shows it. No line promises what the model will answer.
 const WALK: [(&str, &str); 7] = [
     (
-        "From its tests alone, taiti predicts which files T1 will change.",
+        "Is T1 about to collide with anyone?",
+        "check --task T1 --lines",
+    ),
+    (
+        "Before its code is written, taiti predicts from T1's tests which files it will change.",
         "interface --task T1 --known tests --scope app",
     ),
     (
-        "Each prediction can be followed from a scenario's line to the file.",
+        "Each prediction can be followed from a test's line to the file.",
         "interface --task T1 --known tests --why app/controllers/classes_controller.rb",
     ),
     (
@@ -43,21 +46,31 @@ const WALK: [(&str, &str); 7] = [
         "interface --task T5 --known tests --method testidep --why app/models/student.rb",
     ),
     (
-        "Before any code is written, T1 with T2 and T4 with T5 are risky, and T3 is the safe choice.",
-        "conflicts --task T1 T2 T3 T4 T5 --known tests --scope app",
-    ),
-    (
-        "So two people should work in this order.",
+        "From the tests alone, this is an order of work for two people.",
         "plan --task T1 T2 T3 T4 T5 --known tests --scope app --workers 2",
     ),
     (
-        "The branches also hold the finished code. Merged in memory, they conflict as predicted.",
+        "The branches also hold the finished code, so git can say which of them really conflict.",
         "conflicts --task T1 T2 T3 T4 T5 --scope app",
     ),
 ];
 
+const CAVEAT: &str =
+    "The app and its history are made up to show the commands, and are no evidence of accuracy.";
+
+#[derive(Serialize)]
+struct Document<'a> {
+    path: &'a Path,
+    tasks: [DemoTask; TASKS.len()],
+}
+
+#[derive(Serialize)]
+struct DemoTask {
+    name: &'static str,
+    title: &'static str,
+}
+
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global.format.require(&[Format::Table, Format::Json])?;
     let temporary = || {
         tempfile::Builder::new()
             .prefix("taiti-demo-")
@@ -73,12 +86,11 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     )?;
     demo::build(&folder)?;
     if global.format == Format::Json {
-        let tasks = TASKS
-            .iter()
-            .map(|(name, title)| json!({ "name": name, "title": title }))
-            .collect_vec();
-        return output::json(&json!({ "path": folder, "tasks": tasks }))
-            .map(|()| Outcome::Answered);
+        let document = Document {
+            path: &folder,
+            tasks: TASKS.map(|(name, title)| DemoTask { name, title }),
+        };
+        return output::json(&document).map(|()| Outcome::Answered);
     }
 
     let mut tasks = Table::new(["Branch", "Task"]);
@@ -86,7 +98,7 @@ pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
         .iter()
         .for_each(|(name, title)| tasks.row([name, title]));
     output::text(&format!(
-        "Built a school's Rails app in {}, with five tasks on branches.\n\n{}",
+        "Built a school's Rails app in {}, with five tasks on branches.\n{CAVEAT}\n\n{}",
         folder.display(),
         tasks.render(Format::Table)
     ))?;

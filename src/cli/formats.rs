@@ -20,6 +20,7 @@ const FORMATS: &[(&str, &[Format])] = &[
     ("mine", &[Table, Json, Markdown, Csv]),
     ("evaluate", &[Table, Json, Markdown, Csv, Svg]),
     ("train", &[]),
+    ("results", &[]),
     ("mobile explore", &[Table, Json]),
     ("mobile generate", &[Table, Json, Markdown, Csv, Dot]),
     ("mobile run", &[Table, Json, Html, Junit]),

@@ -1,8 +1,11 @@
 //! `taiti interface`.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use clap::Args;
-use serde_json::json;
+use itertools::Itertools;
+use serde::Serialize;
 
 use super::{
     Outcome,
@@ -11,19 +14,25 @@ use super::{
     phrases::{count, percent},
 };
 use crate::{
-    predict::{Cut, Explanation, Ground, Method, Prediction, Request},
-    task::Task,
+    base::diagnostic::Diagnostic,
+    predict::{Analysis, Cut, Explanation, Method, Predicted, Prediction, Request},
+    repo::workspace::Workspace,
+    task::{Scope, Task, Test},
 };
+
+/// The table shows this many predicted files, unless the user sets a cut.
+const MOST_SHOWN: usize = 10;
+const MOST_CHANGED_SHOWN: usize = 6;
 
 #[derive(Args, Default)]
 #[command(after_help = "Examples:
   taiti interface                                  the current branch, with uncommitted work
-  taiti interface --task my-branch --top 10
-  taiti interface --task features/grades.feature:12
+  taiti interface --task my-branch --top 20
+  taiti interface --task spec/system/grades_spec.rb:12
   taiti interface --task '@story-7 and not @wip' --why app/models/student.rb
   taiti interface --text 'Teachers can export grades as CSV'")]
 pub struct Arguments {
-    /// A branch, a commit, BASE..TIP, a feature file, FILE:LINE or a tag expression
+    /// A branch, a commit, BASE..TIP, a file or folder of tests, FILE:LINE or a tag expression
     /// [default: the current branch]
     #[arg(long)]
     task: Option<String>,
@@ -51,6 +60,20 @@ pub struct Arguments {
     why: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Document<'a> {
+    task: &'a str,
+    method: Method,
+    scope: Scope,
+    /// The tests of every framework.
+    scenarios: &'a [Test],
+    files: &'a [Predicted],
+    changed: &'a [Arc<str>],
+    diagnostics: &'a [Diagnostic],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<&'a Explanation>,
+}
+
 fn probability(typed: &str) -> Result<f64> {
     let value = typed.parse()?;
     ensure!(
@@ -61,133 +84,187 @@ fn probability(typed: &str) -> Result<f64> {
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global
-        .format
-        .require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let (workspace, format) = (global.workspace()?, global.format);
+    let (task, request) = rayon::join(|| arguments.task(workspace), || arguments.method.request());
     let cut = Cut {
         top: arguments.top.map(usize::from),
         min_probability: arguments.min_probability,
     };
-    let mut request = Request {
-        cut,
-        ..arguments.method.request()
-    };
-    let mut resolver = arguments.reading.resolver(workspace);
-    resolver.reads_ahead = request.method == Method::Ranked;
-    let mut task = match (&arguments.task, &arguments.text) {
-        (Some(typed), _) => resolver.task(typed)?,
-        (None, Some(text)) => resolver.ticket("The ticket", text)?,
-        (None, None) => resolver.current()?,
-    };
-    if let Some(text) = &arguments.text {
-        task.describe(text)?;
-    }
-    // Freeing it would take a tenth of a warm run.
-    let ground = Box::leak(Box::new(Ground::load(workspace, &task, request.method)?));
+    let (task, mut request) = (task?, Request { cut, ..request });
+    // It lives as long as the process, and freeing it would take a tenth of a warm run.
+    let analysis = Box::leak(Box::new(Analysis::load(workspace, &task, request.method)?));
     if let Some(typed) = &arguments.why {
-        let is_new = |path: &String| {
-            ground
-                .predict(&task, &request)
-                .files
-                .iter()
-                .any(|it| *it.path == *path)
-        };
-        let app = &ground.code.app;
-        let found = find_file(workspace, app, typed).map(|file| app.files[file].path.to_string());
-        request.why = Some(found.or_else(|error| {
-            workspace
-                .readings(typed)
-                .into_iter()
-                .find(is_new)
-                .ok_or(error)
-        })?);
+        request.why = Some(path_to_explain(
+            workspace, analysis, &task, &request, typed,
+        )?);
     }
-    let mut prediction = ground.predict(&task, &request);
-    prediction.diagnostics.extend(ground.diagnostics());
+    let mut prediction = analysis.predict(&task, &request);
+    prediction
+        .diagnostics
+        .extend(analysis.diagnostics.iter().cloned());
     output::diagnostics(&prediction.diagnostics);
     match (format, &prediction.explanation) {
-        (Format::Json, _) => {
-            let mut document = json!({
-                "task": task.name,
-                "method": request.method,
-                "scope": request.scope,
-                "scenarios": task.tests,
-                "files": prediction.files,
-                "changed": task.changed,
-                "diagnostics": prediction.diagnostics,
-            });
-            if let Some(explanation) = &prediction.explanation {
-                document["why"] = json!(explanation);
-            }
-            output::json(&document)
-        }
+        (Format::Json, why) => output::json(&Document {
+            task: &task.name,
+            method: request.method,
+            scope: request.scope,
+            scenarios: &task.tests,
+            files: &prediction.files,
+            changed: &task.changed,
+            diagnostics: &prediction.diagnostics,
+            why: why.as_ref(),
+        }),
         (Format::Csv, _) => output::text(&csv(&task, &prediction)),
         (_, Some(explanation)) => output::text(&explained(explanation, format)),
-        (_, None) => output::text(&listed(&task, &prediction, format)),
+        (_, None) => output::text(&listed(&task, &prediction, &request, format)),
     }?;
     Ok(Outcome::Answered)
 }
 
-fn listed(task: &Task, prediction: &Prediction, format: Format) -> String {
-    const MOST_CHANGED: usize = 12;
-    let mut basis = count(task.tests.len(), "scenario");
-    if !task.definitions.is_empty() {
-        basis += &format!(
-            " and {}",
-            count(task.definitions.len(), "changed definition")
-        );
+impl Arguments {
+    fn task(&self, workspace: &Workspace) -> Result<Task> {
+        let mut resolver = self.reading.resolver(workspace);
+        resolver.reads_ahead = self.method.is_ranked();
+        let mut task = match (&self.task, &self.text) {
+            (Some(typed), _) => resolver.task(typed)?,
+            (None, Some(text)) => resolver.ticket("The ticket", text)?,
+            (None, None) => resolver.current()?,
+        };
+        if let Some(text) = &self.text {
+            task.describe(text)?;
+        }
+        Ok(task)
     }
-    if !task.has_tests() && task.text.is_some() {
-        "its words".clone_into(&mut basis);
-    }
-    let mut text = output::line(
-        format,
-        &format!(
-            "{}: {} predicted from {basis}",
-            task.name,
-            count(prediction.files.len(), "file")
-        ),
+}
+
+/// The file that the user means, which exists or is predicted as new.
+fn path_to_explain(
+    workspace: &Workspace,
+    analysis: &Analysis,
+    task: &Task,
+    request: &Request,
+    typed: &str,
+) -> Result<String> {
+    let app = &analysis.code.app;
+    let not_found = match find_file(workspace, app, typed) {
+        Ok(file) => return Ok(app.files[file].path.to_string()),
+        Err(error) => error,
+    };
+    let weighed = analysis.predict(task, request).ranking;
+    let is_weighed = |path: &String| weighed.files.iter().any(|file| *file.path == *path);
+    workspace
+        .readings(typed)
+        .into_iter()
+        .find(is_weighed)
+        .ok_or(not_found)
+}
+
+fn listed(task: &Task, prediction: &Prediction, request: &Request, format: Format) -> String {
+    let files = &prediction.files;
+    let heading = format!(
+        "{}: {} predicted from {}",
+        task.name,
+        count(files.len(), "file"),
+        basis(task, request.method)
     );
-    if let Some(first) = prediction.files.first() {
-        let skipped = usize::from(first.probability.is_none());
-        let mut table = Table::new(&["Chance", "File", "Reason"][skipped..]);
-        for file in &prediction.files {
+    let mut text = output::line(format, &heading);
+    let is_ranked = request.method == Method::Ranked;
+    // One more row is as short as a line that counts it.
+    let is_cut = is_ranked && request.cut == Cut::default() && files.len() > MOST_SHOWN + 1;
+    let (shown, rest) = files.split_at(if is_cut { MOST_SHOWN } else { files.len() });
+    if !shown.is_empty() {
+        let mut table = Table::new(
+            is_ranked
+                .then_some("Chance")
+                .into_iter()
+                .chain(["File", "Reason"]),
+        );
+        for file in shown {
             let mark = if file.new {
                 " (new)"
-            } else if task.changed.contains(&file.path) {
+            } else if task.has_changed(&file.path) {
                 " (changed)"
             } else {
                 ""
             };
-            let reason = file.reasons.first().cloned().unwrap_or_default();
+            let reason = file
+                .reasons
+                .first()
+                .map(ToString::to_string)
+                .unwrap_or_default();
             table.row(
-                &[
-                    file.probability.map(percent).unwrap_or_default(),
-                    format!("{}{mark}", file.path),
-                    reason,
-                ][skipped..],
+                file.probability
+                    .map(percent)
+                    .into_iter()
+                    .chain([format!("{}{mark}", file.path), reason]),
             );
         }
-        text += &format!("\n{}", table.render(format));
+        text += &format!("\n{}", table.render_narrow(format));
     }
-    let others: Vec<_> = task
+    if let Some(next) = rest.first().and_then(|file| file.probability) {
+        let more = format!(
+            "and {} more at {} or less; --top {} lists them",
+            rest.len(),
+            percent(next),
+            files.len()
+        );
+        text += &format!("\n{}", output::line(format, &more));
+    }
+    let changed = task
         .changed
         .iter()
-        .filter(|path| prediction.files.iter().all(|it| it.path != **path))
-        .collect();
-    if !others.is_empty() {
-        let mut table = Table::new(["Also changed so far"]);
-        others
+        .filter(|&path| shown.iter().all(|file| file.path != *path))
+        .collect_vec();
+    if !changed.is_empty() {
+        let mut table = Table::new(["Changed so far"]);
+        changed
             .iter()
-            .take(MOST_CHANGED)
+            .take(MOST_CHANGED_SHOWN)
             .for_each(|path| table.row([path]));
-        if others.len() > MOST_CHANGED {
-            table.row([format!("and {} more", others.len() - MOST_CHANGED)]);
+        if changed.len() > MOST_CHANGED_SHOWN {
+            table.row([format!("and {} more", changed.len() - MOST_CHANGED_SHOWN)]);
         }
         text += &format!("\n{}", table.render(format));
     }
     text
+}
+
+/// What the prediction read, such as "2 scenarios, 1 commit and 3 changed files".
+fn basis(task: &Task, method: Method) -> String {
+    let scenarios = task.tests.iter().filter(|test| test.is_scenario()).count();
+    let step_definitions = task
+        .definitions
+        .iter()
+        .filter(|definition| task.layout.is_cucumber(&definition.path));
+    let mut amounts = vec![
+        (scenarios, "scenario"),
+        (step_definitions.count(), "changed definition"),
+    ];
+    if method == Method::Ranked {
+        let other_edits = task
+            .edits
+            .iter()
+            .filter(|edit| !task.layout.is_cucumber(&edit.path));
+        amounts.extend([
+            (task.tests.len() - scenarios, "example"),
+            (other_edits.count(), "changed file"),
+            (task.messages.len(), "commit message"),
+        ]);
+    }
+    let mut parts = amounts
+        .into_iter()
+        .filter(|&(amount, _)| amount > 0)
+        .map(|(amount, noun)| count(amount, noun))
+        .collect_vec();
+    if method == Method::Ranked && task.text.is_some() {
+        parts.push("its words".to_owned());
+    }
+    match &parts[..] {
+        [] if task.has_evidence() => "the tests that it removes".to_owned(),
+        [] => "nothing".to_owned(),
+        [only] => only.clone(),
+        [earlier @ .., last] => format!("{} and {last}", earlier.join(", ")),
+    }
 }
 
 fn csv(task: &Task, prediction: &Prediction) -> String {
@@ -195,14 +272,15 @@ fn csv(task: &Task, prediction: &Prediction) -> String {
     for file in &prediction.files {
         let probability = file
             .probability
-            .map(|it| it.to_string())
+            .map(|probability| probability.to_string())
             .unwrap_or_default();
+        let is_changed = task.has_changed(&file.path);
         table.row([
             &*file.path,
             &probability,
             &file.new.to_string(),
-            &task.changed.contains(&file.path).to_string(),
-            &file.reasons.join("; "),
+            &is_changed.to_string(),
+            &file.reasons.iter().join("; "),
         ]);
     }
     table.render(Format::Csv)
@@ -216,21 +294,17 @@ fn explained(explanation: &Explanation, format: Format) -> String {
     };
     let chance = explanation
         .probability
-        .map(|it| format!(", with a chance of {}", percent(it)))
+        .map(|chance| format!(", with a chance of {}", percent(chance)))
         .unwrap_or_default();
     let mut text = output::line(format, &format!("{} {verdict}{chance}", explanation.path));
-    text.extend(
-        explanation
-            .reasons
-            .iter()
-            .map(|reason| format!("- {}", output::line(format, reason))),
-    );
+    for reason in &explanation.reasons {
+        text += &format!("- {}", output::line(format, &reason.to_string()));
+    }
     if !explanation.chain.is_empty() {
         let mut table = Table::new(["Place", "What happens"]);
-        explanation
-            .chain
-            .iter()
-            .for_each(|hop| table.row([&format!("{}:{}", hop.path, hop.line), &hop.text]));
+        for hop in &explanation.chain {
+            table.row([&format!("{}:{}", hop.path, hop.line), &hop.text]);
+        }
         text += &format!("\n{}", table.render(format));
     }
     text

@@ -1,36 +1,36 @@
 //! `taiti mine`.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::{
     Outcome,
     options::Global,
     output::{self, Format, Table},
-    phrases::count,
+    phrases::{count, day},
 };
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
+    repo::workspace::Workspace,
     study::{
         Changes,
-        corpus::Protocol,
-        mine::{self, Dropped},
+        corpus::Corpus,
+        mine::{self, Dropped, Mining, Wanted},
     },
 };
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   taiti mine --limit 20
-  taiti mine --since 2020-01-01 --own-work --format json > corpus.json")]
+  taiti mine --since 2020-01-01 --format json > corpus.json
+  taiti mine --scenarios --own-work")]
 pub struct Arguments {
     /// Mine the history of this commit [default: the main branch]
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
-
-    /// What counts as changed by a task
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    changes: Changes,
 
     /// Only tasks that landed on this day or later, in UTC, such as 2020-01-01
     #[arg(long, value_name = "DATE", value_parser = date)]
@@ -40,12 +40,29 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
 
-    /// Only what one pull request or commit brought to the main line, and not the other side of each merge
+    /// In place of pull requests, find work that changes scenarios on both sides of every merge, as the paper does
+    #[arg(long)]
+    scenarios: bool,
+
+    /// Only what one pull request or commit brought to the main line; implies --scenarios
     #[arg(long)]
     own_work: bool,
+
+    /// What counts as changed by a task; implies --scenarios [default: net]
+    #[arg(long, value_enum, ignore_case = true)]
+    changes: Option<Changes>,
 }
 
-pub fn date(typed: &str) -> Result<i64> {
+#[derive(Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    corpus: Corpus,
+    candidates: usize,
+    dropped: &'a BTreeMap<Dropped, usize>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+fn date(typed: &str) -> Result<i64> {
     let filled = [typed, &"0000-01-01"[typed.len().min(10)..]].concat();
     let day: jiff::civil::Date = filled
         .parse()
@@ -56,90 +73,91 @@ pub fn date(typed: &str) -> Result<i64> {
 }
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
-    global
-        .format
-        .require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let workspace = global.workspace()?;
-    let head = arguments
-        .rev
-        .as_ref()
-        .map_or_else(|| workspace.main_tip(), |it| workspace.repo.resolve(it))?;
-    let options = mine::Options {
-        changes: arguments.changes,
-        since: arguments.since,
-        limit: arguments.limit,
-        own_work: arguments.own_work,
+    let head = match &arguments.rev {
+        Some(revision) => workspace.repo.resolve(revision)?,
+        None => workspace.main_tip()?,
     };
-    let mining = mine::mine(workspace, head, options)?;
-    let tasks = mining.past_tasks(&workspace.repo.url());
-    let cut_short = format!(
-        "history is cut short, so older tasks are missing{}",
-        workspace.repo.shallow_hint()
-    );
-    let diagnostics = Vec::from_iter(
-        workspace
-            .repo
-            .is_shallow()
-            .then(|| Diagnostic::new(DiagnosticKind::ShortHistory, cut_short)),
-    );
-    output::diagnostics(&diagnostics);
-
-    let dropped = mining
-        .dropped
-        .iter()
-        .map(|(why, number)| format!("\n  {number} {}", describe(*why)));
-    let summary = format!(
-        "kept {} of {}, and dropped:{}",
-        count(tasks.len(), "task"),
-        count(mining.candidates, "candidate"),
-        dropped.collect::<String>()
-    );
-    if global.format == Format::Json {
-        let protocol = Protocol {
-            changes: arguments.changes,
-            ..Protocol::default()
-        };
-        let (candidates, dropped) = (mining.candidates, &mining.dropped);
-        output::json(&json!({
-            "protocol": protocol,
-            "candidates": candidates,
-            "dropped": dropped,
-            "tasks": tasks,
-            "diagnostics": diagnostics,
-        }))?;
-    } else if !tasks.is_empty() {
-        let mut table = Table::new(["Landed", "Task", "Subject"]);
-        for task in &mining.tasks {
-            let day = jiff::Timestamp::from_second(task.time)
-                .map(|it| it.strftime("%F").to_string())
-                .unwrap_or_default();
-            let subject = workspace
-                .repo
-                .commit(task.tip)?
-                .message
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned();
-            table.row([
-                day,
-                format!("{}..{}", task.base.short(), task.tip.short()),
-                subject,
-            ]);
+    let wanted = if arguments.scenarios || arguments.own_work || arguments.changes.is_some() {
+        Wanted::Scenarios {
+            changes: arguments.changes.unwrap_or_default(),
+            own_work: arguments.own_work,
         }
-        output::text(&table.render(global.format))?;
+    } else {
+        Wanted::PullRequests
+    };
+    let mining = mine::mine(
+        workspace,
+        head,
+        mine::Options {
+            wanted,
+            since: arguments.since,
+            limit: arguments.limit,
+        },
+    )?;
+    let mut diagnostics = Vec::new();
+    if workspace.repo.is_shallow() {
+        let message = format!(
+            "history is cut short, so older tasks are missing{}",
+            workspace.repo.shallow_hint()
+        );
+        diagnostics.push(Diagnostic::new(DiagnosticKind::ShortHistory, message));
     }
-    output::note(summary.trim_end_matches(", and dropped:"));
+    output::diagnostics(&diagnostics);
+    if global.format == Format::Json {
+        let corpus = Corpus::of_mining(&mining, wanted, &workspace.repo.url());
+        output::json(&Document {
+            corpus,
+            candidates: mining.candidates,
+            dropped: &mining.dropped,
+            diagnostics,
+        })?;
+    } else if !mining.tasks.is_empty() {
+        output::text(&table(workspace, &mining)?.render(global.format))?;
+    }
+    output::note(&summary(&mining));
     Ok(Outcome::Answered)
 }
 
-fn describe(dropped: Dropped) -> &'static str {
-    match dropped {
-        Dropped::UnrelatedHistories => "from merges of unrelated histories",
-        Dropped::NoWorkOfItsOwn => "with no commits of their own",
-        Dropped::NotOnePullRequest => "that are not one pull request's own work",
-        Dropped::Repeated => "that repeat another",
-        Dropped::NoScenarios => "that add or change no scenario",
-        Dropped::NoApplicationFiles => "that change no application file",
+fn table(workspace: &Workspace, mining: &Mining) -> Result<Table> {
+    let mut table = Table::new(["Landed", "Task", "Subject"]);
+    for task in &mining.tasks {
+        let message = workspace.repo.commit(task.tip)?.message;
+        let subject = task
+            .title
+            .as_deref()
+            .or(message.lines().next())
+            .unwrap_or_default();
+        table.row([
+            &day(task.time),
+            &format!("{}..{}", task.base.short(), task.tip.short()),
+            subject,
+        ]);
     }
+    Ok(table)
+}
+
+fn summary(mining: &Mining) -> String {
+    let mut text = format!(
+        "kept {} of {}",
+        count(mining.tasks.len(), "task"),
+        count(mining.candidates, "candidate")
+    );
+    if !mining.dropped.is_empty() {
+        text += ", and dropped:";
+    }
+    for (why, number) in &mining.dropped {
+        let why = match why {
+            Dropped::UnrelatedHistories => "from merges of unrelated histories",
+            Dropped::NoWorkOfItsOwn => "with no commits of their own",
+            Dropped::NotOnePullRequest => "that are not one pull request's own work",
+            Dropped::Repeated => "that repeat another",
+            Dropped::ByBot => "by bots",
+            Dropped::NoScenarios => "that add or change no scenario",
+            Dropped::NoApplicationFiles => "that change no application file",
+            Dropped::TooLarge => "that change too many files",
+        };
+        text += &format!("\n  {number} {why}");
+    }
+    text
 }

@@ -87,9 +87,12 @@ enum Command {
     Mine(mine::Arguments),
     /// Score the predictions on past tasks
     Evaluate(evaluate::Arguments),
-    /// Rebuild the embedded model and its held-out scores
+    /// Rebuild the embedded model
     #[cfg(feature = "train")]
-    Train(train::Arguments),
+    Train(train::Train),
+    /// Rewrite the published scores of the default method
+    #[cfg(feature = "train")]
+    Results(train::Results),
     /// Generate and run mobile GUI tests from a model of an app
     #[cfg(feature = "gui")]
     Mobile(mobile::Arguments),
@@ -161,7 +164,9 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Command::Completions(arguments) => manual::completions(&arguments, command_line()),
         Command::Man(arguments) => manual::man(&arguments, command_line()),
         #[cfg(feature = "train")]
-        Command::Train(arguments) => train::run(&arguments, global),
+        Command::Train(arguments) => train::train(&arguments),
+        #[cfg(feature = "train")]
+        Command::Results(arguments) => train::results(&arguments),
         #[cfg(feature = "gui")]
         Command::Mobile(command) => mobile::run(command, arguments.format),
 

@@ -1,6 +1,6 @@
 //! Options that several commands share.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
@@ -8,7 +8,7 @@ use clap::Args;
 use super::output::Format;
 use crate::{
     base::spelling::nearest,
-    predict::{Method, Request},
+    predict::{Method, Request, model::Model},
     rails::{App, FileId, layout::Layout},
     repo::{cache::Store, workspace::Workspace},
     study::Changes,
@@ -74,16 +74,45 @@ pub struct MethodOptions {
     /// Which files to predict; testi and testidep always use `app`
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     scope: Scope,
+
+    #[command(flatten)]
+    models: ModelOptions,
+}
+
+#[derive(Args, Default)]
+pub struct ModelOptions {
+    /// A model that `taiti train` wrote, to use in place of the embedded one. Of several, `evaluate`
+    /// takes one that never saw the repository
+    #[arg(long = "model", value_name = "FILE", value_parser = read_model, hide_short_help = true)]
+    chosen: Vec<Arc<Model>>,
+}
+
+fn read_model(path: &str) -> Result<Arc<Model>> {
+    Ok(Arc::new(Model::from_bytes(&std::fs::read(path)?)?))
+}
+
+impl ModelOptions {
+    /// There is always at least one.
+    pub fn all(&self) -> Vec<Arc<Model>> {
+        if self.chosen.is_empty() {
+            vec![Model::shipped()]
+        } else {
+            self.chosen.clone()
+        }
+    }
 }
 
 impl MethodOptions {
     pub fn request(&self) -> Request {
+        let model = self.models.all().swap_remove(0);
         Request {
-            method: self.method,
-            scope: self.method.scope(self.scope),
             with_reasons: true,
-            ..Request::default()
+            ..Request::new(model, self.method, self.scope)
         }
+    }
+
+    pub fn is_ranked(&self) -> bool {
+        self.method == Method::Ranked
     }
 }
 
@@ -95,7 +124,7 @@ pub struct Revision {
 }
 
 impl Revision {
-    pub fn app(&self, workspace: &Workspace) -> Result<std::sync::Arc<App>> {
+    pub fn app(&self, workspace: &Workspace) -> Result<Arc<App>> {
         let snapshot = workspace.at(self.rev.as_deref())?.snapshot;
         App::load(workspace, &snapshot, &Layout::of(workspace, &snapshot)?)
     }

@@ -23,6 +23,13 @@ pub fn age(seconds: i64) -> String {
     }
 }
 
+/// The day in UTC of a time in seconds since 1970, such as "2025-02-08".
+pub fn day(time: i64) -> String {
+    let time = jiff::Timestamp::from_second(time);
+    time.map(|time| time.strftime("%F").to_string())
+        .unwrap_or_default()
+}
+
 /// Never rounds a doubt to 0% or 100%.
 pub fn percent(probability: f64) -> String {
     match probability {

@@ -1,30 +1,39 @@
-//! Tables and plots of scores, for `evaluate` and `train`.
+//! Tables and plots of scores, for `evaluate` and the published results.
 
 use anyhow::Result;
 use itertools::Itertools;
-use serde_json::json;
+use serde::Serialize;
 
 use super::{
     output::{self, Format, Table},
-    phrases::count,
+    phrases::{count, day},
 };
 use crate::{
     base::markup,
-    study::evaluate::{
-        Predictor, Project, Report, Scored, Separation, Spread, Summary, Wilcoxon,
-        merges::MergeReport,
-        sprints::{Rule, SprintReport},
+    study::{
+        Stage,
+        evaluate::{
+            FileScores, Predictor, Report, Scored, Separation, Spread, Summary, Wilcoxon,
+            concurrent::ConcurrentReport,
+            merges::MergeReport,
+            sprints::{Rule, SprintReport},
+        },
     },
 };
 
+/// A difference with a smaller p-value than this is called clear.
+const SIGNIFICANCE: f64 = 0.05;
+
+const SEPARATION_COLUMNS: [&str; 5] = ["AUC", "MCC", "Precision", "Recall", "Flagged"];
+
 pub fn section(format: Format, title: &str, table: &Table) -> String {
+    let mark = if format == Format::Markdown {
+        "### "
+    } else {
+        ""
+    };
     format!(
-        "{}{}\n{}\n",
-        if format == Format::Markdown {
-            "### "
-        } else {
-            ""
-        },
+        "{mark}{}\n{}\n",
         output::line(format, title),
         table.render(format)
     )
@@ -32,116 +41,115 @@ pub fn section(format: Format, title: &str, table: &Table) -> String {
 
 /// The paper's Tables 1 to 3, with the baselines.
 pub fn tables(report: &Report, format: Format) -> String {
-    let spread = |it: Spread| format!("{:.3} ± {:.3} ({:.3})", it.mean, it.deviation, it.median);
-    let overall = (report.projects.len() > 1).then(|| {
+    let mut means = Table::new(["Project", "Tasks", "Method", "Precision", "Recall", "F2"]);
+    let mut gains = Table::new(["Project", "Precision", "Recall", "F2"]);
+    let projects = report.projects.iter().map(|project| {
         (
-            "all",
-            report.projects.iter().map(|it| it.tasks).sum(),
-            report.projects.iter().any(|it| it.in_sample),
-            &report.summary,
+            project.name.as_str(),
+            project.tasks,
+            project.in_sample,
+            &project.summary,
         )
     });
-    let groups = report
-        .projects
-        .iter()
-        .map(|it| (it.name.as_str(), it.tasks, it.in_sample, &it.summary))
-        .chain(overall);
-    let mut by_project = Table::new(["Project", "Tasks", "Method", "Precision", "Recall", "F2"]);
-    let mut changes = Table::new(["Project", "Precision", "Recall", "F2"]);
-    for (name, tasks, in_sample, summary) in groups {
-        for (place, it) in summary.iter().enumerate() {
-            let label = format!(
-                "{}{}",
-                it.method.name(),
-                if in_sample && it.method == Predictor::Ranked {
-                    " (in-sample)"
-                } else {
-                    ""
-                }
-            );
-            let (name, tasks) = if place == 0 {
-                (name, tasks.to_string())
+    let is_any_in_sample = report.projects.iter().any(|project| project.in_sample);
+    let overall = (report.projects.len() > 1).then_some((
+        "all",
+        report.scored(),
+        is_any_in_sample,
+        &report.summary,
+    ));
+    let measures = |summary: &Summary| [summary.precision, summary.recall, summary.f2];
+    for (name, tasks, is_in_sample, summaries) in projects.chain(overall) {
+        let mut head = [name.to_owned(), tasks.to_string()];
+        for summary in summaries {
+            let mark = if is_in_sample && summary.method == Predictor::Ranked {
+                " (in-sample)"
             } else {
-                ("", String::new())
+                ""
             };
-            by_project.row([
-                name,
-                &tasks,
-                &label,
-                &spread(it.precision),
-                &spread(it.recall),
-                &spread(it.f2),
-            ]);
+            let method = format!("{}{mark}", summary.method.name());
+            means.row(
+                std::mem::take(&mut head)
+                    .into_iter()
+                    .chain([method])
+                    .chain(measures(summary).map(spread)),
+            );
         }
-        let of = |method| summary.iter().find(|it| it.method == method);
+        let of = |method| {
+            summaries
+                .iter()
+                .find(|summary| summary.method == method)
+                .map(measures)
+        };
         if let (Some(before), Some(after)) = (of(Predictor::Testi), of(Predictor::Testidep)) {
-            let change = |pick: fn(&Summary) -> Spread| {
-                format!("{:+.3}", pick(after).mean - pick(before).mean)
-            };
-            changes.row([
-                name,
-                &change(|it| it.precision),
-                &change(|it| it.recall),
-                &change(|it| it.f2),
-            ]);
+            let changes = after
+                .iter()
+                .zip(before)
+                .map(|(after, before)| format!("{:+.3}", after.mean - before.mean));
+            gains.row([name.to_owned()].into_iter().chain(changes));
         }
     }
     let mut tests = Table::new(["Method", "Against", "Precision", "Recall", "F2"]);
-    let test = |it: Wilcoxon| {
-        format!(
-            "p {}, r {:.2}",
-            if it.p < 0.001 {
-                "< 0.001".to_owned()
-            } else {
-                format!("{:.3}", it.p)
-            },
-            it.r
-        )
-    };
-    for it in &report.tests {
-        tests.row([
-            it.method.name(),
-            it.against.name(),
-            &test(it.precision),
-            &test(it.recall),
-            &test(it.f2),
-        ]);
+    for test in &report.tests {
+        let names = [test.method, test.against].map(|predictor| predictor.name().to_owned());
+        tests.row(
+            names
+                .into_iter()
+                .chain([test.precision, test.recall, test.f2].map(wilcoxon)),
+        );
     }
-    let has_both = report
-        .of(Predictor::Testi)
-        .and(report.of(Predictor::Testidep))
-        .is_some();
-    let changes = if has_both {
-        section(
+    let mut text = section(
+        format,
+        "Table 1. Mean ± standard deviation (median) by project",
+        &means,
+    );
+    if report.of(Predictor::Testi).is_some() && report.of(Predictor::Testidep).is_some() {
+        text += &section(
             format,
             "Table 2. Mean change from TestI to TestIDep",
-            &changes,
-        )
+            &gains,
+        );
+    }
+    text + &section(
+        format,
+        "Table 3. Paired Wilcoxon test, with effect size r",
+        &tests,
+    )
+}
+
+fn spread(spread: Spread) -> String {
+    format!(
+        "{:.3} ± {:.3} ({:.3})",
+        spread.mean, spread.deviation, spread.median
+    )
+}
+
+fn wilcoxon(test: Wilcoxon) -> String {
+    let p = if test.p < 0.001 {
+        "< 0.001".to_owned()
     } else {
-        String::new()
+        format!("{:.3}", test.p)
     };
-    [
-        section(
-            format,
-            "Table 1. Mean ± standard deviation (median) by project",
-            &by_project,
-        ),
-        changes,
-        section(
-            format,
-            "Table 3. Paired Wilcoxon test, with effect size r",
-            &tests,
-        ),
-    ]
-    .concat()
+    format!("p {p}, r {:.2}", test.r)
+}
+
+/// When the oldest and the newest of `tasks` landed.
+pub fn dates<'a>(tasks: impl Iterator<Item = &'a Scored>) -> Option<[i64; 2]> {
+    tasks
+        .filter_map(|task| task.time)
+        .minmax()
+        .into_option()
+        .map(Into::into)
 }
 
 /// What was counted, and how well taiti did, in plain words.
-pub fn conclusion(report: &Report, place: &str) -> String {
-    let counts = &report.counts;
+pub fn conclusion(scores: &FileScores, place: &str) -> String {
+    let (report, counts) = (&scores.report, &scores.report.counts);
+    let period = dates(scores.tasks.iter())
+        .map(|[from, to]| format!(" from {} to {}", day(from), day(to)))
+        .unwrap_or_default();
     let mut text = format!(
-        "Of {}, {} could not be analysed and {} had no tests, which scores zero; {} changed no file in \
-         scope, and are left out.\n",
+        "Of {}{period}, {} could not be analysed and {} had no tests, which scores zero; {} changed no file in scope, and are left out.\n",
         count(counts.tasks, "task"),
         counts.not_analysed,
         counts.without_tests,
@@ -151,14 +159,14 @@ pub fn conclusion(report: &Report, place: &str) -> String {
         return text
             + "No task could be scored, so nothing is known of how well taiti predicts here.\n";
     };
-    if own.method == Predictor::Ranked && report.projects.iter().any(|it| it.in_sample) {
+    if own.method == Predictor::Ranked && report.projects.iter().any(|project| project.in_sample) {
         text += "The model was trained on the projects marked in-sample, so it scores higher there than \
             it would on a new one.\n";
     }
-    let is_clear = report
-        .tests
-        .iter()
-        .any(|it| it.method == own.method && it.against == baseline.method && it.f2.p < 0.05);
+    let mut tests = report.tests.iter();
+    let is_clear = tests.any(|test| {
+        test.method == own.method && test.against == baseline.method && test.f2.p < SIGNIFICANCE
+    });
     let comparison = match (own.f2.mean > baseline.f2.mean, is_clear) {
         (true, true) => "clearly better than",
         (true, false) => "ahead of, though not clearly on so few tasks,",
@@ -180,8 +188,9 @@ pub fn conclusion(report: &Report, place: &str) -> String {
     )
 }
 
-pub fn csv(tasks: &[Scored]) -> String {
-    let mut table = Table::new([
+/// One row for each task and predictor. Scores of stages get a last column that names the stage.
+pub fn csv(all: &[(Option<Stage>, &FileScores)]) -> String {
+    let columns = [
         "repository",
         "id",
         "method",
@@ -190,124 +199,188 @@ pub fn csv(tasks: &[Scored]) -> String {
         "recall",
         "f2",
         "error",
-    ]);
-    for (task, (method, score)) in tasks
-        .iter()
-        .filter(|it| it.counts())
-        .flat_map(|task| task.scores.iter().map(move |it| (task, it)))
-    {
-        let [precision, recall, f2] =
-            [score.precision, score.recall, score.f2].map(|it| format!("{it:.4}"));
-        let (method, error) = (json!(method), task.error.as_deref().unwrap_or_default());
-        table.row([
-            &task.repository,
-            &task.id,
-            method.as_str().unwrap_or_default(),
-            &task.actual.len().to_string(),
-            &precision,
-            &recall,
-            &f2,
-            error,
-        ]);
+    ];
+    let has_stages = all.iter().any(|(stage, _)| stage.is_some());
+    let mut table = Table::new(columns.into_iter().chain(has_stages.then_some("stage")));
+    for (stage, scores) in all {
+        for task in scores.tasks.iter().filter(|task| task.counts()) {
+            for (predictor, score) in &task.scores {
+                let head = [
+                    task.repository.clone(),
+                    task.id.clone(),
+                    name_in_json(predictor),
+                    task.actual.len().to_string(),
+                ];
+                let measures = [score.precision, score.recall, score.f2]
+                    .map(|measure| format!("{measure:.4}"));
+                let error = task.error.clone().unwrap_or_default();
+                table.row(
+                    head.into_iter()
+                        .chain(measures)
+                        .chain([error])
+                        .chain(stage.as_ref().map(name_in_json)),
+                );
+            }
+        }
     }
     table.render(Format::Csv)
 }
 
+fn name_in_json(variant: &impl Serialize) -> String {
+    std::fmt::from_fn(|formatter| variant.serialize(formatter)).to_string()
+}
+
 /// Mean F2 by project, and how far the probabilities mean what they say.
 pub fn plot(report: &Report, title: &str) -> Result<String> {
-    let bars = |summary: &[Summary]| {
-        summary
+    #[derive(Serialize)]
+    struct Plot<'a> {
+        title: &'a str,
+        legend: Vec<Bar>,
+        projects: Vec<Group<'a>>,
+        points: Vec<Point>,
+    }
+    #[derive(Serialize)]
+    struct Group<'a> {
+        name: &'a str,
+        tasks: usize,
+        in_sample: bool,
+        bars: Vec<Bar>,
+    }
+    #[derive(Serialize)]
+    struct Bar {
+        name: &'static str,
+        f2: f64,
+    }
+    #[derive(Serialize)]
+    struct Point {
+        said: f64,
+        happened: f64,
+    }
+
+    // The plot has six colours, so the baseline that says least makes way where there are more.
+    let is_drawn =
+        |summary: &&Summary| report.summary.len() <= 6 || summary.method != Predictor::Random;
+    let bars = |summaries: &[Summary]| {
+        summaries
             .iter()
-            .map(|it| json!({ "name": it.method.name(), "f2": it.f2.mean }))
-            .collect_vec()
+            .filter(is_drawn)
+            .map(|summary| Bar {
+                name: summary.method.name(),
+                f2: summary.f2.mean,
+            })
+            .collect()
     };
-    let project = |it: &Project| {
-        json!({
-            "name": it.name,
-            "tasks": it.tasks,
-            "in_sample": it.in_sample,
-            "bars": bars(&it.summary),
-        })
-    };
+    let projects = report.projects.iter().map(|project| Group {
+        name: &project.name,
+        tasks: project.tasks,
+        in_sample: project.in_sample,
+        bars: bars(&project.summary),
+    });
     let points = report
         .calibration
         .points()
-        .map(|(said, happened)| json!({ "said": said, "happened": happened }));
-    let context = json!({
-        "title": title,
-        "legend": bars(&report.summary),
-        "projects": report.projects.iter().map(project).collect_vec(),
-        "points": points.collect_vec(),
-    });
-    markup::render(include_str!("templates/scores.svg"), &context)
+        .map(|(said, happened)| Point { said, happened });
+    let plot = Plot {
+        title,
+        legend: bars(&report.summary),
+        projects: projects.collect(),
+        points: points.collect(),
+    };
+    markup::render(include_str!("templates/scores.svg"), &plot)
 }
 
-fn separation(it: Separation) -> [String; 5] {
-    [it.auc, it.mcc, it.precision, it.recall, it.flagged].map(|it| format!("{it:.3}"))
+fn separation(scores: Separation) -> [String; 5] {
+    [
+        scores.auc,
+        scores.mcc,
+        scores.precision,
+        scores.recall,
+        scores.flagged,
+    ]
+    .map(|score| format!("{score:.3}"))
 }
 
 pub fn sprint_table(reports: &[SprintReport]) -> Table {
-    let mut table = Table::new([
-        "Project",
-        "Sprints",
-        "Overlapping",
-        "Rule",
-        "AUC",
-        "MCC",
-        "Precision",
-        "Recall",
-        "Flagged",
-        "Plan",
-    ]);
-    for (report, it) in reports
-        .iter()
-        .flat_map(|report| report.rules.iter().map(move |it| (report, it)))
-    {
-        let rule = match it.rule {
-            Rule::Taiti => "taiti",
-            Rule::Published => "TestI sets meet",
-            Rule::SameFeature => "same feature",
-            Rule::WordSimilarity => "word similarity",
-        };
-        let head = [
-            report.name.clone(),
-            report.sprints.to_string(),
-            format!("{:.3}", report.overlapping),
-            rule.to_owned(),
-        ];
-        table.row(
-            head.into_iter()
-                .chain(separation(it.separation))
-                .chain([format!("{:.2}", it.plan)]),
-        );
+    let head = ["Project", "Sprints", "Overlapping", "Rule"];
+    let mut table = Table::new(
+        head.into_iter()
+            .chain(SEPARATION_COLUMNS)
+            .chain(["Plan", "Expected"]),
+    );
+    for report in reports {
+        for score in &report.rules {
+            let rule = match score.rule {
+                Rule::Taiti => "taiti",
+                Rule::Published => "TestI sets meet",
+                Rule::SameFeature => "same feature",
+                Rule::WordSimilarity => "word similarity",
+            };
+            let head = [
+                report.name.clone(),
+                report.sprints.to_string(),
+                format!("{:.3}", report.overlapping),
+                rule.to_owned(),
+            ];
+            let expected = if score.rule == Rule::Taiti {
+                format!("{:.3}", report.expected)
+            } else {
+                String::new()
+            };
+            table.row(
+                head.into_iter()
+                    .chain(separation(score.separation))
+                    .chain([format!("{:.2}", score.plan), expected]),
+            );
+        }
     }
     table
 }
 
 pub fn merge_table(report: &MergeReport) -> Table {
-    let mut table = Table::new([
-        "Merges",
-        "Git stopped",
-        "Rule",
-        "AUC",
-        "MCC",
-        "Precision",
-        "Recall",
-        "Flagged",
-    ]);
-    let own = format!("taiti (expected {:.3})", report.expected);
-    for (rule, scores) in [
-        (own, report.taiti),
+    let rules = [
+        (
+            format!("taiti (expected {:.3})", report.expected),
+            report.taiti,
+        ),
         ("TestI sets meet".to_owned(), report.published),
-    ] {
+    ];
+    rule_table(
+        ["Merges", "Git stopped"],
+        report.merges,
+        report.stopped,
+        rules,
+    )
+}
+
+pub fn concurrent_table(report: &ConcurrentReport) -> Table {
+    let rules = [
+        (
+            format!("taiti (expected {:.3})", report.expected),
+            report.taiti,
+        ),
+        ("share a file already".to_owned(), report.already_shared),
+    ];
+    rule_table(
+        ["Pairs", "Overlapping"],
+        report.pairs,
+        report.overlapping,
+        rules,
+    )
+}
+
+/// How well each of `rules` finds the `share` of so many `cases`.
+fn rule_table(
+    titles: [&str; 2],
+    cases: usize,
+    share: f64,
+    rules: [(String, Separation); 2],
+) -> Table {
+    let mut table = Table::new(titles.into_iter().chain(["Rule"]).chain(SEPARATION_COLUMNS));
+    for (rule, scores) in rules {
         table.row(
-            [
-                report.merges.to_string(),
-                format!("{:.3}", report.stopped),
-                rule,
-            ]
-            .into_iter()
-            .chain(separation(scores)),
+            [cases.to_string(), format!("{share:.3}"), rule]
+                .into_iter()
+                .chain(separation(scores)),
         );
     }
     table

@@ -27,6 +27,7 @@ macro_rules! values {
 values!(Known {
     Code "code" "All that the task has so far: its edits, commit messages and name",
     Tests "tests" "Its tests of every framework at the tip, and all else at the base",
+    Cucumber "cucumber" "Cucumber's folder at the tip, and all else at the base",
     Scenarios "scenarios" "Feature files at the tip, and all else at the base",
 });
 
@@ -45,3 +46,11 @@ values!(Method {
     Testi "testi" "The paper's method: the files that the scenarios and their pages name",
     Testidep "testidep" "TestI and its files' direct class dependencies",
 });
+
+/// The word that a user types for `value`.
+pub fn word(value: impl ValueEnum) -> String {
+    let possible = value.to_possible_value();
+    possible
+        .map(|possible| possible.get_name().to_owned())
+        .unwrap_or_default()
+}

@@ -249,12 +249,7 @@ impl Predictions {
             &self.forecasts[remainder.map_or(task, |place| work.len() + place)]
         };
         let [left, right] = question.sides;
-        let mut pair = Pair::predicted(
-            question.sides,
-            forecast(left),
-            forecast(right),
-            request.method,
-        );
+        let mut pair = Pair::predicted(question.sides, forecast(left), forecast(right), request);
         pair.match_verdict_to_chance();
         if let (Some(left), Some(right)) = (&work[left], &work[right])
             && (left.ends_at(question.fork) || right.ends_at(question.fork))

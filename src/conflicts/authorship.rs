@@ -3,10 +3,7 @@
 use anyhow::Result;
 
 use super::{Item, staleness, work::Work};
-use crate::repo::git::{Person, Repo};
-
-/// The tools that keep dependencies up to date. Each starts its branches' names with its own.
-const UPDATERS: [&str; 5] = ["dependabot", "renovate", "depfu", "greenkeeper", "snyk"];
+use crate::repo::git::{Person, Repo, UPDATERS};
 
 /// How many of a task's newest commits are searched for a person.
 const COMMITS_READ: usize = 50;
@@ -39,7 +36,7 @@ impl Authorship {
         }
         let checked = items.iter().zip(&all).find(|(item, _)| item.is_checked);
         let checked = checked.and_then(|(_, authorship)| authorship.author.clone());
-        if let Some(you) = user.filter(|user| !is_bot(user)).or(checked) {
+        if let Some(you) = user.filter(|user| !user.is_bot()).or(checked) {
             for authorship in &mut all {
                 authorship.is_yours = authorship
                     .author
@@ -53,7 +50,7 @@ impl Authorship {
     fn new(repo: &Repo, item: &Item, work: &Work, user: Option<&Person>, now: i64) -> Result<Self> {
         let is_committed = work.side.uncommitted.is_empty();
         let authors = repo.authors(&work.commits[..work.commits.len().min(COMMITS_READ)])?;
-        let person = authors.iter().find(|author| !is_bot(author));
+        let person = authors.iter().find(|author| !author.is_bot());
         // An updater may commit under the name of whoever set it up, but it makes only one commit.
         let is_named_for_updater = item.branch.as_ref().is_some_and(|name| {
             name.split_once(['/', '-'])
@@ -73,14 +70,4 @@ impl Authorship {
             age_in_seconds: Some(if is_committed { age.max(0) } else { 0 }),
         })
     }
-}
-
-/// GitHub's apps are called `name[bot]`, and others `Renovate Bot` or `snyk-bot`.
-fn is_bot(author: &Person) -> bool {
-    let name = author.name.to_lowercase();
-    ["[bot]", " bot", "-bot", "_bot"]
-        .iter()
-        .any(|ending| name.ends_with(ending))
-        || author.email.contains("[bot]@")
-        || UPDATERS.contains(&name.as_str())
 }

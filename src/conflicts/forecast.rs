@@ -4,13 +4,18 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::{Item, Profile, Wording};
+use super::{Item, forecast_cache};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
-    predict::{Ground, Method, Predicted, Request},
+    predict::{
+        Analysis, Method, Predicted, Prediction, Request,
+        overlap::{Profile, Wording},
+        signals::is_placeholder,
+    },
     rails::layout::Area,
-    repo::workspace::Workspace,
+    repo::{history::PathKey, workspace::Workspace},
     task::Task,
 };
 
@@ -19,178 +24,219 @@ const LEAST_CHANCE: f32 = 0.02;
 
 #[derive(Default)]
 pub struct Forecast {
-    /// As `interface` gives it.
+    /// As `interface` gives them.
     pub files: Vec<Predicted>,
-    /// In order of key, within the scope, and without the files that the user never minds. 1 is certain.
+    /// In order of key, within the scope, and without the files that the user never minds.
     pub chances: Vec<Chance>,
     /// `None` for the paper's methods.
     pub profile: Option<Profile>,
     /// False if nothing could be predicted, so that only certain files are known.
     pub is_analysed: bool,
-    /// Whether its tests may need something that could not be read.
+    /// Whether the task may need something that could not be read.
     pub is_partial: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Chance {
     pub path: Arc<str>,
     pub key: u64,
     pub area: Area,
     pub probability: f32,
+    /// Whether the task has changed the file already, or the team says that it will.
     pub is_certain: bool,
 }
 
 impl Forecast {
     pub const CERTAIN: &str = "known to change it";
 
-    /// Tasks that stand on the same files and history share the work of reading them.
+    /// One forecast for each item, and what weakens them all.
     pub fn all(
         workspace: &Workspace,
         items: &[&Item],
         request: &Request,
     ) -> (Vec<Self>, Vec<Diagnostic>) {
-        let ground_of = |item: &Item| {
-            item.task
-                .as_ref()
-                .ok()
-                .map(|task| (task.snapshot.entries().as_ptr().addr(), task.base))
-        };
-        let groups = (0..items.len())
-            .into_group_map_by(|&index| ground_of(items[index]))
-            .into_values()
-            .sorted()
+        let keys = items
+            .iter()
+            .map(|item| forecast_cache::key(workspace, item, request))
             .collect_vec();
-        let forecast = |group: &Vec<usize>| {
-            let task = items[group[0]].task.as_ref();
-            let ground = task.map_err(String::clone).and_then(|task| {
-                Ground::load(workspace, task, request.method).map_err(|error| format!("{error:#}"))
-            });
-            let one = |&index: &usize| match (&items[index].task, &ground) {
-                (Ok(task), Ok(ground)) => (
-                    index,
-                    Self::new(workspace, ground, task, &items[index].files, request),
-                ),
-                (Err(why), _) | (_, Err(why)) => (
-                    index,
-                    Self {
-                        diagnostics: vec![Diagnostic::new(DiagnosticKind::NotAnalysed, why)],
-                        ..Self::default()
-                    },
-                ),
-            };
+        let mut forecasts = forecast_cache::read(workspace, &keys);
+
+        // Tasks that stand on the same files and history share the work of reading them.
+        let inputs_of = |task: &Task| {
             (
-                group.par_iter().map(one).collect::<Vec<_>>(),
-                ground.map(|it| it.diagnostics()).unwrap_or_default(),
+                task.snapshot.entries().as_ptr().addr(),
+                task.base,
+                task.files_in_focus(),
+            )
+        };
+        let missing = forecasts.iter().positions(Option::is_none);
+        let groups =
+            missing.into_group_map_by(|&index| items[index].task.as_ref().ok().map(inputs_of));
+        let groups = groups.into_values().sorted().collect_vec();
+        let forecast_group = |group: &Vec<usize>| {
+            Group::forecast(
+                workspace,
+                &group.iter().map(|&index| items[index]).collect_vec(),
+                request,
             )
         };
         // The first group parses the files that the rest will find in memory.
-        let first = groups.first().map(forecast);
-        let (forecasts, diagnostics): (Vec<_>, Vec<_>) = first
-            .into_par_iter()
-            .chain(groups.par_iter().skip(1).map(forecast))
-            .unzip();
-        let diagnostics = diagnostics
-            .into_iter()
-            .flatten()
-            .sorted()
-            .dedup()
-            .collect_vec();
-        let mut forecasts = forecasts
-            .into_iter()
-            .flatten()
-            .sorted_by_key(|it| it.0)
-            .map(|it| it.1)
-            .collect_vec();
-        // An undefined step may be meant for a pattern that could not be used.
-        if diagnostics
-            .iter()
-            .any(|it| it.kind == DiagnosticKind::StepPattern)
-        {
-            for forecast in &mut forecasts {
-                forecast.is_partial |= forecast
-                    .diagnostics
-                    .iter()
-                    .any(|it| it.kind == DiagnosticKind::UndefinedStep);
+        let first = groups.first().map(forecast_group);
+        let rest = groups.par_iter().skip(1).map(forecast_group);
+        let made: Vec<_> = first.into_par_iter().chain(rest).collect();
+
+        let (mut diagnostics, mut to_store) = (Vec::new(), Vec::new());
+        for (indexes, group) in groups.iter().zip(made) {
+            for (&index, forecast) in indexes.iter().zip(group.forecasts) {
+                let key = keys[index].filter(|_| group.is_whole);
+                to_store
+                    .extend(key.and_then(|key| forecast_cache::encode(workspace, key, &forecast)));
+                forecasts[index] = Some(forecast);
             }
+            diagnostics.extend(group.diagnostics);
         }
-        (forecasts, diagnostics)
+        workspace.history_store().put(&to_store);
+        (
+            forecasts.into_iter().flatten().collect(),
+            diagnostics.into_iter().sorted().dedup().collect(),
+        )
     }
 
+    fn not_analysed(why: &str) -> Self {
+        Self {
+            diagnostics: vec![Diagnostic::new(DiagnosticKind::NotAnalysed, why)],
+            ..Self::default()
+        }
+    }
+
+    /// `declared` are the files that the team says the task will change.
     fn new(
         workspace: &Workspace,
-        ground: &Ground,
+        analysis: &Analysis,
         task: &Task,
         declared: &[Arc<str>],
         request: &Request,
     ) -> Self {
-        let (mut likely, mut wording) = (Vec::new(), None);
-        let prediction = ground.predict_with(task, request, |ranking| {
-            likely.extend(
-                ranking
-                    .evidence
-                    .candidates
-                    .iter()
-                    .map(|it| it.path.clone())
-                    .zip(ranking.probabilities.iter().copied()),
-            );
-            wording = Some(Wording::of(ground, task, &ranking.evidence));
-        });
-        let mut certain = [&task.changed, declared].concat();
-        if request.method != Method::Ranked {
-            likely.extend(prediction.files.iter().map(|it| (it.path.clone(), 1.0)));
-            certain.clear();
-        }
-        let all = certain.into_iter().map(|path| (path, 1.0, true)).chain(
-            likely
-                .into_iter()
-                .map(|(path, chance)| (path, chance, false)),
-        );
+        let (prediction, wording) = if request.method == Method::Ranked {
+            let evidence = analysis.evidence(task);
+            let wording = evidence
+                .as_ref()
+                .map(|evidence| Wording::of(analysis, task, evidence));
+            (analysis.rank(task, evidence.as_ref(), request), wording)
+        } else {
+            (analysis.predict(task, request), None)
+        };
         let counts = |path: &str| {
             request.scope.holds(&task.layout, path)
                 && !workspace.config.ignore_conflicts.is_match(path)
         };
-        let all = all
-            .filter(|it| counts(&it.0))
-            .unique_by(|it| it.0.clone())
-            .collect_vec();
-        let chance = |(path, probability, is_certain): (Arc<str>, f32, bool)| Chance {
-            key: super::profile::key(&path),
-            area: task.layout.area(&path),
-            path,
-            probability,
-            is_certain,
+        let mut chances = chances(task, declared, &prediction, request.method);
+        chances.retain(|chance| counts(&chance.path));
+        let of_files = chances
+            .iter()
+            .map(|chance| (&*chance.path, chance.probability));
+        let profile = wording.map(|wording| Profile::new(wording, request.scope, of_files));
+        chances.retain(|chance| chance.probability >= LEAST_CHANCE);
+        chances.sort_by_key(|chance| chance.key);
+        // Patterns that cannot be used are reported only for a task that has undefined steps.
+        let may_hide_files = |diagnostic: &Diagnostic| {
+            matches!(
+                diagnostic.kind,
+                DiagnosticKind::Incomplete | DiagnosticKind::StepPattern
+            )
         };
         Self {
-            profile: wording.map(|wording| {
-                Profile::new(wording, request.scope, all.iter().map(|it| (&*it.0, it.1)))
-            }),
-            chances: all
-                .into_iter()
-                .filter(|it| it.1 >= LEAST_CHANCE)
-                .map(chance)
-                .sorted_by_key(|it| it.key)
-                .collect(),
-            is_analysed: !prediction.files.is_empty(),
-            is_partial: prediction
-                .diagnostics
-                .iter()
-                .any(|it| it.kind == DiagnosticKind::Incomplete),
+            is_analysed: profile.is_some() || !prediction.files.is_empty(),
+            is_partial: prediction.diagnostics.iter().any(may_hide_files),
             files: prediction.files,
+            chances,
+            profile,
             diagnostics: prediction.diagnostics,
         }
     }
 
     /// Why the task may change a file.
-    pub fn reason(&self, chance: &Chance) -> &str {
-        let predicted = self
-            .files
-            .iter()
-            .find(|it| it.path == chance.path)
-            .and_then(|it| it.reasons.first());
-        if chance.is_certain {
-            Self::CERTAIN
-        } else {
-            predicted.map_or("may change it, though it is below the cut", |it| it)
+    pub fn reason(&self, chance: &Chance) -> String {
+        let predicted = self.files.iter().find(|file| file.path == chance.path);
+        match predicted.and_then(|file| file.reasons.first()) {
+            _ if chance.is_certain => Self::CERTAIN.to_owned(),
+            Some(reason) => reason.to_string(),
+            None => "may change it, though it is below the cut".to_owned(),
         }
     }
+}
+
+/// The forecasts of tasks that share one analysis.
+struct Group {
+    forecasts: Vec<Forecast>,
+    diagnostics: Vec<Diagnostic>,
+    /// Whether everything could be read, so that any other clone would give the same forecasts.
+    is_whole: bool,
+}
+
+impl Group {
+    fn forecast(workspace: &Workspace, items: &[&Item], request: &Request) -> Self {
+        let task = items[0].task.as_ref().map_err(String::clone);
+        let analysis = task.and_then(|task| {
+            Analysis::load(workspace, task, request.method).map_err(|error| format!("{error:#}"))
+        });
+        let forecast = |item: &&Item| match (&item.task, &analysis) {
+            (Ok(task), Ok(analysis)) => {
+                Forecast::new(workspace, analysis, task, &item.files, request)
+            }
+            (Err(why), _) | (_, Err(why)) => Forecast::not_analysed(why),
+        };
+        let is_whole = |analysis: &Analysis| {
+            let mut files = analysis.code.app.files.iter();
+            analysis.diagnostics.is_empty()
+                && files.all(|(_, file)| file.facts.why_unread().is_none())
+        };
+        Self {
+            forecasts: items.par_iter().map(forecast).collect(),
+            is_whole: analysis.as_ref().is_ok_and(is_whole),
+            diagnostics: analysis
+                .map(|analysis| analysis.diagnostics)
+                .unwrap_or_default(),
+        }
+    }
+}
+
+/// The paper's methods judge a pair by their own sets alone, whatever else is known.
+fn chances(
+    task: &Task,
+    declared: &[Arc<str>],
+    prediction: &Prediction,
+    method: Method,
+) -> Vec<Chance> {
+    let chance = |path: &Arc<str>, probability, is_certain| Chance {
+        path: path.clone(),
+        key: PathKey::of(path).into(),
+        area: task.layout.area(path),
+        probability,
+        is_certain,
+    };
+    if method != Method::Ranked {
+        return prediction
+            .files
+            .iter()
+            .map(|file| chance(&file.path, 1.0, false))
+            .collect();
+    }
+    let certain = task
+        .changed
+        .iter()
+        .chain(declared)
+        .map(|path| chance(path, 1.0, true));
+    // Two new migrations are two files, whatever stands for their numbers.
+    let likely = prediction
+        .ranking
+        .files
+        .iter()
+        .filter(|file| !is_placeholder(&file.path));
+    let likely = likely.map(|file| chance(&file.path, file.probability, false));
+    certain
+        .chain(likely)
+        .unique_by(|chance| chance.key)
+        .collect()
 }

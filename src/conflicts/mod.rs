@@ -10,6 +10,7 @@ pub mod breaks;
 mod contested;
 mod findings;
 mod forecast;
+mod forecast_cache;
 mod gate;
 mod groups;
 mod inputs;
@@ -18,11 +19,10 @@ mod left_out;
 mod names;
 mod pair;
 pub mod plan;
-mod profile;
+mod predicted_pair;
 mod pull_requests;
 mod squashed;
 mod staleness;
-mod vector;
 mod work;
 mod work_trees;
 
@@ -41,11 +41,8 @@ use itertools::Itertools;
 pub use landing::{Conflict, Excerpt};
 pub use left_out::LeftOut;
 pub use pair::{Merge, Noise, Pair, SharedFile, Verdict};
-pub use profile::{Profile, Wording};
 pub use pull_requests::PullRequest;
 use serde::Serialize;
-#[cfg(feature = "train")]
-pub use {pair::chance_of_stopping, profile::PAIR_SIGNALS};
 
 use crate::{
     repo::git::{Edit, Id, Repo},

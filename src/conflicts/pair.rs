@@ -2,14 +2,10 @@
 
 use std::sync::Arc;
 
-use itertools::{EitherOrBoth, Itertools};
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Conflict, Forecast, breaks::Break, forecast::Chance, landing::is_routine_file};
-use crate::{
-    predict::{Method, model::Model, rounded},
-    rails::layout::Area,
-};
+use super::{Conflict, Forecast, breaks::Break, landing::is_routine_file};
 
 /// A chance that is shown as 50% or more is never called unlikely.
 const EVEN_CHANCE: f64 = 0.495;
@@ -112,80 +108,6 @@ impl SharedFile {
 }
 
 impl Pair {
-    pub fn predicted(
-        [left, right]: [usize; 2],
-        a: &Forecast,
-        b: &Forecast,
-        method: Method,
-    ) -> Self {
-        let both = a
-            .chances
-            .iter()
-            .merge_join_by(&b.chances, |a, b| a.key.cmp(&b.key))
-            .filter_map(EitherOrBoth::both);
-        let joint = |(a, b): &(&Chance, &Chance)| a.probability * b.probability;
-        let is_certain = |(a, b): &(&Chance, &Chance)| a.is_certain && b.is_certain;
-        let shared = both
-            .sorted_by(|x, y| {
-                joint(y)
-                    .total_cmp(&joint(x))
-                    .then_with(|| x.0.path.cmp(&y.0.path))
-            })
-            .collect_vec();
-        let pairs = &Model::shipped().pairs;
-        let judged = match (&a.profile, &b.profile) {
-            _ if shared.iter().any(is_certain) => Some((1.0, true)),
-            _ if !a.is_analysed || !b.is_analysed => None,
-            (Some(a), Some(b)) => Some(a.overlap(b, pairs)),
-            _ => Some((f32::from(!shared.is_empty()), !shared.is_empty())),
-        };
-        // What was not read may be just where the two meet.
-        let judged = judged.filter(|&(_, is_likely)| is_likely || !a.is_partial && !b.is_partial);
-        let verdict = match judged {
-            None => Verdict::Unknown,
-            Some((_, true)) => Verdict::Likely,
-            Some((_, false)) => Verdict::Unlikely,
-        };
-        let stop = chance_of_stopping(
-            &pairs.stop,
-            shared.iter().map(|it| (it.0.area as usize, joint(it))),
-        );
-        let most = if verdict == Verdict::Likely { 8 } else { 3 };
-        let is_shown = |&(place, it): &(usize, &(&Chance, &Chance))| {
-            joint(it) == 1.0
-                || place < most && joint(it) >= 0.05
-                || place < 3 && verdict == Verdict::Likely
-        };
-        let file = |it: &(&Chance, &Chance)| SharedFile {
-            path: it.0.path.clone(),
-            probability: rounded(joint(it)),
-            merge: None,
-            lines: Vec::new(),
-            reasons: [a.reason(it.0).to_owned(), b.reason(it.1).to_owned()],
-            is_certain: is_certain(it),
-            conflict: None,
-        };
-        Self {
-            left,
-            right,
-            probability: judged.map(|it| rounded(it.0)),
-            stop_probability: judged
-                .filter(|_| method == Method::Ranked)
-                .map(|it| rounded(it.0 * stop)),
-            verdict,
-            merge: None,
-            breaks: Vec::new(),
-            was_merged: false,
-            folded: None,
-            files: shared
-                .iter()
-                .enumerate()
-                .filter(is_shown)
-                .map(|(_, it)| file(it))
-                .collect(),
-        }
-    }
-
     /// Makes the verdict agree with the chance that is shown beside it.
     pub(super) fn match_verdict_to_chance(&mut self) {
         if self.verdict == Verdict::Unlikely && self.probability >= Some(EVEN_CHANCE) {
@@ -283,16 +205,4 @@ impl Pair {
         }
         self.probability.map_or(0.5, |chance| chance as f32)
     }
-}
-
-/// The chance that git stops, given that both tasks change some file. Each of `files` has its area and
-/// the chance that both change it.
-pub fn chance_of_stopping(by_area: &[f32], files: impl Iterator<Item = (usize, f32)>) -> f32 {
-    let rate = |area: usize| by_area.get(area).copied().unwrap_or(0.0);
-    // A faint file that neither task foresees keeps this defined where they have none in common.
-    let files = files.chain([(Area::Model as usize, 0.02)]);
-    let (none_shared, none_stops) = files.fold((1.0, 1.0), |(shared, stops), (area, both)| {
-        (shared * (1.0 - both), stops * (1.0 - both * rate(area)))
-    });
-    (1.0 - none_stops) / (1.0 - none_shared)
 }

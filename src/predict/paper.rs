@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use petgraph::visit::EdgeRef;
 
-use super::{Explanation, Predicted};
+use super::{Explanation, Predicted, Reason};
 use crate::{
     graph::{NodeId, Paths},
     rails::{
@@ -13,11 +13,15 @@ use crate::{
         code::{Code, Hop, Node, TaskGraph, Via},
         layout::Area,
     },
-    task::{Step, Task},
+    task::Task,
 };
 
 /// The cost of a link or form. A walk can afford one, since a few more would reach the whole site.
 const LINK: u32 = 10_000;
+
+/// The cost of starting at a definition or a hook, so that a chain starts at a scenario's own step
+/// where it can.
+const BESIDE_STEPS: u32 = 100;
 
 pub struct Interface<'a> {
     pub graph: TaskGraph<'a>,
@@ -35,26 +39,23 @@ impl<'a> Interface<'a> {
     pub fn compute(code: &'a Code, task: &Task, with_dependencies: bool) -> Self {
         let app = &*code.app;
         let mut graph = TaskGraph::new(code);
-        let mut starts = Vec::new();
-        for scenario in &task.tests {
-            let step = |step: &Step| (step.line, Node::Step(step.text.as_str().into()));
-            starts.extend(
-                scenario
-                    .steps
-                    .iter()
-                    .map(step)
-                    .map(|(line, node)| (graph.start(&scenario.path, line, Via::Step, &node), 0)),
-            );
-        }
-        // These cost more, so that a chain starts at a scenario's own step where it can.
+        let scenarios = task.tests.iter().filter(|test| test.is_scenario());
+        let steps = scenarios.flat_map(|test| test.steps.iter().map(move |step| (test, step)));
+        let mut starts: Vec<_> = steps
+            .filter_map(|(test, step)| Some((test.start_at(step, &mut graph)?, 0)))
+            .collect();
+        let definitions = task
+            .definitions
+            .iter()
+            .filter(|definition| task.layout.is_cucumber(&definition.path));
         starts.extend(
-            [
-                task.start_at_definitions(&mut graph),
-                task.start_at_hooks(&mut graph),
-            ]
-            .concat()
-            .into_iter()
-            .map(|start| (start, 100)),
+            definitions
+                .filter_map(|definition| Some((definition.start(&mut graph)?, BESIDE_STEPS))),
+        );
+        starts.extend(
+            task.start_at_hooks(&mut graph)
+                .into_iter()
+                .map(|start| (start, BESIDE_STEPS)),
         );
         let paths = graph.walk(&starts, 2 * LINK - 1, |graph, edge| {
             cost(app, &graph[edge.source()], edge.weight().kind)
@@ -99,7 +100,9 @@ impl<'a> Interface<'a> {
             path: self.graph.code.app.files[file].path.clone(),
             probability: None,
             new: false,
-            reasons: Vec::from_iter(with_reasons.then(|| Hop::summary(&self.chain(member)))),
+            reasons: Vec::from_iter(
+                with_reasons.then(|| Reason::Code(Hop::summary(&self.chain(member)))),
+            ),
         };
         members.into_iter().map(predicted).collect()
     }
@@ -111,11 +114,9 @@ impl<'a> Interface<'a> {
             .and_then(|file| self.members.get(&file))
             .map(|member| self.chain(member));
         let reason = match (&chain, files.find(path)) {
-            (Some(chain), _) => Hop::summary(chain),
-            (None, Some(file)) if !files[file].is_application => {
-                "this method predicts only Ruby under app/ and lib/, and HTML views".to_owned()
-            }
-            (None, _) => "the task's tests do not lead to it by this method's rules".to_owned(),
+            (Some(chain), _) => Reason::Code(Hop::summary(chain)),
+            (None, Some(file)) if !files[file].is_application => Reason::NoApplicationFile,
+            (None, _) => Reason::NotReached,
         };
         Explanation {
             path: path.into(),

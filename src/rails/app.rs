@@ -49,8 +49,18 @@ pub struct App {
 
 impl App {
     pub fn load(workspace: &Workspace, snapshot: &Snapshot, layout: &Layout) -> Result<Arc<Self>> {
+        Self::load_with_focus(workspace, snapshot, layout, &[])
+    }
+
+    /// Reads the files at `in_focus`, which is in order, more closely than the rest.
+    pub fn load_with_focus(
+        workspace: &Workspace,
+        snapshot: &Snapshot,
+        layout: &Layout,
+        in_focus: &[Arc<str>],
+    ) -> Result<Arc<Self>> {
         let language = default_language(workspace, snapshot, layout)?;
-        let files = Files::load(workspace, snapshot, layout, &language)?;
+        let files = Files::load(workspace, snapshot, layout, &language, in_focus)?;
         Ok(Arc::new(Self::new(files, layout, &language)))
     }
 
@@ -216,14 +226,6 @@ impl App {
         file.facts.problems.iter().map(|problem| {
             Diagnostic::new(DiagnosticKind::Syntax, &problem.message).at(&*file.path, problem.line)
         })
-    }
-
-    /// What could not be read anywhere.
-    pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> + '_ {
-        self.files
-            .iter()
-            .flat_map(|(id, _)| self.problems(id))
-            .chain(self.routes.diagnostics().iter().cloned())
     }
 }
 

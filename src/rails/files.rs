@@ -35,6 +35,8 @@ pub struct File {
     pub path: Arc<str>,
     pub area: Area,
     pub is_application: bool,
+    /// Whether the task at hand has edited it, or has tests in it.
+    pub is_in_focus: bool,
     /// Empty for a file that is known only by its path.
     pub facts: Arc<Facts>,
 }
@@ -46,6 +48,7 @@ impl File {
         Self {
             area: layout.area(&path),
             is_application: layout.is_application(&path),
+            is_in_focus: false,
             facts: UNREAD.clone(),
             path,
         }
@@ -77,6 +80,7 @@ impl Files {
         snapshot: &Snapshot,
         layout: &Layout,
         language: &str,
+        in_focus: &[Arc<str>],
     ) -> Result<Self> {
         let entries: Vec<_> = snapshot
             .entries()
@@ -87,6 +91,7 @@ impl Files {
             .iter()
             .map(|entry| File::unread(entry.path.clone(), layout))
             .collect();
+        put_in_focus(&mut files, in_focus);
         let read = files
             .iter()
             .zip(&entries)
@@ -158,6 +163,14 @@ impl Files {
         })
     }
 
+    /// The innermost body that holds a line of a file.
+    pub fn body_around(&self, file: FileId, line: u32) -> Option<BodyId> {
+        let bodies = self[file].facts.ruby()?.bodies.iter().enumerate();
+        let around = bodies.filter(|(index, body)| *index == 0 || body.lines.contains(&line));
+        let (index, _) = around.max_by_key(|(_, body)| body.lines.start())?;
+        Some(BodyId { file, index })
+    }
+
     pub fn body(&self, id: BodyId) -> &Body {
         &self[id.file]
             .facts
@@ -172,6 +185,25 @@ impl Index<FileId> for Files {
 
     fn index(&self, id: FileId) -> &File {
         &self.0[id.index()]
+    }
+}
+
+/// Marks the files at `paths`. Examples bring the helper files that every one of them loads.
+fn put_in_focus(files: &mut [File], paths: &[Arc<str>]) {
+    const HELPERS: [&str; 4] = [
+        "application_system_test_case.rb",
+        "rails_helper.rb",
+        "spec_helper.rb",
+        "test_helper.rb",
+    ];
+    if paths.is_empty() {
+        return;
+    }
+    let has_examples = paths.iter().any(|path| layout::holds_examples(path));
+    for file in files {
+        let is_helper =
+            || file.area == Area::Test && HELPERS.contains(&layout::file_name(&file.path));
+        file.is_in_focus = paths.binary_search(&file.path).is_ok() || has_examples && is_helper();
     }
 }
 
@@ -224,8 +256,13 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
             (extensions.matches('.').count() == 1 || may_be_in_language(extensions, language))
                 .then_some(Kind::Locale)
         }
-        (Area::Test, "rb" | "js") => Some(Kind::Text),
-        (Area::Asset, "js" | "coffee" | "ts" | "jsx" | "tsx") if is_own_script(path) => {
+        // A project has many examples, and only the task's own are worth parsing.
+        (Area::Test, "rb") if file.is_in_focus => Some(Kind::Examples),
+        (Area::Test, "rb" | "js" | "ts") => Some(Kind::Text),
+        (Area::Test, "yml") if layout::folder(path).ends_with("/fixtures/") => Some(Kind::Text),
+        (Area::Asset, "js" | "coffee" | "ts" | "jsx" | "tsx" | "vue" | "css" | "scss" | "sass")
+            if is_own_script(path) =>
+        {
             Some(Kind::Text)
         }
         (Area::Config, "rb")
@@ -246,6 +283,14 @@ fn kind(file: &File, language: &str) -> Option<Kind> {
             | Area::Schema,
             "rb",
         ) => Some(Kind::Ruby),
+        (Area::Config, "rb" | "yml") | (Area::Library, "rake") | (Area::Gemfile, "Gemfile") => {
+            Some(Kind::Text)
+        }
+        (Area::Asset, "json") if path.contains("app/") && !path.contains("/assets/") => {
+            Some(Kind::Text)
+        }
+        (Area::Migration, "rb") if path.contains("db/seeds") => Some(Kind::Text),
+        (Area::Other, "md") if !path.contains('/') || path.starts_with("doc") => Some(Kind::Text),
         _ => None,
     }
 }

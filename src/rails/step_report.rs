@@ -83,10 +83,11 @@ impl StepReport {
                 definitions: definitions.collect(),
             });
         }
-        let tests = app
-            .files
-            .iter()
-            .filter(|(_, file)| matches!(file.area, Area::Feature | Area::Steps));
+        // A submodule or a link in Cucumber's folder may hold definitions too.
+        let tests = app.files.iter().filter(|(_, file)| {
+            matches!(file.area, Area::Feature | Area::Steps)
+                || app.layout.is_cucumber(&format!("{}/", file.path))
+        });
         report.diagnostics = tests
             .flat_map(|(id, _)| app.problems(id))
             .chain(app.steps.diagnostics(&app.files))

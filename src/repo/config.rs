@@ -26,6 +26,8 @@ pub struct Config {
     pub ignore_conflicts: PathPatterns,
     /// Globs for the names of branches that are nobody's open work.
     pub exclude_branches: Vec<String>,
+    /// The text that all this was read from.
+    pub source: String,
 }
 
 /// Patterns for paths, read as the lines of a `.gitignore` at the repository's top.
@@ -71,6 +73,7 @@ impl Config {
     pub fn parse(yaml: &str) -> Result<Self> {
         let written: Written = document::from_yaml::<Option<_>>(yaml, FILE)?.unwrap_or_default();
         Ok(Self {
+            source: yaml.to_owned(),
             app: filled(written.app.as_slice()).next().map(folder),
             features: filled(&written.features.0).map(folder).collect(),
             main_branch: filled(written.main_branch.as_slice())

@@ -66,6 +66,11 @@ fn reread(workspace: &Workspace, tip: &Tip, task: &mut Task) -> Result<()> {
         .filter(|test| touched.contains(&(test.path.clone(), test.name.clone())))
         .collect();
     task.removed_tests.clear();
+    // Here the edits are the answer, so none but Cucumber's may be read.
+    task.edits.retain(|edit| layout.is_cucumber(&edit.path));
+    task.definitions
+        .retain(|definition| layout.is_cucumber(&definition.path));
+    task.messages.clear();
     task.changed = changed;
     task.counts_merged_work = true;
     Ok(())

@@ -30,7 +30,10 @@ pub type Name = compact_str::CompactString;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Ruby,
+    /// Step definitions, hooks, factories and other helpers of tests.
     TestRuby,
+    /// A file of RSpec or Minitest.
+    Examples,
     Erb,
     Haml,
     Slim,
@@ -70,6 +73,7 @@ impl Facts {
         let (content, names, problems) = match kind {
             Kind::Ruby => code(Ruby::parse(text)),
             Kind::TestRuby => code(Ruby::parse_test(text)),
+            Kind::Examples => code(Ruby::parse_examples(text)),
             Kind::Erb => view(Language::Erb, text),
             Kind::Haml => view(Language::Haml, text),
             Kind::Slim => view(Language::Slim, text),

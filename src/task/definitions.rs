@@ -6,12 +6,17 @@ use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::edits::text_of;
 use crate::{
+    rails::layout::{Area, Layout},
     repo::{
         git::{Change, Id},
         workspace::Workspace,
     },
-    syntax::{Kind, line_diff::lines_only_in, ruby::Role},
+    syntax::{
+        Kind,
+        ruby::{Body, Role},
+    },
 };
 
 /// Where a step definition, hook, helper or set-up block starts.
@@ -21,46 +26,48 @@ pub struct Definition {
     pub line: u32,
 }
 
-/// The definitions whose code `diff` adds or changes, and the lines that it adds or removes.
-pub fn changed(workspace: &Workspace, diff: &[Change]) -> Result<(Vec<Definition>, Vec<String>)> {
-    let ruby = || diff.iter().filter(|change| change.path.ends_with(".rb"));
-    // Both sides are asked for in one batch, so that every core parses.
-    let blobs = ruby().flat_map(|change| [change.old, change.new]).flatten();
-    workspace.facts(&blobs.map(|id| (id, Kind::TestRuby)).collect_vec())?;
-    let (old_text, old) = read(
-        workspace,
-        ruby().filter_map(|change| Some((&change.path, change.old?))),
-    )?;
-    let (new_text, new) = read(
-        workspace,
-        ruby().filter_map(|change| Some((&change.path, change.new?))),
-    )?;
-    let old: FxHashSet<_> = old.into_iter().map(|(_, code)| code).collect();
-    let changed = new.into_iter().filter(|(_, code)| !old.contains(code));
-    let lines = [
-        lines_only_in(&new_text, &old_text),
-        lines_only_in(&old_text, &new_text),
-    ]
-    .concat();
-    Ok((
-        changed.map(|(definition, _)| definition).collect(),
-        lines.into_iter().map(str::to_owned).collect(),
-    ))
+/// The definitions whose code `diff` adds or changes. One that only moves is not changed.
+pub fn changed(workspace: &Workspace, layout: &Layout, diff: &[Change]) -> Result<Vec<Definition>> {
+    let kind = |change: &Change| match layout.area(&change.path) {
+        Area::Steps | Area::TestSupport => Some(Kind::TestRuby),
+        Area::Test if change.path.ends_with(".rb") => Some(Kind::Examples),
+        _ => None,
+    };
+    let ruby = diff
+        .iter()
+        .filter_map(|change| Some((change, kind(change)?)))
+        .collect_vec();
+    let side = |id_of: fn(&Change) -> Option<Id>| {
+        let files = ruby
+            .iter()
+            .filter_map(|&(change, kind)| Some((&change.path, (id_of(change)?, kind))));
+        read(workspace, files.collect())
+    };
+    let (old, new) = rayon::join(|| side(|change| change.old), || side(|change| change.new));
+    let old: FxHashSet<_> = old?.into_iter().map(|(_, code)| code).collect();
+    let changed = new?.into_iter().filter(|(_, code)| !old.contains(code));
+    Ok(changed.map(|(definition, _)| definition).collect())
 }
 
 /// Each definition of `files` with its code, which has no indentation or blank lines.
-fn read<'a>(
+fn read(
     workspace: &Workspace,
-    files: impl Iterator<Item = (&'a Arc<str>, Id)>,
-) -> Result<(String, Vec<(Definition, String)>)> {
-    let (mut definitions, mut texts) = (Vec::new(), Vec::new());
-    for (path, id) in files {
-        let facts = workspace.facts(&[(id, Kind::TestRuby)])?;
-        // A file that cannot be read has no bodies either, and its facts say why.
-        let text = workspace.repo.text(id)?.unwrap_or_default();
+    files: Vec<(&Arc<str>, (Id, Kind))>,
+) -> Result<Vec<(Definition, String)>> {
+    let is_definition = |body: &&Body| {
+        !matches!(body.role, Role::Scope | Role::Group { .. }) && body.example_title().is_none()
+    };
+    let facts = workspace.facts(&files.iter().map(|(_, blob)| *blob).collect_vec())?;
+    let mut definitions = Vec::new();
+    for ((path, (id, _)), facts) in files.into_iter().zip(facts) {
+        let text = text_of(workspace, Some(id))?.unwrap_or_default();
         let lines = text.lines().map(str::trim).collect_vec();
-        let bodies = facts[0].ruby().into_iter().flat_map(|ruby| &ruby.bodies);
-        for body in bodies.filter(|body| body.role != Role::Scope) {
+        for body in facts
+            .ruby()
+            .into_iter()
+            .flat_map(|ruby| &ruby.bodies)
+            .filter(is_definition)
+        {
             let code = body
                 .lines
                 .clone()
@@ -71,7 +78,6 @@ fn read<'a>(
             };
             definitions.push((definition, code.filter(|line| !line.is_empty()).join("\n")));
         }
-        texts.push(text);
     }
-    Ok((texts.join("\n"), definitions))
+    Ok(definitions)
 }

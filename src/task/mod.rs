@@ -4,6 +4,8 @@
 
 mod cucumber;
 mod definitions;
+mod edits;
+mod examples;
 mod named;
 mod range;
 mod resolve;
@@ -17,6 +19,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 pub use definitions::Definition;
+pub use edits::{FileEdit, FileEditKind};
+use itertools::Itertools;
 pub use range::Range;
 pub use resolve::Resolver;
 use serde::{Deserialize, Serialize};
@@ -44,8 +48,12 @@ pub struct Task {
     pub removed_tests: Vec<Test>,
     /// The step definitions, hooks, helpers and set-up blocks that it adds or changes.
     pub definitions: Vec<Definition>,
-    /// The lines that it adds to or removes from Cucumber's Ruby.
-    pub test_lines: Vec<String>,
+    /// The visible edits that are evidence for the rest, in order of path.
+    pub edits: Vec<FileEdit>,
+    /// The messages of its commits, newest first.
+    pub messages: Vec<String>,
+    /// The name of its branch.
+    pub branch: Option<String>,
     /// A ticket's plain words.
     pub text: Option<String>,
     /// The paths that it has visibly changed so far, in order.
@@ -65,6 +73,7 @@ pub enum Known {
     #[default]
     Code,
     Tests,
+    Cucumber,
     Scenarios,
 }
 
@@ -80,6 +89,32 @@ pub enum Scope {
 impl Task {
     pub fn has_tests(&self) -> bool {
         !(self.tests.is_empty() && self.removed_tests.is_empty() && self.definitions.is_empty())
+    }
+
+    /// Whether there is anything to predict from.
+    pub fn has_evidence(&self) -> bool {
+        self.has_tests() || self.text.is_some() || !self.edits.is_empty()
+    }
+
+    /// Whether it has Cucumber's scenarios or step definitions, which the paper's methods need.
+    pub fn has_scenarios(&self) -> bool {
+        let is_cucumber = |definition: &Definition| self.layout.is_cucumber(&definition.path);
+        self.all_tests().any(Test::is_scenario) || self.definitions.iter().any(is_cucumber)
+    }
+
+    /// The files that it has edited or that hold its tests, in order.
+    pub fn own_files(&self) -> Vec<Arc<str>> {
+        let edited = self.edits.iter().map(|edit| &edit.path);
+        let paths = edited.chain(self.tests.iter().map(|test| &test.path));
+        paths.sorted_unstable().dedup().cloned().collect()
+    }
+
+    /// Those of its own files that are read more closely than any snapshot's: its examples, which
+    /// are parsed, and its code, in which whatever is missing is noted.
+    pub fn files_in_focus(&self) -> Vec<Arc<str>> {
+        let mut files = self.own_files();
+        files.retain(|path| !self.layout.is_cucumber(path) && path.contains('/'));
+        files
     }
 
     /// The tests that it adds or changes, and then those that it deletes.
@@ -101,18 +136,23 @@ impl Task {
 
     /// Whether it is known already if the task changes `path`, so that there is nothing to predict.
     pub fn is_settled(&self, path: &str) -> bool {
-        self.range.is_some()
-            && self.layout.is_cucumber(path)
-            && (self.known != Known::Scenarios || is_feature(path))
+        match self.known {
+            _ if self.range.is_none() => false,
+            Known::Code | Known::Tests if self.counts_merged_work => self.layout.is_cucumber(path),
+            Known::Code => self.has_changed(path),
+            known => known.shows(&self.layout, path),
+        }
     }
 
     /// Whether the change to `path` was given as input, so that it is neither predicted nor scored.
     pub fn is_given(&self, path: &str) -> bool {
-        self.layout.is_cucumber(path)
-            && self
-                .changed
-                .binary_search_by(|own| (**own).cmp(path))
-                .is_ok()
+        self.has_changed(path) && self.is_settled(path)
+    }
+
+    pub fn has_changed(&self, path: &str) -> bool {
+        self.changed
+            .binary_search_by(|own| (**own).cmp(path))
+            .is_ok()
     }
 
     /// Notes which of the files that may hold its tests could not be read.
@@ -123,7 +163,7 @@ impl Task {
             };
             self.diagnostics
                 .retain(|diagnostic| !says_why_empty(diagnostic));
-            let message = "the task may have scenarios in the part of this file that was not read";
+            let message = "the task may have tests in the part of this file that was not read";
             let diagnostic = Diagnostic::new(DiagnosticKind::Incomplete, message);
             self.diagnostics.push(diagnostic.at(&*file.path, why.line));
         }
@@ -143,7 +183,8 @@ impl Known {
     pub fn shows(self, layout: &Layout, path: &str) -> bool {
         match self {
             Self::Code => true,
-            Self::Tests => layout.is_cucumber(path),
+            Self::Tests => layout.is_test(path),
+            Self::Cucumber => layout.is_cucumber(path),
             Self::Scenarios => layout.is_cucumber(path) && is_feature(path),
         }
     }

@@ -11,7 +11,8 @@ use crate::{
         diagnostic::{Diagnostic, DiagnosticKind, Problem},
         spelling::nearest,
     },
-    rails::layout::{Area, Layout},
+    rails::layout::{Area, Layout, holds_examples, is_feature},
+    repo::git,
     syntax::gherkin::{self, Feature, TagExpression},
 };
 
@@ -79,17 +80,12 @@ impl Resolver<'_> {
         }
         let mut tests = Vec::new();
         for file in &files {
-            match file.facts.feature() {
-                Some(feature) if !lines.is_empty() => {
-                    tests.extend(cucumber::tests_at(&file.path, feature, &lines)?);
-                }
-                _ => tests.extend(file.tests()),
-            }
+            tests.extend(file.tests_at(&lines)?);
         }
         let why_empty = || {
             Diagnostic::new(
                 DiagnosticKind::NoScenarios,
-                "there is no scenario here; write one",
+                "there is no test here; write one",
             )
             .in_file(place)
         };
@@ -119,21 +115,37 @@ impl Resolver<'_> {
             }
         }
         let is_within = |path: &str| places.iter().any(|place| holds(place, path));
-        Ok(features
+        let mut files = features
             .iter()
             .filter(|file| is_within(&file.path))
             .cloned()
-            .collect())
+            .collect_vec();
+        let examples = example_files(blank).filter(|entry| is_within(&entry.path));
+        files.extend(TestFile::read_all(
+            self.workspace,
+            examples.map(|entry| (&entry.path, entry.id)),
+        )?);
+        Ok(files)
     }
 
     pub(super) fn no_such_file(&self, typed: &str) -> anyhow::Error {
         let present = self.present().ok();
-        let similar =
-            present.and_then(|present| nearest(typed, present.features().map(|(path, _)| &**path)));
+        let similar = present.and_then(|present| {
+            let features = present.features.iter().map(|file| &*file.path);
+            nearest(
+                typed,
+                features.chain(example_files(&present.blank).map(|entry| &*entry.path)),
+            )
+        });
         let advice = similar.map_or("the repository has none".to_owned(), |path| {
             format!("did you mean {path}?")
         });
-        anyhow!("there is no feature file {typed}; {advice}")
+        let kind = if typed.contains(".feature") {
+            "feature file"
+        } else {
+            "file of tests"
+        };
+        anyhow!("there is no {kind} {typed}; {advice}")
     }
 
     /// The scenarios that a Cucumber tag expression selects.
@@ -230,23 +242,48 @@ impl Resolver<'_> {
         Ok(present.task(name, tests, why_empty))
     }
 
+    /// A task of which nothing is known yet.
+    pub fn blank(&self) -> Result<Task> {
+        Ok(self.present()?.blank.clone())
+    }
+
     /// A task that has only a title and a description.
     pub fn ticket(&self, name: &str, text: &str) -> Result<Task> {
         let mut task = Task {
             name: name.to_owned(),
-            ..self.present()?.blank.clone()
+            ..self.blank()?
         };
         task.describe(text)?;
         Ok(task)
     }
 }
 
+/// The files of RSpec and Minitest.
+fn example_files(task: &Task) -> impl Iterator<Item = &git::Entry> {
+    task.snapshot.entries().iter().filter(|entry| {
+        entry.is_regular
+            && holds_examples(&entry.path)
+            && task.layout.is_test(&entry.path)
+            && !task.layout.is_ignored(&entry.path)
+    })
+}
+
+/// Whether the user typed a file of tests, with or without lines.
+pub(super) fn names_test_file(typed: &str) -> bool {
+    end_of_test_file(typed).is_some()
+}
+
+fn end_of_test_file(typed: &str) -> Option<usize> {
+    let mut ends = typed
+        .match_indices(':')
+        .map(|(colon, _)| colon)
+        .chain([typed.len()]);
+    ends.find(|&end| is_feature(&typed[..end]) || holds_examples(&typed[..end]))
+}
+
 /// Splits `FILE:LINE:LINE` into the file and its lines.
 fn split_lines(typed: &str) -> Result<(&str, Vec<u32>)> {
-    let Some(end) = typed
-        .find(".feature:")
-        .map(|start| start + ".feature".len())
-    else {
+    let Some(end) = end_of_test_file(typed) else {
         return Ok((typed, Vec::new()));
     };
     let (path, lines) = typed.split_at(end);

@@ -4,7 +4,10 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Known, Task, named::Present};
+use super::{
+    Known, Task,
+    named::{Present, names_test_file},
+};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     repo::{
@@ -49,9 +52,9 @@ impl<'a> Resolver<'a> {
             ..task
         };
         if typed.is_empty() {
-            bail!("the task is empty; give a branch, BASE..TIP, a feature file or a tag");
+            bail!("the task is empty; give a branch, BASE..TIP, a file of tests or a tag");
         }
-        let is_file = typed.ends_with(".feature") || typed.contains(".feature:");
+        let is_file = names_test_file(typed);
         if !is_file
             && let Some((base, tip)) = typed
                 .split_once("..")
@@ -116,17 +119,25 @@ impl<'a> Resolver<'a> {
                 },
             );
         }
-        Ok(Task {
-            name,
-            ..self.range(base, || Tip::of_work_tree(&self.workspace.repo, tree))?
-        })
+        let task = self.range(base, || Tip::of_work_tree(&self.workspace.repo, tree))?;
+        Ok(self.with_name(task, &name))
     }
 
     pub fn branch(&self, name: &str, tip: Id) -> Result<Task> {
-        Ok(Task {
-            name: name.to_owned(),
-            ..self.between(self.base_of(name, tip)?, tip)?
-        })
+        Ok(self.with_name(self.between(self.base_of(name, tip)?, tip)?, name))
+    }
+
+    /// Names a task. The name of a branch is evidence too, unlike any other revision.
+    fn with_name(&self, mut task: Task, name: &str) -> Task {
+        let is_revision = name == "HEAD"
+            || name.contains(['~', '^', '@'])
+            || name.chars().all(|c| c.is_ascii_hexdigit());
+        if !is_revision && self.known == Known::Code && !task.counts_merged_work {
+            // What comes before a slash is a remote, a person or a kind of work.
+            task.branch = name.rsplit('/').next().map(str::to_owned);
+        }
+        name.clone_into(&mut task.name);
+        task
     }
 
     pub fn between(&self, base: Id, tip: Id) -> Result<Task> {
@@ -139,7 +150,12 @@ impl<'a> Resolver<'a> {
         let Some((tip, commit)) = tip.and_then(|tip| Some((tip, tip.commit?))) else {
             return Ok(task.clone());
         };
-        self.read_work(Some(fork), &tip.reopen(&self.workspace.repo, commit)?)
+        let rest = self.read_work(Some(fork), &tip.reopen(&self.workspace.repo, commit)?)?;
+        Ok(Task {
+            text: task.text.clone(),
+            branch: task.branch.clone(),
+            ..rest
+        })
     }
 
     /// The commit into which tasks will be merged.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::syntax::Name;
+use crate::{rails::layout::holds_examples, syntax::Name};
 
 /// A scenario, or an example of RSpec or Minitest. In JSON it is only a place and a name.
 #[derive(Clone, Debug, Serialize)]
@@ -54,6 +54,10 @@ pub struct Step {
 pub enum Entry {
     /// Its text is matched against the step definitions.
     Sentence,
+    /// It is a line of the block of Ruby that starts on `body_line`.
+    Code { body_line: u32 },
+    /// It was a line of Ruby that the task took out, so only its words are left.
+    RemovedCode,
 }
 
 impl Test {
@@ -71,7 +75,13 @@ impl Test {
         }
         let is_gone = |step: &&Step| unmatched[&step.content()] > 0;
         self.dropped_steps = before.steps.iter().filter(is_gone).cloned().collect();
+        self.dropped_steps.iter_mut().for_each(Step::mark_removed);
         self.is_added = false;
+    }
+
+    /// Whether it is written in Gherkin.
+    pub fn is_scenario(&self) -> bool {
+        !holds_examples(&self.path)
     }
 
     /// Its steps without the shared set-up.
@@ -81,6 +91,12 @@ impl Test {
 }
 
 impl Step {
+    pub(super) fn mark_removed(&mut self) {
+        if self.entry != Entry::Sentence {
+            self.entry = Entry::RemovedCode;
+        }
+    }
+
     fn content(&self) -> (String, Vec<Name>, Option<String>) {
         (
             self.text.clone(),

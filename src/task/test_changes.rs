@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Test;
+use super::{Step, Test};
 
 /// How many pairs of tests are compared in search of renamed ones. The rest count as removed and
 /// added.
@@ -37,10 +37,10 @@ impl TestChanges {
                 test.steps.iter_mut().for_each(|step| step.is_new = true);
             }
         }
-        Self {
-            changed,
-            removed: earlier.unmatched.into_values().collect(),
-        }
+        let mut removed = earlier.unmatched.into_values().collect_vec();
+        let removed_steps = removed.iter_mut().flat_map(|test| &mut test.steps);
+        removed_steps.for_each(Step::mark_removed);
+        Self { changed, removed }
     }
 }
 

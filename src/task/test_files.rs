@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Test, cucumber, test_changes::TestChanges};
+use super::{Test, cucumber, edits::text_of, examples, test_changes::TestChanges};
 use crate::{
-    rails::layout::is_feature,
+    rails::layout::{holds_examples, is_feature},
     repo::{
         git::{Change, Id},
         workspace::Workspace,
     },
-    syntax::{Facts, Kind},
+    syntax::{Content, Facts, Kind},
 };
 
 /// One version of a file of tests.
@@ -19,6 +19,8 @@ use crate::{
 pub struct TestFile {
     pub path: Arc<str>,
     pub facts: Arc<Facts>,
+    /// The source of a Ruby file, whose lines are its steps.
+    text: String,
 }
 
 impl TestFile {
@@ -28,16 +30,44 @@ impl TestFile {
         files: impl Iterator<Item = (&'a Arc<str>, Id)>,
     ) -> Result<Vec<Self>> {
         let (paths, blobs): (Vec<_>, Vec<_>) = files
-            .filter(|(path, _)| is_feature(path))
-            .map(|(path, id)| (path.clone(), (id, Kind::Gherkin)))
+            .filter_map(|(path, id)| Some((path.clone(), (id, kind_of(path)?))))
             .unzip();
-        let all = paths.into_iter().zip(workspace.facts(&blobs)?);
-        Ok(all.map(|(path, facts)| Self { path, facts }).collect())
+        let facts = workspace.facts(&blobs)?;
+        let file = |(path, (id, _), facts): (_, (Id, Kind), Arc<Facts>)| {
+            let text = match facts.ruby() {
+                Some(_) => text_of(workspace, Some(id))?.unwrap_or_default(),
+                None => String::new(),
+            };
+            Ok(Self { path, facts, text })
+        };
+        itertools::izip!(paths, blobs, facts).map(file).collect()
     }
 
     pub fn tests(&self) -> Vec<Test> {
-        let feature = self.facts.feature();
-        feature.map_or_else(Vec::new, |feature| cucumber::tests(&self.path, feature))
+        match &self.facts.content {
+            Content::Feature(feature) => cucumber::tests(&self.path, feature),
+            Content::Ruby(ruby) => examples::tests(&self.path, ruby, &self.text),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The tests that a test runner would select by these lines, or all of them for no line.
+    pub fn tests_at(&self, lines: &[u32]) -> Result<Vec<Test>> {
+        match &self.facts.content {
+            _ if lines.is_empty() => Ok(self.tests()),
+            Content::Feature(feature) => cucumber::tests_at(&self.path, feature, lines),
+            Content::Ruby(ruby) => examples::tests_at(&self.path, ruby, &self.text, lines),
+            _ => Ok(Vec::new()),
+        }
+    }
+}
+
+/// How to read a file that can hold tests.
+fn kind_of(path: &str) -> Option<Kind> {
+    if is_feature(path) {
+        Some(Kind::Gherkin)
+    } else {
+        holds_examples(path).then_some(Kind::Examples)
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Known, Range, Resolver, Task, TestDiff, definitions, range::VisibleTip};
+use super::{FileEdit, Known, Range, Resolver, Task, TestDiff, definitions, range::VisibleTip};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{Layout, is_feature},
@@ -12,6 +12,8 @@ use crate::{
         snapshot::{Snapshot, Tip},
     },
 };
+
+const MAX_MESSAGES: usize = 30;
 
 impl Resolver<'_> {
     pub(super) fn read_work(&self, base: Option<Id>, tip: &Tip) -> Result<Task> {
@@ -31,20 +33,23 @@ impl Resolver<'_> {
         let snapshot = overlay(&before, &tip.snapshot, diff.iter());
         diff.retain(|change| !layout.is_ignored(&change.path));
 
-        let of_tests = diff
-            .iter()
-            .filter(|change| layout.is_cucumber(&change.path));
+        let of_tests = diff.iter().filter(|change| layout.is_test(&change.path));
         let of_tests = of_tests.cloned().collect_vec();
-        let test_diff = TestDiff::read(workspace, &of_tests)?;
-        let tests = test_diff.changes();
-        let (definitions, test_lines) = definitions::changed(workspace, &of_tests)?;
+        let read_tests = || {
+            let test_diff = TestDiff::read(workspace, &of_tests)?;
+            let definitions = definitions::changed(workspace, &layout, &of_tests)?;
+            anyhow::Ok((test_diff.changes(), test_diff.new, definitions))
+        };
+        let (tests, edits) = rayon::join(read_tests, || FileEdit::read_all(workspace, &diff));
+        let (tests, test_files, definitions) = tests?;
         let mut task = Task {
             snapshot,
             base,
             tests: tests.changed,
             removed_tests: tests.removed,
             definitions,
-            test_lines,
+            edits: edits?,
+            messages: self.messages(base, tip)?,
             changed: diff.iter().map(|change| change.path.clone()).collect(),
             range: Some(Range {
                 tip: VisibleTip::new(tip, is_visible),
@@ -57,13 +62,30 @@ impl Resolver<'_> {
         if let Some(reread) = self.rereading {
             reread(workspace, tip, &mut task)?;
         }
-        if !task.has_tests() {
+        if !task.has_evidence() {
             let message = why_nothing_is_known(&task, tip);
             task.diagnostics
                 .push(Diagnostic::new(DiagnosticKind::NoScenarios, message));
         }
-        task.note_unread(&test_diff.new);
+        task.note_unread(&test_files);
         Ok(task)
+    }
+
+    /// The messages of the task's newest commits, without those of merges.
+    fn messages(&self, base: Option<Id>, tip: &Tip) -> Result<Vec<String>> {
+        let (Known::Code, Some(tip)) = (self.known, tip.commit) else {
+            return Ok(Vec::new());
+        };
+        let repo = &self.workspace.repo;
+        let ids = repo
+            .commits_between(base, tip)?
+            .into_iter()
+            .take(MAX_MESSAGES);
+        let commits = ids.map(|id| repo.commit(id));
+        commits
+            .filter_ok(|commit| commit.parents.len() < 2)
+            .map_ok(|commit| commit.message)
+            .collect()
     }
 }
 
@@ -78,14 +100,20 @@ fn overlay<'a>(
 }
 
 fn why_nothing_is_known(task: &Task, tip: &Tip) -> String {
-    if task.base == tip.commit && task.changed.is_empty() {
-        return "the task has no scenarios, because it has no work that its base lacks; \
-                name a branch or a feature file with --task, or give work that is already merged as BASE..TIP"
+    let has_no_work = task.base == tip.commit || task.known == Known::Code;
+    if has_no_work && task.changed.is_empty() {
+        return "the task has no work that its base lacks; name a branch or a test with --task, \
+                describe it with --text, or give work that is already merged as BASE..TIP"
             .to_owned();
     }
     let base = task.base.map_or("the start".to_owned(), |id| id.short());
+    let test = if task.known == Known::Tests {
+        "test"
+    } else {
+        "scenario"
+    };
     format!(
-        "the task adds or changes no scenario since {base}, so there is nothing to predict from; \
-         write its scenarios, name a feature file with --task, or describe it with --text"
+        "the task adds or changes no {test} since {base}, so there is nothing to predict from; \
+         write one, name one with --task, or describe the task with --text"
     )
 }

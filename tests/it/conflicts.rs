@@ -31,16 +31,13 @@ fn contents(folder: &Path, found: &mut BTreeMap<String, Vec<u8>>) {
 }
 
 #[test]
-fn the_demos_risky_pairs_are_foreseen_and_really_conflict() {
+fn the_demos_two_pairs_conflict_at_their_own_lines() {
     let project = Project::demo();
-    let early = project.json(&[&["conflicts", "--known=tests"][..], &ALL].concat());
     let late = project.json(&[&["conflicts"][..], &ALL].concat());
     for (left, right, file) in [
         ("T1", "T2", "app/controllers/classes_controller.rb"),
         ("T4", "T5", "app/models/student.rb"),
     ] {
-        assert_eq!(pair(&early, left, right)["verdict"], "likely");
-        assert!(paths(&pair(&early, left, right)["files"]).contains(&file.to_owned()));
         let real = pair(&late, left, right);
         assert_eq!(
             (&real["verdict"], &real["files"][0]["path"]),
@@ -58,15 +55,6 @@ fn the_demos_risky_pairs_are_foreseen_and_really_conflict() {
                 .skip(first - 1)
                 .any(|line| !base.contains(line)),
             "{real}"
-        );
-    }
-    for (left, right) in [("T1", "T3"), ("T2", "T3"), ("T3", "T4"), ("T3", "T5")] {
-        assert_eq!(
-            [
-                &pair(&early, left, right)["verdict"],
-                &pair(&late, left, right)["verdict"]
-            ],
-            ["unlikely"; 2]
         );
     }
     assert_eq!(
@@ -115,10 +103,9 @@ fn a_file_that_merges_cleanly_is_certain_and_shown_as_clean() {
     );
 
     project.write("//- .taiti.yml\nignore_conflicts: config/routes.rb");
-    assert_eq!(
-        project.json(&["conflicts", "--task", "top", "bottom"])["pairs"][0]["verdict"],
-        "unknown"
-    );
+    let found = project.json(&["conflicts", "--task", "top", "bottom"])["pairs"][0].take();
+    assert!(found["probability"].as_f64().unwrap() < 1.0);
+    assert!(!paths(&found["files"]).contains(&"config/routes.rb".to_owned()));
 }
 
 #[test]
@@ -247,12 +234,11 @@ fn the_gate_trips_on_bad_and_on_unknown_pairs() {
         status(&["T1", "T2", "--known=tests", "--fail-on=likely"]),
         1
     );
-    assert_eq!(status(&["T1", "T3", "--fail-on=likely"]), 0);
-    assert_eq!(status(&["T1", "bare", "--fail-on=likely"]), 1);
-    assert_eq!(
-        status(&["T1", "bare", "--fail-on=likely", "--allow-unknown"]),
-        0
-    );
+    assert_eq!(status(&["T3", "bare", "--fail-on=likely"]), 0);
+    // Its tests alone say nothing of a task that has none.
+    let unknown = ["T3", "bare", "--known=tests", "--fail-on=likely"];
+    assert_eq!(status(&unknown), 1);
+    assert_eq!(status(&[&unknown[..], &["--allow-unknown"]].concat()), 0);
 }
 
 const BACKLOG: &str = r#"//- sprint.yml

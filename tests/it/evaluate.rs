@@ -30,7 +30,7 @@ fn tasks_come_from_both_sides_of_merges_and_from_single_commits() {
     project.git("switch -q main");
     project.git("merge -q --no-edit --allow-unrelated-histories island");
 
-    let mined = project.json(&["mine"]);
+    let mined = project.json(&["mine", "--scenarios"]);
     assert_eq!(
         column(&mined["tasks"], "tip"),
         [sides[1].as_str(), &sides[0], &squashed]
@@ -41,14 +41,20 @@ fn tasks_come_from_both_sides_of_merges_and_from_single_commits() {
         json!({ "unrelated_histories": 2, "repeated": 1, "no_scenarios": 1, "no_application_files": 1 })
     );
     assert_eq!(
-        project.json(&["mine", "--limit=1"])["tasks"]
+        project.json(&["mine", "--scenarios", "--limit=1"])["tasks"]
             .as_array()
             .unwrap()
             .len(),
         1
     );
-    assert_eq!(project.json(&["mine", "--since=2026"])["tasks"], json!([]));
-    project.fails(&["mine", "--since=01/02/2024"], &["2020-01-31"]);
+    assert_eq!(
+        project.json(&["mine", "--scenarios", "--since=2026"])["tasks"],
+        json!([])
+    );
+    project.fails(
+        &["mine", "--scenarios", "--since=01/02/2024"],
+        &["2020-01-31"],
+    );
 }
 
 #[test]
@@ -63,7 +69,10 @@ fn both_sides_of_a_criss_cross_get_one_base() {
     project.commit(&work("d"));
     project.git("switch -q main");
     project.git("merge -q --no-edit side");
-    let bases = column(&project.json(&["mine", "--limit=2"])["tasks"], "base");
+    let bases = column(
+        &project.json(&["mine", "--scenarios", "--limit=2"])["tasks"],
+        "base",
+    );
     assert!(bases[0] == bases[1] && [side, main].contains(&bases[0]));
 }
 
@@ -93,7 +102,7 @@ fn a_corpus_never_holds_the_origins_password() {
 #[test]
 fn a_repository_is_scored_on_its_own_past() {
     let project = Project::demo();
-    let text = project.text(&["evaluate"]);
+    let text = project.text(&["evaluate", "--tables"]);
     assert!(
         [
             "Table 1",
@@ -115,16 +124,14 @@ fn a_repository_is_scored_on_its_own_past() {
             && !text.contains("in-sample")
     );
 
-    let tasks = project.json(&["evaluate"])["tasks"].take();
+    let tasks = project.json(&["evaluate", "--tables"])["tasks"].take();
     assert_eq!(tasks.as_array().unwrap().len(), 16);
+    let size = |method: &str| tasks[0]["predicted"][method].as_array().unwrap().len();
+    assert_eq!(size("random"), size("ranked"));
     for task in tasks.as_array().unwrap() {
         assert!(
             !format!("{}", task["actual"]).contains("features/"),
             "changes given as input are not scored"
-        );
-        assert_eq!(
-            task["predicted"]["random"].as_array().unwrap().len(),
-            task["predicted"]["ranked"].as_array().unwrap().len()
         );
     }
     assert_eq!(
@@ -152,7 +159,7 @@ fn a_repository_is_scored_on_its_own_past() {
 #[test]
 fn a_corpus_is_cloned_on_request_and_its_failures_are_counted() {
     let project = Project::demo();
-    let mut corpus = project.json(&["mine", "--limit=1"]);
+    let mut corpus = project.json(&["mine", "--own-work", "--limit=1"]);
     let good = corpus["tasks"][0].clone();
     let variant = |id: u32, tip: &Value| json!({ "repository": good["repository"], "id": id, "base": good["base"], "tip": tip });
     corpus["tasks"] = json!([
@@ -169,7 +176,11 @@ fn a_corpus_is_cloned_on_request_and_its_failures_are_counted() {
     let arguments = ["-C", "..", "evaluate", "corpus.json", "--repos=my clones"];
     project.fails(
         &arguments,
-        &["--clone", "git clone --bare -- ", "'my clones/project.git'"],
+        &[
+            "--clone",
+            "git clone --mirror -- ",
+            "'my clones/project.git'",
+        ],
     );
     let report = project.json(&[&arguments[..], &["--clone"]].concat());
     assert_eq!(

@@ -64,7 +64,7 @@ fn help_and_behaviour_agree() {
         let listed = listed(&help);
         if listed.is_empty() {
             assert!(
-                matches!(&*command, "completions" | "man" | "train"),
+                matches!(&*command, "completions" | "man" | "train" | "results"),
                 "{help}"
             );
             continue;

@@ -66,7 +66,12 @@ fn check_reaches_the_controller(files: &str) {
 
 #[track_caller]
 fn check_warns(files: &str, part: &str) {
-    let messages = column(&interface(files)["diagnostics"], "message");
+    let project = Project::new(SHOP);
+    project.write(files);
+    // A prediction warns only of the files that its task reaches or has edited.
+    let messages = [&["interface", "--task=features/orders"][..], &["interface"]]
+        .map(|command| column(&project.json(command)["diagnostics"], "message"))
+        .concat();
     assert!(messages.iter().any(|it| it.contains(part)), "{messages:?}");
 }
 

@@ -20,10 +20,13 @@ mod gherkin;
 
 mod patterns;
 
+mod architecture;
+mod cached;
 mod check;
 mod conflicts;
 mod docs;
 mod evaluate;
+mod everyday;
 #[cfg(feature = "gui")]
 mod heat_map;
 mod landing;
@@ -34,8 +37,10 @@ mod planning;
 mod project;
 mod rails_oracle;
 mod random_histories;
+mod released;
 mod rendering;
 mod rendering_oracle;
+mod stages;
 mod team;
 
 mod breaks;

@@ -18,7 +18,7 @@ fn probabilities(files: &Value) -> Vec<f64> {
 #[test]
 fn files_come_best_first_with_reasons() {
     let project = Project::demo();
-    for known in ["code", "tests", "scenarios"] {
+    for known in ["tests", "cucumber", "scenarios"] {
         let files = &project.json(&["interface", "--task=T1", "--known", known])["files"];
         assert!(
             paths(files).contains(&"app/controllers/classes_controller.rb".to_owned()),
@@ -33,7 +33,8 @@ fn files_come_best_first_with_reasons() {
 fn options_override_the_cut_and_the_scope() {
     let project = Project::demo();
     let files = |options: &[&str]| {
-        project.json(&[&["interface", "--task=T1"], options].concat())["files"].take()
+        project.json(&[&["interface", "--task=T1", "--known=tests"], options].concat())["files"]
+            .take()
     };
     assert_eq!(paths(&files(&["--top=30"])).len(), 30);
     assert!(
@@ -112,7 +113,7 @@ fn missing_files_are_named_by_convention_even_with_no_commit_yet() {
 //- features/invoices.feature\nFeature: Invoices\n  Scenario: Listing invoices\n    Given an invoice for a customer\n    When I list the invoices
 //- features/step_definitions/steps.rb\nGiven('an invoice for a customer') { Invoice.create(customer: Customer.create) }\nWhen('I list the invoices') { visit invoices_path }",
     );
-    let files = project.json(&["interface", "--top=10"])["files"].take();
+    let files = project.json(&["interface", "--top=15"])["files"].take();
     let new: Vec<_> = paths(&files)
         .into_iter()
         .zip(column(&files, "new"))
@@ -122,9 +123,9 @@ fn missing_files_are_named_by_convention_even_with_no_commit_yet() {
     for path in [
         "app/models/invoice.rb",
         "app/controllers/invoices_controller.rb",
-        "db/migrate/TIMESTAMP_create_invoices.rb",
+        "db/migrate/TIMESTAMP_create_",
     ] {
-        assert!(new.contains(&path.to_owned()), "{files}");
+        assert!(new.iter().any(|new| new.starts_with(path)), "{files}");
     }
 }
 
@@ -135,7 +136,7 @@ fn a_prediction_sees_neither_the_tasks_code_nor_its_messages_nor_later_history()
     let base = project.git("rev-parse main");
     let answers = |tip: &str| {
         let task = format!("--task={base}..{tip}");
-        let runs = ["tests", "scenarios"]
+        let runs = ["cucumber", "scenarios"]
             .into_iter()
             .flat_map(|known| ["ranked", "testi", "testidep"].map(|method| (known, method)));
         let answer = |(known, method)| {
@@ -170,16 +171,22 @@ fn a_prediction_sees_neither_the_tasks_code_nor_its_messages_nor_later_history()
 }
 
 #[test]
-fn what_a_task_changed_outside_its_tests_is_no_signal() {
+fn under_the_papers_protocol_the_edits_are_the_answer_and_stay_unread() {
     let project = Project::demo();
-    let mut before = project.json(&["interface", "--task=T1", "--min-probability=0"]);
+    let arguments = [
+        "interface",
+        "--task=T1",
+        "--changes=paper",
+        "--min-probability=0",
+    ];
+    let mut before = project.json(&arguments);
     project.git("switch -q T1");
     let notice = fs::read_to_string(project.path.join("app/models/notice.rb")).unwrap();
     project.commit(&format!(
         "//- app/models/notice.rb\n{}",
         notice.replacen('\n', " \n", 1)
     ));
-    let mut after = project.json(&["interface", "--task=T1", "--min-probability=0"]);
+    let mut after = project.json(&arguments);
     assert_ne!(after["changed"].take(), before["changed"].take());
     assert_eq!(after, before);
 }

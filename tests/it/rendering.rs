@@ -390,7 +390,7 @@ fn a_label_is_found_through_a_reference_or_a_plural_form() {
         + "//- app/views/barns/index.html.erb\n<%= t('menu.sheds') %> <%= t('stock', count: 2) %>
 //- config/locales/en.yml\nen:\n  words: &words {spare: Spare rooms}\n  copy: *words\n  stock: {one: A bale, other: Many bales}\n  menu:\n    sheds: :copy.spare"));
     for text in ["Spare rooms", "Many bales"] {
-        let files = &site.code.showing(text).files;
+        let files = &site.code.occurrences(text).files;
         let paths: Vec<_> = files
             .iter()
             .map(|&file| &*site.code.app.files[file].path)

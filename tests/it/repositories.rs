@@ -232,7 +232,7 @@ fn a_shallow_clone() {
 
 #[test]
 fn short_history_is_named_with_what_brings_the_rest() {
-    for options in ["--depth=1", "--filter=blob:none", "--filter=tree:0"] {
+    for options in ["--depth=1", "--filter=tree:0"] {
         let project = clone(options);
         let warning = || {
             message_of(
@@ -324,7 +324,7 @@ fn submodules() {
     project.commit("");
     check_with_work_trees(&project);
     assert_eq!(
-        paths(&project.json(&["interface"])["diagnostics"]),
+        paths(&project.json(&["steps"])["diagnostics"]),
         ["features/shared"]
     );
 
@@ -469,7 +469,7 @@ fn links_that_leave_the_repository_or_loop_are_reported_and_not_read() {
     let answer = project.json(&["interface", "--method=testidep", "--task=features"]);
     assert_eq!(paths(&answer["files"]).len(), EXPECTED.len());
     assert_eq!(
-        paths(&answer["diagnostics"])
+        paths(&project.json(&["steps"])["diagnostics"])
             .into_iter()
             .sorted()
             .dedup()

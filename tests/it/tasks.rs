@@ -187,7 +187,13 @@ fn a_task_without_scenarios_is_an_answer_that_says_why() {
     let project = Project::new(BASE);
     project.branch("topic", NEW_CODE);
     for method in ["ranked", "testidep"] {
-        let answer = project.json(&["interface", "--task=topic", "--method", method]);
+        let answer = project.json(&[
+            "interface",
+            "--task=topic",
+            "--known=tests",
+            "--method",
+            method,
+        ]);
         assert_eq!(
             (
                 paths(&answer["files"]).len(),

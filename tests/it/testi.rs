@@ -252,15 +252,15 @@ fn testidep_adds_direct_dependencies_only() {
 #[test]
 fn a_broken_file_has_its_place_and_the_rest_is_analysed() {
     let project = Project::new(&format!(
-        "{BLOG}    And I dance\n//- features/step_definitions/steps.rb\nWhen(/^I go/) {{ visit posts_path }}\n//- app/models/post.rb\nclass Post\n  x = = )\nend"
+        "{BLOG}    And I dance\n//- features/step_definitions/steps.rb\nWhen(/^I go/) {{ visit posts_path }}\n//- app/controllers/posts_controller.rb\nclass PostsController\n  x = = )\nend"
     ));
     let answer = project.json(&["interface", "--method=testi", "--task=features/a.feature"]);
     assert_eq!(paths(&answer["files"]), POSTS_PAGE);
     assert_eq!(
         column(&answer["diagnostics"], "kind"),
-        ["undefined_step", "syntax"]
+        ["syntax", "undefined_step"]
     );
-    assert_eq!(column(&answer["diagnostics"], "line"), ["4", "2"]);
+    assert_eq!(column(&answer["diagnostics"], "line"), ["2", "4"]);
 }
 
 #[test]

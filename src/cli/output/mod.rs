@@ -160,3 +160,9 @@ pub fn progress(total: usize, label: &str) -> ProgressBar {
         .with_message(printable(label))
         .with_finish(ProgressFinish::AndClear)
 }
+
+/// Shows the progress of `total` steps, and gives what to call after each.
+pub fn steps(total: usize, label: &str) -> Box<dyn Fn() + Sync> {
+    let bar = progress(total, label);
+    Box::new(move || bar.inc(1))
+}

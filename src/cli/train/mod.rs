@@ -1,4 +1,4 @@
-//! `taiti train`, which is built only with the `train` feature.
+//! `taiti train` and `taiti results`, which are built only with the `train` feature.
 
 mod pages;
 
@@ -11,111 +11,143 @@ use anyhow::{Context, Result};
 use clap::Args;
 use itertools::Itertools;
 
-use super::{Outcome, options::Global, output, scores};
+use super::{
+    Outcome,
+    options::ModelOptions,
+    output::{self, Format},
+};
 use crate::{
-    base::text,
     repo::{cache::Store, workspace::Workspace},
     study::{
-        corpus::{Clones, Corpus, project_name},
-        evaluate::Report,
-        train::{self, Project, Set, StudySprint},
+        corpus::Clones,
+        results::HeldOut,
+        train::{Folds, Listed, Project, ablated_topics},
     },
-    task::Scope,
 };
+
+/// Each held-out model leaves out one in this many projects.
+const FOLDS: usize = 4;
+/// Choosing and ablating fit many models, so they take fewer folds.
+const QUICK_FOLDS: usize = 2;
 
 #[derive(Args)]
 #[command(
-    after_help = "Run it at the top of taiti's own checkout. It writes src/predict/model/model.bin and evaluation/."
+    after_help = "Run it at the top of taiti's own checkout. It writes src/predict/model/model.bin, and \
+    models that each leave some projects out to target/held-out/."
 )]
-pub struct Arguments {
-    /// The folder of the development projects' clones
+pub struct Train {
+    /// The folder of the mirror clones of corpus/training.txt
     #[arg(long, value_name = "DIR")]
     repos: PathBuf,
 
-    /// Also score on this file of replayed sprints, one a line
-    #[arg(long, value_name = "FILE")]
-    sprints: Option<PathBuf>,
-
-    /// Also retrain without each kind of signal
+    /// Only print scores on the projects that are for choosing signals and settings
     #[arg(long)]
+    choose: bool,
+
+    /// Only write evaluation/ablation.md, by training on those projects without each kind of signal
+    #[arg(long, conflicts_with = "choose")]
     ablate: bool,
 }
 
-pub fn run(arguments: &Arguments, _: Global) -> Result<Outcome> {
-    let projects = read_projects(arguments)?;
-    let progress = output::progress(projects.len() + 1, "training");
-    let (model, held_out) = train::train(&projects, || progress.inc(1))?;
-    write("src/predict/model/model.bin", postcard::to_stdvec(&model)?)?;
+#[derive(Args)]
+#[command(
+    after_help = "Run it at the top of taiti's own checkout, with a --model for each file in target/held-out/."
+)]
+pub struct Results {
+    /// The folder of the mirror clones of corpus/training.txt
+    #[arg(long, value_name = "DIR")]
+    repos: PathBuf,
 
-    let lessons = projects.iter().flat_map(Project::lessons).count();
-    write(
-        "evaluation/ranked.md",
-        pages::files(&held_out, lessons, projects.len()),
-    )?;
-    write("evaluation/conflicts.md", pages::pairs(&held_out))?;
-    let real_use = [(Scope::App, Set::Study), (Scope::All, Set::Recent)];
-    for ((scope, set), name) in real_use.into_iter().zip(["conflict-study", "recent"]) {
-        let report = Report::new(&held_out.tasks[scope as usize][&set], |_| false);
-        write(
-            &format!("evaluation/{name}.svg"),
-            scores::plot(
-                &report,
-                &format!("corpus/{name}.json, leaving one project out"),
-            )?,
-        )?;
-    }
-    if arguments.ablate {
+    /// A file of replayed sprints, one a line
+    #[arg(long, value_name = "FILE")]
+    sprints: PathBuf,
+
+    #[command(flatten)]
+    models: ModelOptions,
+}
+
+pub fn train(arguments: &Train) -> Result<Outcome> {
+    let mut listed = read_list()?;
+    listed.retain(|project| project.is_for_choosing || !(arguments.choose || arguments.ablate));
+    let projects = read_projects(&listed, &arguments.repos)?;
+    if arguments.choose {
+        let scores = Folds::fit(&projects, QUICK_FOLDS, None, false)?.scores();
+        output::text(&pages::lesson_table(&scores).render(Format::Table))?;
+    } else if arguments.ablate {
+        let topics = [None]
+            .into_iter()
+            .chain(ablated_topics().into_iter().map(Some));
+        let score = |topic| {
+            anyhow::Ok((
+                topic,
+                Folds::fit(&projects, QUICK_FOLDS, topic, true)?.scores(),
+            ))
+        };
         write(
             "evaluation/ablation.md",
-            pages::ablation(&train::ablate(&projects)?),
+            pages::ablation(&topics.map(score).collect::<Result<Vec<_>>>()?),
         )?;
+    } else {
+        let mut folds = Folds::fit(&projects, FOLDS, None, false)?;
+        let model = folds.finish()?.to_bytes()?;
+        write(
+            "evaluation/training.md",
+            pages::training(&projects, &folds.scores(), &model),
+        )?;
+        write("src/predict/model/model.bin", model)?;
+        fs::create_dir_all("target/held-out")?;
+        for (number, model) in (1..).zip(&folds.models) {
+            write(&format!("target/held-out/{number}.bin"), model.to_bytes()?)?;
+        }
     }
     Ok(Outcome::Answered)
 }
 
-fn read_projects(arguments: &Arguments) -> Result<Vec<Project>> {
-    let listing = text::read(Path::new("corpus/training.txt"))?;
-    let urls = listing
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .collect_vec();
-    let corpus = |name| {
-        anyhow::Ok((
-            name,
-            Corpus::read(Path::new(&format!("corpus/{name}.json")))?,
-        ))
+pub fn results(arguments: &Results) -> Result<Outcome> {
+    let held_out = HeldOut {
+        clones: Clones(&arguments.repos),
+        models: arguments.models.all(),
+        progress: &output::steps,
     };
-    let corpora: Vec<_> = ["paper-60", "conflict-study", "recent"]
-        .into_iter()
-        .map(corpus)
-        .try_collect()?;
-    let sprints = arguments
-        .sprints
-        .as_deref()
-        .map_or(Ok(Vec::new()), StudySprint::read)?;
-    let clones = Clones(&arguments.repos);
-    clones.require(&urls)?;
-    let read = |(url, folder): (&&str, PathBuf)| {
-        let progress = output::progress(0, project_name(url));
-        Project::read(
+    pages::write_everyday(&held_out, &read_list()?)?;
+    pages::write_cucumber(&held_out, &arguments.sprints)?;
+    Ok(Outcome::Answered)
+}
+
+fn read_list() -> Result<Vec<Listed>> {
+    Listed::read_all(Path::new("corpus/training.txt"))
+}
+
+fn read_projects(listed: &[Listed], repos: &Path) -> Result<Vec<Project>> {
+    let folders = Clones(repos).require(
+        &listed
+            .iter()
+            .map(|project| project.url.as_str())
+            .collect_vec(),
+    )?;
+    let read = |(listed, folder): (&Listed, PathBuf)| {
+        let project = Project::read(
             &Workspace::open(&folder, Store::default())?,
-            project_name(url),
-            &corpora,
-            &sprints,
-            |total| {
-                progress.set_length(total as u64);
-                progress.inc(1);
-            },
-        )
+            listed,
+            &output::steps,
+        )?;
+        let (name, failures) = (project.name(), project.failures());
+        output::note(&format!(
+            "{name}: {} samples, and {} that failed",
+            project.sample_count(),
+            failures.len()
+        ));
+        failures
+            .iter()
+            .take(3)
+            .for_each(|why| output::note(&format!("{name}: {why}")));
+        Ok(project)
     };
-    urls.iter()
-        .filter_map(|url| Some((url, clones.find(url)?)))
-        .map(read)
-        .collect()
+    listed.iter().zip(folders).map(read).collect()
 }
 
 fn write(path: &str, content: impl AsRef<[u8]>) -> Result<()> {
-    fs::write(path, content)
-        .with_context(|| format!("cannot write {path}"))
-        .inspect(|()| output::note(&format!("wrote {path}")))
+    fs::write(path, content).with_context(|| format!("cannot write {path}"))?;
+    output::note(&format!("wrote {path}"));
+    Ok(())
 }

@@ -1,6 +1,11 @@
 //! Boosted decision trees, as small as they can be for embedding.
 
+use std::hint::select_unpredictable;
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+
+use crate::predict::signals::Row;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Forest {
@@ -12,7 +17,7 @@ pub struct Forest {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Node {
-    /// Where to go when the column is below the threshold; the other child is next to it. 0 for a leaf.
+    /// The child for a value below the threshold, or 0 for a leaf. The other child is next to it.
     pub below: u32,
     pub column: u8,
     pub threshold: f32,
@@ -20,23 +25,62 @@ pub struct Node {
     pub value: f32,
 }
 
-impl Forest {
-    fn path(&self, root: u32, row: &[f32]) -> impl Iterator<Item = &Node> {
-        let child = move |node: &&Node| {
-            (node.below != 0).then(|| {
-                &self.nodes[node.below as usize
-                    + usize::from(row[usize::from(node.column)] >= node.threshold)]
-            })
-        };
-        std::iter::successors(Some(&self.nodes[root as usize]), child)
+impl Node {
+    fn is_leaf(&self) -> bool {
+        self.below == 0
     }
 
-    pub fn probability(&self, row: &[f32]) -> f32 {
-        let leaves = self
-            .roots
-            .iter()
-            .filter_map(|&root| self.path(root, row).last());
-        logistic(self.bias + leaves.map(|leaf| leaf.value).sum::<f32>())
+    /// The place of the child that `row` goes on to, unless this is a leaf.
+    fn child(&self, row: &Row) -> u32 {
+        self.below + u32::from(row.0[usize::from(self.column)] >= self.threshold)
+    }
+}
+
+impl Forest {
+    pub fn probabilities<'a>(&self, rows: impl Iterator<Item = &'a Row>) -> Vec<f32> {
+        let log_odds = self.log_odds(&rows.collect_vec());
+        log_odds.into_iter().map(logistic).collect()
+    }
+
+    pub fn log_odds(&self, rows: &[&Row]) -> Vec<f32> {
+        // Several rows go down a tree side by side, so that the processor need not wait for one.
+        const LANES: usize = 8;
+        let mut all = Vec::with_capacity(rows.len());
+        for chunk in rows.chunks(LANES) {
+            let lanes: [&Row; LANES] = std::array::from_fn(|lane| chunk[lane % chunk.len()]);
+            let mut sums = [0.0; LANES];
+            for &root in &self.roots {
+                let (mut places, mut is_moving) = ([root; LANES], true);
+                while std::mem::take(&mut is_moving) {
+                    for (place, row) in places.iter_mut().zip(lanes) {
+                        let node = &self.nodes[*place as usize];
+                        *place = select_unpredictable(node.is_leaf(), *place, node.child(row));
+                        is_moving |= !node.is_leaf();
+                    }
+                }
+                for (sum, leaf) in sums.iter_mut().zip(places) {
+                    *sum += self.nodes[leaf as usize].value;
+                }
+            }
+            all.extend(sums[..chunk.len()].iter().map(|sum| self.bias + sum));
+        }
+        all
+    }
+
+    /// Adds to each of `credits` how far the splits on its signal moved the row's log-odds.
+    pub fn add_credits(&self, row: &Row, weight: f32, credits: &mut Row) {
+        for &root in &self.roots {
+            for (parent, child) in self.path(root, row).tuple_windows() {
+                credits.0[usize::from(parent.column)] += weight * (child.value - parent.value);
+            }
+        }
+    }
+
+    /// The nodes that `row` passes in one tree, from its root to a leaf.
+    fn path(&self, root: u32, row: &Row) -> impl Iterator<Item = &Node> {
+        let child =
+            move |node: &&Node| (!node.is_leaf()).then(|| &self.nodes[node.child(row) as usize]);
+        std::iter::successors(Some(&self.nodes[root as usize]), child)
     }
 
     /// One forest whose log-odds are the mean of theirs.
@@ -60,15 +104,6 @@ impl Forest {
             mean.nodes.extend(forest.nodes.iter().map(moved));
         }
         mean
-    }
-
-    /// Adds to each of `credits` how far the splits on its column moved the row's log-odds.
-    pub fn credit(&self, row: &[f32], credits: &mut [f32]) {
-        for &root in &self.roots {
-            for (parent, child) in self.path(root, row).zip(self.path(root, row).skip(1)) {
-                credits[usize::from(parent.column)] += child.value - parent.value;
-            }
-        }
     }
 }
 

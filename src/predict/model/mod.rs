@@ -1,111 +1,188 @@
-//! The trained model, which is embedded in the binary. `taiti train` rebuilds it.
+//! The trained model. One is embedded in the binary, and `taiti train` rebuilds it.
 
-mod cut;
 mod forest;
+mod pairs;
 
-use std::sync::LazyLock;
+use std::{fmt::Debug, sync::Arc};
 
-pub use cut::best_count;
+use anyhow::{Context, Result, ensure};
 #[cfg(feature = "train")]
 pub use forest::Node;
 use forest::logistic;
 pub use forest::{Forest, with_odds};
+use itertools::Itertools;
+pub use pairs::PairModel;
+#[cfg(feature = "train")]
+pub use pairs::Regression;
 use serde::{Deserialize, Serialize};
 
-use crate::predict::signals::{Links, Row, Signal};
+use super::{
+    overlap::PairSignal,
+    signals::{FileClass, MainEvidence, NewKind, Row, Signal, Signals, Topic},
+};
+use crate::rails::layout::Area;
 
-/// A file that the first pass gives less keeps that probability.
+/// The layout of a model's file.
+const VERSION: u32 = 2;
+
+/// A file that the first pass gives less keeps that probability, since the second pass would only
+/// confirm that it is unlikely.
 pub const LEAST_WEIGHED: f32 = 0.002;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Model {
-    /// The names of the columns that the trees were grown on.
-    pub signals: Vec<String>,
     /// The projects that it learned from, on which its scores are in-sample.
-    pub trained_on: Vec<Project>,
+    pub trained_on: Vec<TrainingProject>,
     /// Weighs each file alone.
     pub first: Forest,
-    /// Weighs it again, knowing how its neighbours did: one for other files, and one for application files.
-    pub second: [Forest; 2],
-    /// How much greater a file's odds are where merged work counts. The trees learn little from huge tasks, and
-    /// there most tasks are.
+    /// The second pass weighs it again, knowing how its neighbours did. It is the mean of the forest
+    /// for the file's [`FileClass`] and the forest for the task's [`MainEvidence`].
+    pub second_by_class: [Forest; FileClass::COUNT],
+    pub second_by_evidence: [Forest; MainEvidence::COUNT],
+    /// The factor on each file's odds where merged work counts. Training gives large tasks little
+    /// weight, and under that protocol most tasks are large.
     pub merged_work_odds: f32,
-    pub pairs: Pairs,
+    pub pairs: PairModel,
+    /// A hash of its file, by which the cache tells its predictions from another model's.
+    #[serde(skip)]
+    pub fingerprint: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Project {
+pub struct TrainingProject {
     pub name: String,
-    /// A commit by which to know any clone or fork of it.
-    pub commit: String,
+    /// An early commit, by which to know any clone or fork of it.
+    pub early_commit: String,
 }
 
-/// The model of two tasks.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Pairs {
-    /// For each scope.
-    pub overlap: [Overlap; 2],
-    /// For each area, the chance that git stops at a file that both sides of a merge changed.
-    pub stop: Vec<f32>,
+/// What a model's numbers stand for. It is stored before the model, so that a model is refused once
+/// a signal or a variant has been added, removed or moved.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Schema {
+    version: u32,
+    signals: Vec<String>,
+    areas: Vec<String>,
+    new_kinds: Vec<String>,
+    pair_signals: Vec<String>,
 }
 
-/// A logistic regression for the chance that two tasks change a same file.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Overlap {
-    pub bias: f32,
-    pub weights: Vec<f32>,
-    /// The chance from which a pair is `likely`.
-    pub threshold: f32,
-}
-
-impl Overlap {
-    pub fn probability(&self, signals: &[f32]) -> f32 {
-        logistic(
-            self.bias
-                + self
-                    .weights
-                    .iter()
-                    .zip(signals)
-                    .map(|(weight, signal)| weight * signal)
-                    .sum::<f32>(),
-        )
-    }
+/// The model's answer for one task.
+pub struct Weighed {
+    /// That the task changes each candidate.
+    pub probabilities: Vec<f32>,
+    /// The candidates' rows, with the signals of their neighbours.
+    pub rows: Vec<Row>,
 }
 
 impl Model {
-    pub fn shipped() -> &'static Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(|| {
-            postcard::from_bytes(include_bytes!("model.bin"))
-                .expect("a test reads the embedded model")
-        });
-        &MODEL
+    pub fn shipped() -> Arc<Self> {
+        Arc::new(
+            Self::from_bytes(include_bytes!("model.bin")).expect("a test reads the embedded model"),
+        )
     }
 
-    /// The probability that the task changes each file. It completes `rows` on the way.
-    pub fn probabilities(&self, rows: &mut [Row], links: &Links) -> Vec<f32> {
-        let first: Vec<_> = rows
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let advice =
+            "this is no model for this version of taiti; train one as evaluation/README.md says";
+        let (schema, rest) = postcard::take_from_bytes::<Schema>(bytes).context(advice)?;
+        ensure!(schema == Schema::current(), advice);
+        let fingerprint = xxhash_rust::xxh3::xxh3_64(bytes);
+        Ok(Self {
+            fingerprint,
+            ..postcard::from_bytes(rest).context(advice)?
+        })
+    }
+
+    #[cfg(feature = "train")]
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok(postcard::to_stdvec(&(Schema::current(), self))?)
+    }
+
+    pub fn weigh(&self, signals: &Signals) -> Weighed {
+        let first = self.first.probabilities(signals.rows.iter());
+        let rows = signals.links.complete(&signals.rows, &first);
+        let mut probabilities = first;
+        let likely = probabilities
             .iter()
-            .map(|row| self.first.probability(&row.0))
-            .collect();
-        links.fill(rows, &first);
-        // The second pass would only confirm that these are unlikely.
-        let weigh = |(row, first): (&Row, f32)| {
-            let second = if first < LEAST_WEIGHED {
-                first
-            } else {
-                self.second_for(row).probability(&row.0)
-            };
-            if row[Signal::CountsMergedWork] > 0.0 {
-                with_odds(second, self.merged_work_odds)
-            } else {
-                second
+            .positions(|&first| first >= LEAST_WEIGHED);
+        // The rows of one class go through the same two forests.
+        let by_class = likely.into_group_map_by(|&place| rows[place][Signal::Class] as usize);
+        for places in by_class.into_values() {
+            let own = places.iter().map(|&place| &rows[place]).collect_vec();
+            let [one, other] = self
+                .second_forests(own[0])
+                .map(|forest| forest.log_odds(&own));
+            for (place, one, other) in itertools::izip!(places, one, other) {
+                probabilities[place] = logistic((one + other) / 2.0);
             }
-        };
-        rows.iter().zip(first).map(weigh).collect()
+        }
+        if rows
+            .first()
+            .is_some_and(|row| row[Signal::CountsMergedWork] > 0.0)
+        {
+            for probability in &mut probabilities {
+                *probability = with_odds(*probability, self.merged_work_odds);
+            }
+        }
+        Weighed {
+            probabilities,
+            rows,
+        }
     }
 
-    pub fn second_for(&self, row: &Row) -> &Forest {
-        &self.second[row[Signal::IsApplication] as usize]
+    fn second_forests(&self, row: &Row) -> [&Forest; 2] {
+        [
+            &self.second_by_class[row[Signal::Class] as usize],
+            &self.second_by_evidence[MainEvidence::of(row) as usize],
+        ]
+    }
+
+    /// How far each topic moved the log-odds of a weighed row.
+    pub fn credit_by_topic(&self, row: &Row) -> Vec<(Topic, f32)> {
+        use Signal::*;
+        let mut credits = Row::default();
+        self.first.add_credits(row, 1.0, &mut credits);
+        for forest in self.second_forests(row) {
+            forest.add_credits(row, 0.5, &mut credits);
+        }
+        // The first pass's own result is explained by the first pass's signals.
+        for echo in [
+            First,
+            FirstRank,
+            FirstShare,
+            FirstTotal,
+            FirstBest,
+            FirstInArea,
+        ] {
+            credits[echo] = 0.0;
+        }
+        let topics = Signal::ALL.chunk_by(|one, other| one.topic() == other.topic());
+        topics
+            .map(|signals| {
+                (
+                    signals[0].topic(),
+                    signals.iter().map(|&signal| credits[signal]).sum(),
+                )
+            })
+            .collect()
+    }
+}
+
+impl Schema {
+    fn current() -> Self {
+        fn names(variants: &[impl Debug]) -> Vec<String> {
+            variants
+                .iter()
+                .map(|variant| format!("{variant:?}"))
+                .collect()
+        }
+        Self {
+            version: VERSION,
+            signals: names(Signal::ALL),
+            areas: names(&Area::ALL),
+            new_kinds: names(&NewKind::ALL),
+            pair_signals: names(PairSignal::ALL),
+        }
     }
 }
 
@@ -114,12 +191,31 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_model_was_trained_on_todays_signals() {
-        let signals: Vec<_> = Signal::ALL.iter().map(|it| format!("{it:?}")).collect();
-        assert_eq!(
-            Model::shipped().signals,
-            signals,
-            "retrain it, as evaluation/README.md says"
+    fn the_embedded_model_was_trained_on_todays_signals() {
+        assert!(!Model::shipped().trained_on.is_empty());
+    }
+
+    #[test]
+    fn the_lists_of_variants_are_whole_and_in_order() {
+        assert!(
+            Area::ALL
+                .iter()
+                .map(|&area| area as usize)
+                .eq(0..=Area::Other as usize)
         );
+        assert!(
+            NewKind::ALL
+                .iter()
+                .map(|&kind| kind as usize)
+                .eq(0..=NewKind::Migration as usize)
+        );
+    }
+
+    #[test]
+    fn a_model_of_other_areas_is_refused() {
+        let mut schema = Schema::current();
+        schema.areas.swap(0, 1);
+        let bytes = postcard::to_stdvec(&(schema, Model::default())).unwrap();
+        assert!(Model::from_bytes(&bytes).is_err());
     }
 }

@@ -1,178 +1,265 @@
-//! How near each file is to the task's steps, by a deeper walk than the paper's.
+//! How near each file is to the task's steps and edits, by a deeper walk than the paper's.
 
 use itertools::Itertools;
 use petgraph::{graph::EdgeReference, visit::EdgeRef};
 
-use super::{Row, Signal, Survey};
+use super::{Columns, FileStatistics, Signal};
 use crate::{
     graph::{Graph, NodeId, Paths},
     rails::{
         App, FileId,
-        code::{Code, Edge, Hop, Lack, Node, TaskGraph, Via},
+        code::{Code, Edge, Hop, MissingKind, Node, TaskGraph, Via},
         layout::Area,
     },
-    task::{Task, Test},
+    task::{Entry, Task, Test},
 };
 
 /// The dearest path that is followed. A page that a step visits costs 2, and a link from it 6 more.
 const LIMIT: u32 = 14;
+/// Lines of Ruby are many, and each leads to much, so paths from them start this dear.
+const CODE_HANDICAP: u32 = 4;
+/// What is missing further than this from a new step or line is not what the task is about.
+const MISSING_LIMIT: u32 = 4;
+/// A step this many or more before a new one costs the most as a start.
+const FAR_FROM_CHANGE: u32 = 6;
+/// The cost of each step of a test in which none is new.
+const WITHOUT_CHANGE: u32 = 2;
+/// The most that a step costs as a start for being common: as written, and with any arguments.
+const MOST_FOR_COMMON_STEP: f32 = 4.0;
+const MOST_FOR_COMMON_WORDING: f32 = 8.0;
+/// Over this much cost, flow shrinks by a factor of e.
+const FLOW_DECAY: f32 = 3.0;
 
 pub struct Reach<'a> {
     pub graph: TaskGraph<'a>,
-    pub new: Paths,
-    definitions: Paths,
-    pub focus: Walk,
+    /// From new steps and changed definitions.
+    new: Walk,
+    definitions: Walk,
+    /// From every step, sooner from those that lead up to a new one.
+    focus: Walk,
+    /// From every step, sooner from those that few features use.
     rare: Walk,
+    /// From the lines added to the application.
+    edits: Walk,
 }
 
-pub struct Walk {
+struct Walk {
     starts: Vec<(NodeId, u32)>,
-    pub paths: Paths,
+    paths: Paths,
+}
+
+/// Something that a new step or line asks for, and the application lacks.
+pub struct Need<'a> {
+    pub kind: MissingKind,
+    pub name: &'a str,
+    node: NodeId,
+    paths: &'a Paths,
 }
 
 impl<'a> Reach<'a> {
-    pub fn walk(code: &'a Code, survey: &Survey, task: &Task) -> Self {
+    pub fn walk(code: &'a Code, statistics: &FileStatistics, task: &Task) -> Self {
         let mut graph = TaskGraph::new(code);
-        let definitions = task
-            .start_at_definitions(&mut graph)
-            .into_iter()
-            .map(|start| (start, 0))
-            .collect_vec();
+        let free = |starts: Vec<NodeId>| starts.into_iter().map(|start| (start, 0)).collect_vec();
+        let definitions = free(task.start_at_definitions(&mut graph));
         let (mut new, mut focus, mut rare) = (
             definitions.clone(),
             definitions.clone(),
             definitions.clone(),
         );
-        let toll = |share: f32, most: f32| (share.sqrt() * 10.0).min(most) as u32;
-        for scenario in task.all_tests() {
-            let own = scenario.steps.iter().zip(distances_to_change(scenario));
-            for (step, distance) in
-                own.chain(scenario.dropped_steps.iter().zip(std::iter::repeat(0)))
+        let for_share = |share: f32, most: f32| (share.sqrt() * 10.0).min(most) as u32;
+        for test in task.all_tests() {
+            let dropped = test.dropped_steps.iter().map(|step| (step, 0));
+            for (step, distance) in test
+                .steps
+                .iter()
+                .zip(distances_to_change(test))
+                .chain(dropped)
             {
-                let start = scenario.start_at(step, &mut graph);
-                let [exact, wording] = survey.commonness(&step.text);
-                new.extend((distance == 0).then_some((start, 0)));
-                focus.push((start, distance.min(6) + toll(exact, 4.0)));
-                rare.push((start, toll(wording, 8.0)));
+                let Some(start) = test.start_at(step, &mut graph) else {
+                    continue;
+                };
+                if distance == 0 {
+                    new.push((start, 0));
+                }
+                let commonness = statistics.commonness(&step.text);
+                focus.push((
+                    start,
+                    distance.min(FAR_FROM_CHANGE)
+                        + for_share(commonness.exact, MOST_FOR_COMMON_STEP),
+                ));
+                if step.entry == Entry::Sentence {
+                    rare.push((
+                        start,
+                        for_share(commonness.wording, MOST_FOR_COMMON_WORDING),
+                    ));
+                } else {
+                    rare.push((start, if step.is_set_up { CODE_HANDICAP } else { 0 }));
+                }
             }
         }
-        let mut walk = |starts: &[(NodeId, u32)]| {
-            graph.walk(starts, LIMIT, |graph, edge| cost(&code.app, graph, edge))
+        let edits = free(task.start_at_edits(&mut graph));
+        let limit = if task.has_scenarios() {
+            LIMIT
+        } else {
+            LIMIT - CODE_HANDICAP
+        };
+        let mut walk = |starts: Vec<(NodeId, u32)>, limit| {
+            let paths = graph.walk(&starts, limit, |graph, edge| cost(&code.app, graph, edge));
+            Walk { starts, paths }
         };
         Self {
-            new: walk(&new),
-            definitions: walk(&definitions),
-            focus: Walk {
-                paths: walk(&focus),
-                starts: focus,
-            },
-            rare: Walk {
-                paths: walk(&rare),
-                starts: rare,
-            },
+            new: walk(new, limit),
+            definitions: walk(definitions, limit),
+            focus: walk(focus, limit),
+            rare: walk(rare, limit),
+            edits: walk(edits, LIMIT / 2),
             graph,
         }
     }
 
-    pub fn fill(&self, rows: &mut [Row]) {
+    pub(super) fn columns(&self, task: &Task) -> Columns {
+        let code = self.graph.code;
+        let mut columns = Columns::new(code.app.files.count());
         let walks = [
-            (&self.new, Signal::NearNew),
-            (&self.definitions, Signal::NearDefinitions),
-            (&self.focus.paths, Signal::NearFocus),
-            (&self.rare.paths, Signal::NearRare),
+            (&self.new, Signal::NearNew, None),
+            (&self.definitions, Signal::NearDefinitions, None),
+            (&self.focus, Signal::NearFocus, Some(Signal::FlowFocus)),
+            (&self.rare, Signal::NearRare, Some(Signal::FlowRare)),
+            (&self.edits, Signal::NearEdits, Some(Signal::FlowEdits)),
         ];
-        for (paths, signal) in walks {
-            self.graph
-                .files(paths)
-                .for_each(|(file, _, cost)| rows[file.index()][signal] = nearness(cost));
+        for (walk, of_nearness, of_flow) in walks {
+            let flow = of_flow.map(|signal| (signal, self.flow(walk)));
+            for (file, node, cost) in self.graph.files(&walk.paths) {
+                columns.each(of_nearness)[file.index()] = nearness(cost);
+                if let Some((signal, flow)) = &flow {
+                    columns.each(*signal)[file.index()] = flow[node.index()];
+                }
+            }
         }
-        for (walk, signal) in [
-            (&self.focus, Signal::FlowFocus),
-            (&self.rare, Signal::FlowRare),
-        ] {
-            let flow = self.flow(walk);
-            self.graph
-                .files(&walk.paths)
-                .for_each(|(file, node, _)| rows[file.index()][signal] = flow[node.index()]);
+        let needs = self.needs();
+        for file in needs.iter().filter_map(|need| self.home_of(need)) {
+            columns.each(Signal::MissingHere)[file.index()] += 1.0;
         }
-        for (lack, name, _) in self.lacks() {
-            self.owner(lack, name)
-                .inspect(|file| rows[file.index()][Signal::LacksHere] += 1.0);
+        let count = |kinds: &[MissingKind]| {
+            needs
+                .iter()
+                .filter(|need| kinds.contains(&need.kind))
+                .count() as f32
+        };
+        columns.set_same(Signal::MissingMethods, count(&[MissingKind::Method]));
+        columns.set_same(
+            Signal::MissingRoutes,
+            count(&[
+                MissingKind::Route,
+                MissingKind::Controller,
+                MissingKind::Action,
+            ]),
+        );
+        let described = |test: &Test| {
+            let class = code.described_class(code.app.files.declared_at(&test.path, test.line)?)?;
+            code.app.constants.home(class)
+        };
+        for file in task.tests.iter().filter_map(described) {
+            columns.each(Signal::Described)[file.index()] += 1.0 / task.tests.len() as f32;
         }
+        columns
+    }
+
+    /// The files of step definitions that the task's steps use, each with the flow through it.
+    pub(super) fn step_files(&self, columns: &Columns) -> Vec<(FileId, f32)> {
+        let files = self.graph.files(&self.focus.paths).map(|(file, ..)| file);
+        let of_steps = files.filter(|&file| self.graph.code.app.files[file].area == Area::Steps);
+        of_steps
+            .map(|file| (file, columns.value(Signal::FlowRare, file.index())))
+            .collect()
+    }
+
+    pub fn needs(&self) -> Vec<Need<'_>> {
+        let reached = [&self.new.paths, &self.edits.paths]
+            .into_iter()
+            .flat_map(|paths| {
+                let near = paths.reached().filter(|&(_, cost)| cost <= MISSING_LIMIT);
+                near.map(move |(node, _)| (node, paths))
+            });
+        let need = |(node, paths)| match &self.graph.graph[node] {
+            Node::Missing(kind, name) => Some(Need {
+                kind: *kind,
+                name,
+                node,
+                paths,
+            }),
+            _ => None,
+        };
+        reached
+            .unique_by(|&(node, _)| node)
+            .filter_map(need)
+            .collect()
     }
 
     /// The file in which a missing action, view or method would be needed.
-    pub fn owner(&self, lack: Lack, name: &str) -> Option<FileId> {
+    pub fn home_of(&self, need: &Need<'_>) -> Option<FileId> {
         let app = &self.graph.code.app;
-        let (owner, _) = name.rsplit_once(['#', '/'])?;
-        app.constants.home(match lack {
-            Lack::Action | Lack::View => app.controller(owner)?,
-            Lack::Method => app.constants.by_file_name(&owner.replace("::", "/"))?,
+        let (owner, _) = need.name.rsplit_once(['#', '/'])?;
+        app.constants.home(match need.kind {
+            MissingKind::Action | MissingKind::View => app.controller(owner)?,
+            MissingKind::Method => app.constants.by_file_name(&owner.replace("::", "/"))?,
             _ => return None,
         })
     }
 
-    /// What the new steps ask for, close by, that the application lacks.
-    pub fn lacks(&self) -> impl Iterator<Item = (Lack, &str, NodeId)> {
-        self.new
-            .reached()
-            .filter(|&(_, cost)| cost <= 4)
-            .filter_map(|(id, _)| match &self.graph.graph[id] {
-                Node::Missing(lack, name) => Some((*lack, name.as_str(), id)),
-                _ => None,
-            })
+    /// The chain from a step or an added line to what it needs.
+    pub fn chain_to_need(&self, need: &Need<'_>) -> Vec<Hop> {
+        self.graph.chain(need.paths, need.node)
     }
 
-    /// Pours one unit from the starts along every path, so that a file that many steps lead to gets more
-    /// than one at the same distance from a single step.
-    fn flow(&self, walk: &Walk) -> Vec<f32> {
-        let graph = &self.graph.graph;
-        let fade = |cost: u32| (-(cost as f32) / 3.0).exp();
-        let mut flow = vec![0.0; graph.node_count()];
-        let total: f32 = walk.starts.iter().map(|&(_, cost)| fade(cost)).sum();
-        walk.starts
-            .iter()
-            .for_each(|&(start, cost)| flow[start.index()] += fade(cost) / total);
-        // Nearest first, which ignores only the flow that would run backwards.
-        for (node, _) in walk.paths.reached() {
-            let is_step = matches!(graph[node], Node::Step(_));
-            // The tenth use of a step says less than the first.
-            let own = if is_step {
-                (flow[node.index()] / total).sqrt()
-            } else {
-                flow[node.index()]
-            };
-            let spread = (graph.edges(node).count() as f32).sqrt();
-            for edge in graph.edges(node) {
-                let share = if edge.weight().kind == Via::File {
-                    1.0
-                } else {
-                    1.0 / spread.sqrt()
-                };
-                flow[edge.target().index()] += cost(&self.graph.code.app, graph, edge)
-                    .map_or(0.0, |cost| own * share * fade(cost));
-            }
-        }
-        flow
-    }
-
-    /// The chain from a scenario's line to `file`, if the walk gets there.
+    /// The chain from a step or an added line to `file`, if a walk gets there.
     pub fn chain(&self, file: FileId) -> Vec<Hop> {
         let Some(node) = self.graph.find(&Node::File(file)) else {
             return Vec::new();
         };
-        let paths = [&self.focus.paths, &self.new, &self.rare.paths]
-            .into_iter()
-            .find(|paths| paths.cost(node).is_some());
-        paths
-            .map(|paths| self.graph.chain(paths, node))
-            .unwrap_or_default()
+        let walks = [&self.focus, &self.new, &self.rare, &self.edits].into_iter();
+        let reaching = walks.filter_map(|walk| Some((walk, walk.paths.cost(node)?)));
+        let cheapest = reaching.min_by_key(|&(_, cost)| cost);
+        cheapest.map_or_else(Vec::new, |(walk, _)| self.graph.chain(&walk.paths, node))
+    }
+
+    /// Pours one unit from the starts along every path, so that a file that many steps lead to gets
+    /// more than one at the same distance from a single step.
+    fn flow(&self, walk: &Walk) -> Vec<f32> {
+        let graph = &self.graph.graph;
+        let fade = |cost: u32| (-(cost as f32) / FLOW_DECAY).exp();
+        let mut flow = vec![0.0; graph.node_count()];
+        let total: f32 = walk.starts.iter().map(|&(_, cost)| fade(cost)).sum();
+        for &(start, cost) in &walk.starts {
+            flow[start.index()] += fade(cost) / total;
+        }
+        // Nearest first, which ignores only the flow that would run backwards.
+        for (node, _) in walk.paths.reached() {
+            // The tenth use of a step says less than the first.
+            let own = match graph[node] {
+                Node::Step(_) => (flow[node.index()] / total).sqrt(),
+                _ => flow[node.index()],
+            };
+            let spread = (graph.edges(node).count() as f32).powf(0.25);
+            for edge in graph.edges(node) {
+                let share = if edge.weight().kind == Via::File {
+                    1.0
+                } else {
+                    1.0 / spread
+                };
+                if let Some(cost) = cost(&self.graph.code.app, graph, edge) {
+                    flow[edge.target().index()] += own * share * fade(cost);
+                }
+            }
+        }
+        flow
     }
 }
 
-/// How near each file is to the steps that most features use, such as logging in.
-pub fn from_common_steps(code: &Code, survey: &Survey) -> Vec<(FileId, f32)> {
+/// How near each file is to the steps that most features open with, such as logging in.
+pub fn from_common_steps(code: &Code, statistics: &FileStatistics) -> Vec<(FileId, f32)> {
     const MOST_STEPS: usize = 6;
+    const LEAST_SHARE: f32 = 0.05;
     let mut graph = TaskGraph::new(code);
     let features = code
         .app
@@ -180,27 +267,19 @@ pub fn from_common_steps(code: &Code, survey: &Survey) -> Vec<(FileId, f32)> {
         .iter()
         .filter_map(|(_, file)| Some((&file.path, file.facts.feature()?)));
     let opening = features.flat_map(|(path, feature)| {
-        let first = feature
-            .backgrounds
-            .iter()
-            .flat_map(|it| &it.steps)
-            .chain(feature.scenarios.iter().take(1).flat_map(|it| &it.steps));
-        first.map(move |step| (path, step, survey.commonness(&step.text)[0]))
+        feature
+            .opening_steps()
+            .map(move |(line, text)| (path, line, text))
     });
-    let common = opening
-        .filter(|it| it.2 > 0.05)
-        .sorted_by(|a, b| b.2.total_cmp(&a.2))
-        .unique_by(|it| &it.1.text)
-        .take(MOST_STEPS);
-    let starts = common
-        .map(|(path, step, _)| {
+    let starts = opening
+        .map(|(path, line, text)| (statistics.commonness(text).exact, path, line, text))
+        .filter(|&(share, ..)| share > LEAST_SHARE)
+        .sorted_by(|(one, ..), (other, ..)| other.total_cmp(one))
+        .unique_by(|&(.., text)| text)
+        .take(MOST_STEPS)
+        .map(|(_, path, line, text)| {
             (
-                graph.start(
-                    path,
-                    step.line,
-                    Via::Step,
-                    &Node::Step(step.text.as_str().into()),
-                ),
+                graph.start(path, line, Via::Step, &Node::Step(text.into())),
                 0,
             )
         })
@@ -218,32 +297,39 @@ fn nearness(cost: u32) -> f32 {
     (LIMIT + 1).saturating_sub(cost) as f32
 }
 
-/// For each step, how far ahead the next new one is. The page that a new step acts on is opened just before it.
-fn distances_to_change(scenario: &Test) -> Vec<u32> {
-    let far = if scenario.steps.iter().any(|it| it.is_new) {
-        6
-    } else {
-        2
-    };
-    let mut next = None;
-    let backwards = scenario.steps.iter().rev().map(|step| {
-        next = if step.is_new {
-            Some(0)
+/// For each step, how far ahead the next new one is. The page that a new step acts on is opened
+/// just before it.
+fn distances_to_change(test: &Test) -> Vec<u32> {
+    let has_new_step = test.steps.iter().any(|step| step.is_new);
+    let mut distances = vec![
+        if has_new_step {
+            FAR_FROM_CHANGE
         } else {
-            next.map(|it: u32| it + 1)
+            WITHOUT_CHANGE
         };
-        next.unwrap_or(far)
-    });
-    backwards.collect_vec().into_iter().rev().collect()
+        test.steps.len()
+    ];
+    let mut next_new = None;
+    for (index, step) in test.steps.iter().enumerate().rev() {
+        if step.is_new {
+            next_new = Some(index);
+        }
+        if let Some(next_new) = next_new {
+            distances[index] = (next_new - index) as u32;
+        }
+    }
+    distances
 }
 
+/// What it costs to follow an edge. The less surely it is meant, the more it costs.
 fn cost(app: &App, graph: &Graph<Node, Edge>, edge: EdgeReference<'_, Edge>) -> Option<u32> {
     let area = |node: NodeId| graph[node].area(app);
-    let in_test = area(edge.source()).is_some_and(Area::is_test_code);
+    // A start, a step and a label are in no file.
+    let in_test = area(edge.source()).is_none_or(Area::is_test_code);
     let doubt = 2 * edge.weight().choices.ilog2();
     Some(match edge.weight().kind {
-        Via::Step | Via::Definition | Via::Route | Via::Lack | Via::Hook => 0,
-        Via::File | Via::Press if in_test || area(edge.source()).is_none() => doubt,
+        Via::Step | Via::Definition | Via::Route | Via::Missing | Via::Hook => 0,
+        Via::File | Via::Press if in_test => doubt,
         Via::File => 0,
         Via::Call if area(edge.target()).is_some_and(Area::is_test_code) => 0,
         Via::Visit | Via::Controller | Via::Render => 1,

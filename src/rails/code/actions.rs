@@ -1,7 +1,7 @@
 //! What a controller's action runs and renders.
 
 use super::{
-    Action, Code, Lack, Node, Via,
+    Action, Code, MissingKind, Node, Via,
     expand::{Edges, edge},
     views::ViewLookup,
 };
@@ -17,7 +17,8 @@ impl Code {
     pub(super) fn action(&self, action: &Action) -> Edges {
         let app = &self.app;
         let line = action.route.map_or(0, |(_, line)| line);
-        let lack = |lack, name: String| edge(Via::Lack, line, Node::Missing(lack, name.into()));
+        let missing =
+            |kind, name: String| edge(Via::Missing, line, Node::Missing(kind, name.into()));
         let controller = app.controller(&action.controller);
         let mut views = self.find_views(controller, &action.controller, &action.name);
         // With `scoped_views`, Devise looks in the folder of the model that is signing in.
@@ -36,7 +37,10 @@ impl Code {
         );
         let Some(class) = controller else {
             if views.is_empty() {
-                edges.push(lack(Lack::Controller, action.controller.to_string()));
+                edges.push(missing(
+                    MissingKind::Controller,
+                    action.controller.to_string(),
+                ));
             } else {
                 let lookup = ViewLookup::of_gem_controller(self, &action.controller);
                 edges.extend(self.around_action(&lookup, None, &action.name, line));
@@ -57,14 +61,14 @@ impl Code {
             )
         }));
         if views.is_empty() && method.is_none() {
-            edges.push(lack(
-                Lack::Action,
+            edges.push(missing(
+                MissingKind::Action,
                 format!("{}#{}", action.controller, action.name),
             ));
         }
         if views.is_empty() && PAGES.contains(&&*action.name) {
-            edges.push(lack(
-                Lack::View,
+            edges.push(missing(
+                MissingKind::View,
                 format!("{}/{}", action.controller, action.name),
             ));
         }

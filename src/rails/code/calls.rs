@@ -47,7 +47,8 @@ impl Evaluation<'_> {
             return value;
         }
         let value = self
-            .test_vocabulary(&site)
+            .example_vocabulary(&site)
+            .or_else(|| self.test_vocabulary(&site))
             .or_else(|| self.core_method(&site))
             .unwrap_or_else(|| self.method(&site));
         if let Some(block) = &call.block {

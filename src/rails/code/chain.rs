@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Edge, Lack, Node, TaskGraph, Via};
+use super::{Edge, MissingKind, Node, TaskGraph, Via};
 use crate::{
     graph::{NodeId, Paths},
     rails::{layout, routes::UNKNOWN, view_name},
@@ -95,7 +95,7 @@ impl TaskGraph<'_> {
             (Via::File, Node::Label(label)) => format!("\"{label}\" is in {name}"),
             (Via::File, Node::Block(..)) => "holds that block".to_owned(),
             (Via::File, _) => format!("declares {}", self.name(from)),
-            (Via::Lack, _) => format!("needs {name}"),
+            (Via::Missing, _) => format!("needs {name}"),
         }
     }
 
@@ -126,9 +126,9 @@ impl TaskGraph<'_> {
             Node::Block(body, _) => {
                 format!("written in {}", app.constants.full_name(app.owner(*body)))
             }
-            Node::Missing(lack, name) => {
-                let kind = format!("{lack:?}").to_lowercase();
-                if matches!(lack, Lack::Step | Lack::Label) {
+            Node::Missing(missing, name) => {
+                let kind = format!("{missing:?}").to_lowercase();
+                if matches!(missing, MissingKind::Step | MissingKind::Label) {
                     format!("the missing {kind} \"{name}\"")
                 } else {
                     format!("the missing {kind} {name}")

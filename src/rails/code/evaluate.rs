@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Code, Edge, Expansion, Lack, Node, Value, Via};
+use super::{Code, Edge, Expansion, MissingKind, Node, Value, Via};
 use crate::{
     rails::{App, BodyId, ConstantId, app::component_name, layout::Area, routes::UNKNOWN},
     syntax::{
@@ -87,10 +87,11 @@ impl<'a> Evaluation<'a> {
         self.edges.push((Edge::new(kind, self.line), target));
     }
 
-    /// Notes what a test asks for and the application lacks. Elsewhere an unknown name is most likely a gem's.
-    pub fn lack(&mut self, lack: Lack, name: &str) {
-        if self.area.is_test_code() && !name.contains(UNKNOWN) {
-            self.add(Via::Lack, Node::Missing(lack, name.into()));
+    /// Notes what a test or the task's own code asks for and the application lacks. Elsewhere an unknown name is most likely a gem's.
+    pub fn note_missing(&mut self, kind: MissingKind, name: &str) {
+        let is_the_tasks = self.area.is_test_code() || self.app.files[self.body.file].is_in_focus;
+        if is_the_tasks && !name.contains(UNKNOWN) {
+            self.add(Via::Missing, Node::Missing(kind, name.into()));
         }
     }
 
@@ -303,7 +304,7 @@ impl<'a> Evaluation<'a> {
         let (constants, files) = (&self.app.constants, &self.app.files);
         let scope = files.body(self.body).scope;
         let Some(nearest) = constants.resolve_nearest(files, self.body.file, scope, name) else {
-            self.lack(Lack::Class, name);
+            self.note_missing(MissingKind::Class, name);
             return Value::Unknown;
         };
         self.add(Via::Constant, Node::Class(nearest));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Code, Edge, Expansion, INLINING, Lack, Node, Value, Via, evaluate::Evaluation};
+use super::{Code, Edge, Expansion, INLINING, MissingKind, Node, Value, Via, evaluate::Evaluation};
 use crate::{
     rails::{BodyId, ConstantId, FileId, Match, layout::Area, routes::UNKNOWN},
     syntax::{
@@ -78,8 +78,13 @@ impl Code {
             return self.definitions(&text.replace('\u{a0}', " "));
         }
         if matches.is_empty() && !text.contains(UNKNOWN) {
-            let lack = (!self.app.steps.is_from_gem(text))
-                .then(|| edge(Via::Lack, 0, Node::Missing(Lack::Step, text.into())));
+            let undefined = (!self.app.steps.is_from_gem(text)).then(|| {
+                edge(
+                    Via::Missing,
+                    0,
+                    Node::Missing(MissingKind::Step, text.into()),
+                )
+            });
             // With no definition to read, the step's own words may still name a link or button.
             let presses = ["follow", "press", "click"]
                 .iter()
@@ -88,7 +93,7 @@ impl Code {
                 .next()
                 .filter(|_| presses)
                 .map(|label| edge(Via::Press, 0, Node::Label(label.into())));
-            return lack.into_iter().chain(label).collect();
+            return undefined.into_iter().chain(label).collect();
         }
         let definition = |found: Match| {
             Node::Code(
@@ -246,8 +251,8 @@ impl Code {
     fn label(&self, text: &str) -> Edges {
         const MAX_VIEWS: usize = 60;
         let app = &self.app;
-        let showing = self.showing(text);
-        let mut candidates = showing.files.clone();
+        let occurrences = self.occurrences(text);
+        let mut candidates = occurrences.files.clone();
         candidates.retain(|&id| {
             let file = &app.files[id];
             let is_component =
@@ -278,8 +283,12 @@ impl Code {
         }
         match candidates.len() {
             _ if !edges.is_empty() || words::phrase(text).is_empty() => edges,
-            0 if showing.locales.is_empty() => {
-                vec![edge(Via::Lack, 0, Node::Missing(Lack::Label, text.into()))]
+            0 if occurrences.locales.is_empty() => {
+                vec![edge(
+                    Via::Missing,
+                    0,
+                    Node::Missing(MissingKind::Label, text.into()),
+                )]
             }
             // The text is in these few views, though not in a link that could be followed.
             0..=3 => candidates

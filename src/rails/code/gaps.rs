@@ -1,6 +1,6 @@
 //! Tells whether what could not be read may have kept a walk from going further.
 
-use super::{Lack, Node, TaskGraph, walk::MAX_NODES};
+use super::{MissingKind, Node, TaskGraph, walk::MAX_NODES};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::{
@@ -38,20 +38,22 @@ impl TaskGraph<'_> {
     fn may_need(&self, id: FileId) -> bool {
         let app = &self.code.app;
         let (file, nodes) = (&app.files[id], self.graph.node_weights());
-        let lacks = |lack| {
+        let lacks = |kind| {
             self.graph
                 .node_weights()
-                .any(|it| matches!(it, Node::Missing(own, _) if *own == lack))
+                .any(|it| matches!(it, Node::Missing(own, _) if *own == kind))
         };
         let is_unread = file.facts.why_unread().is_some();
         match file.area {
             Area::Feature | Area::Test | Area::Asset => false,
-            Area::Steps => is_unread || lacks(Lack::Step) || self.find(&Node::File(id)).is_some(),
-            Area::TestSupport => is_unread || lacks(Lack::Factory),
+            Area::Steps => {
+                is_unread || lacks(MissingKind::Step) || self.find(&Node::File(id)).is_some()
+            }
+            Area::TestSupport => is_unread || lacks(MissingKind::Factory),
             Area::Routes => true,
-            Area::Locale => is_unread && lacks(Lack::Label),
+            Area::Locale => is_unread && lacks(MissingKind::Label),
             // A submodule or a link in Cucumber's folder.
-            Area::Other => lacks(Lack::Step),
+            Area::Other => lacks(MissingKind::Step),
             Area::View if !is_unread => false,
             // The parser trips on some valid Ruby, but it mostly keeps the class and the code around the fault.
             _ if file
@@ -61,7 +63,7 @@ impl TaskGraph<'_> {
             {
                 false
             }
-            Area::Controller if lacks(Lack::Controller) => true,
+            Area::Controller if lacks(MissingKind::Controller) => true,
             // What the file would have declared can only be told from its name.
             _ => {
                 let name = words::phrase(layout::file_name(layout::stem(&file.path)));

@@ -130,6 +130,11 @@ impl Evaluation<'_> {
                 |it| it == Area::TestSupport,
                 |it| it == Area::Helper,
             ],
+            Area::Test => &[
+                |area| area == Area::Test,
+                |area| area == Area::TestSupport,
+                |area| area == Area::Helper,
+            ],
             Area::View | Area::Helper => &[|it| it == Area::Helper, |it| it == Area::Controller],
             _ => &[],
         };

@@ -8,6 +8,7 @@ mod calls;
 mod chain;
 mod components;
 mod evaluate;
+mod examples;
 mod expand;
 mod gaps;
 mod layouts;
@@ -31,7 +32,7 @@ pub use value::Value;
 pub use walk::TaskGraph;
 
 use crate::{
-    rails::{App, BodyId, ConstantId, FileId, Showing, layout::Area},
+    rails::{App, BodyId, ConstantId, FileId, TextOccurrences, layout::Area},
     syntax::Name,
 };
 
@@ -39,7 +40,7 @@ pub struct Code {
     pub app: Arc<App>,
     /// By node, and by how many calls deep its value may still be worked out.
     expansions: RwLock<FxHashMap<(Node, u8), Arc<Expansion>>>,
-    texts: RwLock<FxHashMap<Name, Arc<Showing>>>,
+    texts: RwLock<FxHashMap<Name, Arc<TextOccurrences>>>,
     /// By controller or mailer.
     view_lookups: RwLock<FxHashMap<Option<ConstantId>, Arc<views::ViewLookup>>>,
     /// Whether a body renders something that the rendering controller may have its own of.
@@ -67,7 +68,7 @@ pub enum Node {
     Label(Name),
     File(FileId),
     /// What the code asks for and the application lacks.
-    Missing(Lack, Name),
+    Missing(MissingKind, Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +80,7 @@ pub struct Action {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Lack {
+pub enum MissingKind {
     Step,
     Route,
     Controller,
@@ -133,7 +134,7 @@ pub enum Via {
     Route,
     /// From code to the file that holds it.
     File,
-    Lack,
+    Missing,
 }
 
 #[derive(Default)]
@@ -166,12 +167,12 @@ impl Code {
         self.expansion(&Node::Step(step.into()), INLINING)
             .edges
             .iter()
-            .all(|(edge, _)| edge.kind != Via::Lack)
+            .all(|(edge, _)| edge.kind != Via::Missing)
     }
 
     /// Where the application has `text`.
-    pub fn showing(&self, text: &str) -> Arc<Showing> {
-        remembered(&self.texts, text.into(), || self.app.showing(text))
+    pub fn occurrences(&self, text: &str) -> Arc<TextOccurrences> {
+        remembered(&self.texts, text.into(), || self.app.occurrences(text))
     }
 
     fn expansion(&self, node: &Node, inlining: u8) -> Arc<Expansion> {

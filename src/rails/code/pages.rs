@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Action, Edge, Lack, Node, Value, Via, calls::Site, evaluate::Evaluation};
+use super::{Action, Edge, MissingKind, Node, Value, Via, calls::Site, evaluate::Evaluation};
 use crate::rails::{
     FileId,
     layout::{self, Area},
@@ -123,7 +123,7 @@ impl Evaluation<'_> {
     pub fn route_helper(&mut self, name: &str) -> Option<Value> {
         let name = name.strip_suffix("_path").or(name.strip_suffix("_url"))?;
         let Some(route) = self.app.routes.named(name) else {
-            self.lack(Lack::Route, name);
+            self.note_missing(MissingKind::Route, name);
             return None;
         };
         if let Some(action) = self.routed(&route.for_helper(name)) {
@@ -138,7 +138,7 @@ impl Evaluation<'_> {
             .exact()
             .filter(|path| targets.is_empty() && path.starts_with('/'))
         {
-            self.lack(Lack::Route, path);
+            self.note_missing(MissingKind::Route, path);
         }
         self.labelled(kind, &Value::Unknown, targets);
     }

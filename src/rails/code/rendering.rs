@@ -176,6 +176,15 @@ impl Evaluation<'_> {
                 },
             ));
         }
+        if let Some(name) = target.exact().filter(|_| files.is_empty() && is_partial) {
+            let name = partial_name(name);
+            let name = if name.contains('/') {
+                name
+            } else {
+                format!("{folder}/{name}")
+            };
+            self.note_missing(super::MissingKind::View, &name);
+        }
         for file in files {
             self.add(Via::Render, self.code.view(file, controller));
         }

@@ -1,7 +1,7 @@
 //! The calls that only test code makes: nested steps, factories, and what a test needs of a class.
 
 use super::{
-    Lack, Node, Value, Via, calls::Site, evaluate::Evaluation, expand, methods::UNIVERSAL,
+    MissingKind, Node, Value, Via, calls::Site, evaluate::Evaluation, expand, methods::UNIVERSAL,
 };
 use crate::{
     rails::ConstantId,
@@ -43,15 +43,28 @@ impl Evaluation<'_> {
                 }
                 Some(Value::Unknown)
             }
-            "create" | "create!" | "build" | "create_list" | "build_list" | "create_pair"
-            | "build_stubbed" | "attributes_for" | "Factory" | "Fabricate" | "association"
+            "create"
+            | "create!"
+            | "build"
+            | "create_list"
+            | "build_list"
+            | "create_pair"
+            | "build_stubbed"
+            | "build_pair"
+            | "build_stubbed_list"
+            | "build_stubbed_pair"
+            | "attributes_for_list"
+            | "attributes_for"
+            | "Factory"
+            | "Fabricate"
+            | "association"
                 if is_bare || owner.starts_with("Factory") || owner == "Fabricate" =>
             {
                 let name = site.option("factory").unwrap_or(first?).exact()?;
                 let built = self.factory(name);
                 match built.as_ref().map(Value::class) {
                     Some(class) => _ = class.map(|class| self.need_attributes(class, site)),
-                    None => self.lack(Lack::Factory, name),
+                    None => self.note_missing(MissingKind::Factory, name),
                 }
                 Some(built.unwrap_or_default())
             }
@@ -89,9 +102,10 @@ impl Evaluation<'_> {
     pub fn need(&mut self, class: ConstantId, name: &str) {
         let is_given =
             UNIVERSAL.contains(&name) || RECORD_METHODS.iter().any(|start| name.starts_with(start));
-        if self.area.is_test_code() && !is_given && !self.app.may_have(class, name) {
-            self.lack(
-                Lack::Method,
+        let is_the_tasks = self.area.is_test_code() || self.app.files[self.body.file].is_in_focus;
+        if is_the_tasks && !is_given && !self.app.may_have(class, name) {
+            self.note_missing(
+                MissingKind::Method,
                 &format!("{}#{name}", self.app.constants.full_name(class)),
             );
         }

@@ -80,6 +80,24 @@ impl<'a> TaskGraph<'a> {
         from
     }
 
+    /// Adds a place that leads wherever one line of a body does.
+    pub fn start_at_line(&mut self, body: BodyId, line: u32) -> NodeId {
+        let path = self.code.app.files[body.file].path.clone();
+        let start = Node::Start { path, line };
+        if let Some(known) = self.find(&start) {
+            return known;
+        }
+        let from = self.id(&start);
+        let expansion = self.code.expansion(&expand::code(body), INLINING);
+        for (edge, target) in &expansion.edges {
+            if edge.line == line && edge.kind != Via::File {
+                let to = self.id(target);
+                self.graph.add_edge(from, to, edge.clone());
+            }
+        }
+        from
+    }
+
     /// Starts at the hooks that run around some of `scenarios`, each a file, a line and tags.
     pub fn start_at_hooks(&mut self, scenarios: &[(Arc<str>, u32, Vec<Name>)]) -> Vec<NodeId> {
         let app = &self.code.app;

@@ -4,9 +4,8 @@ mod cucumber;
 mod find;
 mod path;
 
-pub use path::is_html_view;
 use path::is_template;
-pub use path::{file_name, folder, is_feature, stem};
+pub use path::{file_name, folder, holds_examples, is_feature, is_html_view, stem};
 
 use crate::repo::config::PathPatterns;
 
@@ -21,7 +20,9 @@ pub struct Layout {
 }
 
 /// What a file is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Area {
     Controller,
     Model,
@@ -55,6 +56,13 @@ impl Layout {
     pub fn is_cucumber(&self, path: &str) -> bool {
         self.cucumber.iter().any(|folder| path.starts_with(folder))
             || is_feature(path) && !path.contains('/')
+    }
+
+    /// Whether `path` belongs to the tests of any framework, with their helpers and fixtures.
+    pub fn is_test(&self, path: &str) -> bool {
+        let is_in_tests =
+            |(_, inner): (&str, &str)| inner.starts_with("spec/") || inner.starts_with("test/");
+        self.is_cucumber(path) || self.split(path).is_some_and(is_in_tests)
     }
 
     /// Whether `path` is one of the paper's application files: Ruby under `app/` and `lib/`, and HTML views.
@@ -123,7 +131,29 @@ impl Layout {
 }
 
 impl Area {
+    /// Every area, in the order of their numbers. A model records their names.
+    pub const ALL: [Self; 18] = [
+        Self::Controller,
+        Self::Model,
+        Self::Helper,
+        Self::Service,
+        Self::Library,
+        Self::View,
+        Self::Asset,
+        Self::Routes,
+        Self::Locale,
+        Self::Config,
+        Self::Schema,
+        Self::Migration,
+        Self::Gemfile,
+        Self::Feature,
+        Self::Steps,
+        Self::TestSupport,
+        Self::Test,
+        Self::Other,
+    ];
+
     pub fn is_test_code(self) -> bool {
-        matches!(self, Self::Steps | Self::TestSupport)
+        matches!(self, Self::Steps | Self::TestSupport | Self::Test)
     }
 }

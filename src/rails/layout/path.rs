@@ -4,6 +4,11 @@ pub fn is_feature(path: &str) -> bool {
     path.ends_with(".feature")
 }
 
+/// Whether RSpec or Minitest would run a file of this name.
+pub fn holds_examples(path: &str) -> bool {
+    path.ends_with("_spec.rb") || path.ends_with("_test.rb")
+}
+
 pub fn file_name(path: &str) -> &str {
     &path[path
         .bytes()

@@ -23,7 +23,20 @@ pub struct Person {
     pub email: String,
 }
 
+/// The tools that keep dependencies up to date. Each starts its branches' names with its own.
+pub const UPDATERS: [&str; 5] = ["dependabot", "renovate", "depfu", "greenkeeper", "snyk"];
+
 impl Person {
+    /// GitHub's apps are called `name[bot]`, and others `Renovate Bot` or `snyk-bot`.
+    pub fn is_bot(&self) -> bool {
+        let name = self.name.to_lowercase();
+        ["[bot]", " bot", "-bot", "_bot"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
+            || self.email.contains("[bot]@")
+            || UPDATERS.contains(&name.as_str())
+    }
+
     /// People commit under one name from several addresses, and the other way round.
     pub fn is(&self, other: &Self) -> bool {
         let agree = |a: &str, b: &str| !a.is_empty() && a.eq_ignore_ascii_case(b);

@@ -18,9 +18,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-pub use commits::{Commit, Person};
+pub use commits::{Commit, Person, UPDATERS};
 use git2::{ErrorCode, Oid, Repository};
 pub use refs::Branch;
+pub use renames::Rename;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 pub use text_merge::Favour;

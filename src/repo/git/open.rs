@@ -128,7 +128,7 @@ fn replacements(handle: &Repository) -> Result<FxHashMap<Id, Id>> {
     let may_have_some = folder.join(PREFIX).exists()
         || folder.join("reftable").exists()
         || fs::read(folder.join("packed-refs"))
-            .is_ok_and(|packed| String::from_utf8_lossy(&packed).contains(PREFIX));
+            .is_ok_and(|packed| memchr::memmem::find(&packed, PREFIX.as_bytes()).is_some());
     let is_off = env::var_os("GIT_NO_REPLACE_OBJECTS").is_some()
         || handle.config()?.get_bool("core.useReplaceRefs") == Ok(false);
     if !may_have_some || is_off {

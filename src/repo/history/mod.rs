@@ -1,6 +1,7 @@
 //! The commits before a task's base. Nothing here can see a later commit.
 
 mod record;
+mod subject;
 
 use std::{collections::BinaryHeap, sync::Arc};
 
@@ -9,6 +10,7 @@ use quick_cache::sync::Cache;
 use rayon::prelude::*;
 pub use record::{Edit, EditKind, PathKey, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use subject::Subject;
 
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
@@ -27,11 +29,11 @@ const RECORD: u8 = u8::MAX;
 #[derive(Default)]
 pub struct History {
     /// Newest first.
-    pub commits: Vec<Past>,
+    pub commits: Vec<PastCommit>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-pub struct Past {
+pub struct PastCommit {
     pub id: Id,
     pub record: Arc<Record>,
     /// How many steps along the main line ago it arrived. The commits of one pull request share this.
@@ -96,7 +98,7 @@ impl History {
         let mut history = Self::default();
         history
             .commits
-            .extend(found.into_iter().map(|(id, record, _)| Past {
+            .extend(found.into_iter().map(|(id, record, _)| PastCommit {
                 id,
                 record,
                 arrival: usize::MAX,
@@ -154,7 +156,7 @@ impl History {
     }
 
     /// The files of each commit that is no merge, newest first, under the names that they have now.
-    pub fn edits(&self) -> impl Iterator<Item = (&Past, Vec<Edit>)> {
+    pub fn edits(&self) -> impl Iterator<Item = (&PastCommit, Vec<Edit>)> {
         let mut renamed: FxHashMap<PathKey, PathKey> = FxHashMap::default();
         self.commits
             .iter()

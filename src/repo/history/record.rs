@@ -1,21 +1,15 @@
 //! What one commit did, in a form that depends on the commit alone and so can be cached.
 
-use anyhow::{Context, Result};
-use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::subject;
 use crate::{
-    rails::layout::{self, is_feature},
-    repo::git::{Change, Commit, Id, Repo},
-    syntax::{
-        line_diff::lines_only_in,
-        words::{self, Bag},
-    },
+    repo::git::{Change, Commit, Id, Rename, Repo},
+    syntax::words::{self, Bag},
 };
 
-/// A commit that changes more feature files than this is a reorganisation, whose words say nothing.
-const MAX_FEATURES_READ: usize = 12;
 const MAX_MESSAGE_LINES: usize = 12;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,8 +19,8 @@ pub struct Record {
     /// Empty for a merge, whose work is in its commits.
     pub edits: Vec<Edit>,
     pub message: Bag,
-    /// The words of the Gherkin lines that it added.
-    pub gherkin: Bag,
+    /// What people call it, with the number of its pull request if it has one.
+    pub subject: String,
     /// False where a partial clone lacks what it takes to know the rest.
     pub is_whole: bool,
 }
@@ -47,6 +41,12 @@ pub enum EditKind {
     Modified,
     Deleted,
     RenamedFrom(PathKey),
+}
+
+impl From<PathKey> for u64 {
+    fn from(key: PathKey) -> Self {
+        key.0
+    }
 }
 
 impl PathKey {
@@ -73,7 +73,7 @@ impl Record {
             time: commit.time,
             edits: Vec::new(),
             message,
-            gherkin: Bag::default(),
+            subject: subject::Subject::of(&commit.message).to_string(),
             is_whole: true,
         }
     }
@@ -81,44 +81,27 @@ impl Record {
     pub fn read_diff(&mut self, repo: &Repo, id: Id) {
         // The first commit adds everything, and so does the oldest one of a shallow clone.
         let [parent] = self.parents[..] else { return };
-        let read = repo.changes(Some(parent), id).and_then(|changes| {
-            self.edits = edits(&changes);
-            added_gherkin(repo, &changes)
-        });
-        self.is_whole = read.map(|words| self.gherkin = words).is_ok();
+        let Ok(changes) = repo.changes(Some(parent), id) else {
+            self.is_whole = false;
+            return;
+        };
+        let renames = repo.renames(parent, id, &changes);
+        self.is_whole = renames.is_ok();
+        self.edits = edits(&changes, &renames.unwrap_or_default());
     }
 }
 
-/// A rename is a deletion and an addition with the same content or, failing that, the same file name.
-fn edits(changes: &[Change]) -> Vec<Edit> {
-    let deleted = changes.iter().filter(|change| change.new.is_none());
-    let mut by_content = deleted
-        .clone()
-        .map(|change| (change.old, &*change.path))
-        .into_group_map();
-    let by_name = deleted
-        .map(|change| (layout::file_name(layout::stem(&change.path)), &*change.path))
-        .into_group_map();
+fn edits(changes: &[Change], renames: &[Rename]) -> Vec<Edit> {
+    let old_paths: FxHashMap<_, _> = renames
+        .iter()
+        .map(|rename| (&rename.to, &rename.from))
+        .collect();
     let edit = |change: &Change| {
-        let namesake = || {
-            by_name
-                .get(layout::file_name(layout::stem(&change.path)))?
-                .iter()
-                .exactly_one()
-                .ok()
-                .copied()
-        };
-        let kind = match (change.old, change.new) {
-            (Some(_), Some(_)) => EditKind::Modified,
-            (Some(_), None) => EditKind::Deleted,
-            (None, new) => match by_content
-                .get_mut(&new)
-                .and_then(Vec::pop)
-                .or_else(namesake)
-            {
-                Some(old) => EditKind::RenamedFrom(PathKey::of(old)),
-                None => EditKind::Added,
-            },
+        let kind = match (change.old, change.new, old_paths.get(&change.path)) {
+            (Some(_), Some(_), _) => EditKind::Modified,
+            (Some(_), None, _) => EditKind::Deleted,
+            (None, _, Some(old)) => EditKind::RenamedFrom(PathKey::of(old)),
+            (None, _, None) => EditKind::Added,
         };
         Edit {
             path: PathKey::of(&change.path),
@@ -126,27 +109,4 @@ fn edits(changes: &[Change]) -> Vec<Edit> {
         }
     };
     changes.iter().map(edit).collect()
-}
-
-fn added_gherkin(repo: &Repo, changes: &[Change]) -> Result<Bag> {
-    let features = changes
-        .iter()
-        .filter(|change| is_feature(&change.path) && change.new.is_some())
-        .collect_vec();
-    let mut terms = Vec::new();
-    for change in features
-        .iter()
-        .filter(|_| features.len() <= MAX_FEATURES_READ)
-    {
-        let text = |id: Option<Id>| match id {
-            Some(id) => repo.text(id)?.context("a feature file cannot be read"),
-            None => Ok(String::new()),
-        };
-        terms.extend(
-            lines_only_in(&text(change.new)?, &text(change.old)?)
-                .into_iter()
-                .flat_map(words::terms),
-        );
-    }
-    Ok(terms.into_iter().collect())
 }

@@ -1,34 +1,22 @@
-//! Real merges, replayed: did git stop, and could the two sides' tests have told?
+//! Real merges, replayed: did git stop, and could the two sides' scenarios have told?
 
-use std::sync::Arc;
-
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Separation, share};
+use super::{Repository, Separation, Study, share};
 use crate::{
-    conflicts::{Assessment, Item},
+    base::diagnostic::Diagnostic,
+    conflicts::{Forecast, Item, Pair},
     predict::{Method, Request},
     repo::{git::Id, workspace::Workspace},
-    study::mine::Mining,
-    task::{Known, Resolver},
+    study::{
+        Changes,
+        mine::{self, Wanted},
+        replay::in_order_of_time,
+    },
+    task::{Known, Resolver, Scope},
 };
-
-/// A merge of which both sides are tasks.
-#[derive(Clone, Copy)]
-pub struct PastMerge {
-    pub base: Id,
-    pub tips: [Id; 2],
-    pub time: i64,
-}
-
-pub struct Judged {
-    pub stopped: bool,
-    pub stop_probability: f64,
-    /// How many files the two TestI sets share.
-    pub published: usize,
-}
 
 #[derive(Serialize)]
 pub struct MergeReport {
@@ -41,73 +29,105 @@ pub struct MergeReport {
     pub published: Separation,
 }
 
-impl PastMerge {
-    /// The newest `limit` merges of which `mining` kept both sides.
-    pub fn among(mining: &Mining, limit: usize) -> Vec<Self> {
-        let sides = mining
-            .tasks
-            .iter()
-            .tuple_windows()
-            .filter(|(a, b)| a.landed == b.landed && a.base == b.base);
-        sides
-            .map(|(a, b)| Self {
-                base: a.base,
-                tips: [b.tip, a.tip],
-                time: a.time,
-            })
-            .take(limit)
-            .collect()
-    }
+/// A merge of which both sides are tasks.
+struct PastMerge {
+    base: Id,
+    tips: [Id; 2],
+    time: i64,
+}
 
-    /// Predicts from each side's tests, and then merges the code.
-    pub fn judge(&self, workspace: &Workspace) -> Result<Judged> {
-        let resolver = Resolver::new(workspace, None, Known::Tests);
-        let pair = |method: Method| {
-            let items = self
-                .tips
+struct JudgedMerge {
+    has_stopped: bool,
+    stop_probability: f64,
+    /// How many files the two TestI sets share.
+    shared_in_testi: usize,
+}
+
+impl Study<'_> {
+    /// Scores the chance that git stops, on the newest merges of the corpus's repositories.
+    pub fn merges(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<MergeReport> {
+        let mut judged = Vec::new();
+        self.each_repository(|repository| {
+            let merges = PastMerge::newest(&repository.workspace, self.limit)?;
+            let step = (self.progress)(merges.len(), repository.name());
+            let results = in_order_of_time(
+                &merges,
+                |merge| merge.time,
+                |merge| merge.judge(repository).inspect(|_| step()),
+            );
+            judged.extend(repository.keep_successes(results, diagnostics));
+            Ok(())
+        })?;
+        ensure!(
+            !judged.is_empty(),
+            "no merge has scenarios and application files on both sides, so there is nothing to score; try --sprints"
+        );
+        let cases = |score: fn(&JudgedMerge) -> f64| {
+            judged
                 .iter()
-                .map(|&tip| Ok(Item::new("", "", Ok(resolver.between(self.base, tip)?))))
-                .collect::<Result<_>>()?;
-            let request = Request {
-                method,
-                scope: method.scope(Default::default()),
-                ..Request::default()
-            };
-            anyhow::Ok(Assessment::new(&resolver, items, &request)?.pairs.remove(0))
+                .map(|merge| (score(merge), merge.has_stopped))
+                .collect_vec()
         };
-        Ok(Judged {
-            stopped: !conflicting_files(workspace, self.tips)?.is_empty(),
-            stop_probability: pair(Method::Ranked)?.stop_probability.unwrap_or(0.5),
-            published: pair(Method::Testi)?.files.len(),
+        Ok(MergeReport {
+            merges: judged.len(),
+            stopped: share(
+                judged.iter().filter(|merge| merge.has_stopped).count(),
+                judged.len(),
+            ),
+            expected: judged
+                .iter()
+                .map(|merge| merge.stop_probability)
+                .sum::<f64>()
+                / judged.len() as f64,
+            taiti: Separation::at(&cases(|merge| merge.stop_probability), 0.5),
+            published: Separation::at(&cases(|merge| merge.shared_in_testi as f64), 1.0),
         })
     }
 }
 
-pub fn conflicting_files(workspace: &Workspace, tips: [Id; 2]) -> Result<Vec<Arc<str>>> {
-    Ok(workspace.repo.stopping_files(&[tips])?.remove(0))
-}
+impl PastMerge {
+    fn newest(workspace: &Workspace, limit: usize) -> Result<Vec<Self>> {
+        let wanted = Wanted::Scenarios {
+            changes: Changes::Net,
+            own_work: false,
+        };
+        let mining = mine::mine(
+            workspace,
+            workspace.main_tip()?,
+            mine::Options {
+                wanted,
+                ..Default::default()
+            },
+        )?;
+        let neighbours = mining.tasks.iter().tuple_windows();
+        let sides = neighbours
+            .filter(|(second, first)| second.landed == first.landed && second.base == first.base);
+        Ok(sides
+            .map(|(second, first)| Self {
+                base: first.base,
+                tips: [first.tip, second.tip],
+                time: first.time,
+            })
+            .take(limit)
+            .collect())
+    }
 
-impl MergeReport {
-    pub fn new(merges: &[Judged]) -> Self {
-        Self {
-            merges: merges.len(),
-            stopped: share(merges.iter().filter(|it| it.stopped).count(), merges.len()),
-            expected: merges.iter().map(|it| it.stop_probability).sum::<f64>()
-                / merges.len().max(1) as f64,
-            taiti: Separation::at(
-                &merges
-                    .iter()
-                    .map(|it| (it.stop_probability, it.stopped))
-                    .collect_vec(),
-                0.5,
-            ),
-            published: Separation::at(
-                &merges
-                    .iter()
-                    .map(|it| (it.published as f64, it.stopped))
-                    .collect_vec(),
-                1.0,
-            ),
-        }
+    /// Predicts from each side's changes to Cucumber's folder, and then merges the code.
+    fn judge(&self, repository: &Repository<'_>) -> Result<JudgedMerge> {
+        let workspace = &repository.workspace;
+        let resolver = Resolver::new(workspace, None, Known::Cucumber);
+        let item = |&tip: &Id| anyhow::Ok(Item::new("", "", Ok(resolver.between(self.base, tip)?)));
+        let items: Vec<_> = self.tips.iter().map(item).try_collect()?;
+        let pair = |method| {
+            let request = Request::new(repository.model.clone(), method, Scope::All);
+            let (forecasts, _) = Forecast::all(workspace, &items.iter().collect_vec(), &request);
+            Pair::predicted([0, 1], &forecasts[0], &forecasts[1], &request)
+        };
+        Ok(JudgedMerge {
+            has_stopped: !workspace.repo.stopping_files(&[self.tips])?[0].is_empty(),
+            // A pair that cannot be judged is no safer than a toss of a coin.
+            stop_probability: pair(Method::Ranked).stop_probability.unwrap_or(0.5),
+            shared_in_testi: pair(Method::Testi).files.len(),
+        })
     }
 }

@@ -6,6 +6,9 @@ use serde::Serialize;
 use super::{Predictor, Score, Scored, Spread, Wilcoxon, share};
 use crate::study::corpus::project_name;
 
+/// A tenth of the range of probabilities with fewer files than this says too little to be judged.
+const LEAST_FILES_IN_TENTH: usize = 100;
+
 #[derive(Serialize)]
 pub struct Report {
     pub counts: Counts,
@@ -23,6 +26,7 @@ pub struct Counts {
     pub tasks: usize,
     /// They score zero.
     pub not_analysed: usize,
+    /// They give nothing to predict from, and so score zero.
     pub without_tests: usize,
     /// They are left out of the means.
     pub nothing_in_scope: usize,
@@ -67,113 +71,102 @@ pub struct Tenth {
     pub expected: f64,
 }
 
-const MEASURES: [fn(&Score) -> f64; 3] = [|it| it.precision, |it| it.recall, |it| it.f2];
+const MEASURES: [fn(&Score) -> f64; 3] = [
+    |score| score.precision,
+    |score| score.recall,
+    |score| score.f2,
+];
 
 impl Report {
-    pub fn new(all: &[Scored], is_in_sample: impl Fn(&str) -> bool) -> Self {
-        let counted = all.iter().filter(|it| it.counts()).collect_vec();
+    /// `in_sample` are the repositories that the model learned from.
+    pub fn new(all: &[Scored], in_sample: &[String]) -> Self {
+        let counted = all.iter().filter(|task| task.counts()).collect_vec();
         let summary = summarise(&counted);
-        let project = |url: &str| {
+        let project = |url: &String| {
             let own = counted
                 .iter()
                 .copied()
-                .filter(|it| it.repository == url)
+                .filter(|task| task.repository == *url)
                 .collect_vec();
             Project {
                 name: project_name(url).to_owned(),
                 tasks: own.len(),
-                in_sample: is_in_sample(url),
+                in_sample: in_sample.contains(url),
                 summary: summarise(&own),
             }
         };
-        let has = |predictor| summary.iter().any(|it| it.method == predictor);
-        let rivals = summary
+        let projects = counted
             .iter()
-            .skip(1)
-            .map(|it| (summary[0].method, it.method))
-            .filter(|it| it.1 != Predictor::Testidep || it.0 != Predictor::Testi);
-        let published = (has(Predictor::Testi) && has(Predictor::Testidep))
-            .then_some((Predictor::Testidep, Predictor::Testi));
-        let compare = |(method, against)| {
-            let test = |measure: fn(&Score) -> f64| {
-                Wilcoxon::of(
-                    &counted
-                        .iter()
-                        .map(|it| measure(&it.scores[&method]) - measure(&it.scores[&against]))
-                        .collect_vec(),
-                )
-            };
-            let [precision, recall, f2] = MEASURES.map(test);
-            Comparison {
-                method,
-                against,
-                precision,
-                recall,
-                f2,
-            }
-        };
+            .map(|task| &task.repository)
+            .unique()
+            .map(project);
+        let predictors = summary.iter().map(|summary| summary.method).collect_vec();
         let hit_rate = |top| {
-            (
-                top,
-                share(
-                    counted
-                        .iter()
-                        .filter(|it| it.first_hit.is_some_and(|place| place < top))
-                        .count(),
-                    counted.len(),
-                ),
-            )
+            let hits = counted
+                .iter()
+                .filter(|task| task.first_hit.is_some_and(|place| place < top));
+            (top, share(hits.count(), counted.len()))
         };
+        let tops = if predictors.contains(&Predictor::Ranked) {
+            &[1, 3, 10][..]
+        } else {
+            &[]
+        };
+        let mut calibration = Calibration::default();
+        counted
+            .iter()
+            .for_each(|task| calibration.add(&task.calibration));
         Self {
             counts: Counts {
                 tasks: all.len(),
-                not_analysed: all.iter().filter(|it| it.error.is_some()).count(),
+                not_analysed: all.iter().filter(|task| task.error.is_some()).count(),
                 without_tests: counted
                     .iter()
-                    .filter(|it| it.error.is_none() && !it.has_tests)
+                    .filter(|task| task.error.is_none() && !task.has_evidence)
                     .count(),
                 nothing_in_scope: all.len() - counted.len(),
             },
-            projects: counted
-                .iter()
-                .map(|it| it.repository.as_str())
-                .unique()
-                .map(project)
-                .sorted_by_key(|it| it.name.to_lowercase())
+            projects: projects
+                .sorted_by_key(|project| project.name.to_lowercase())
                 .collect(),
-            tests: published.into_iter().chain(rivals).map(compare).collect(),
-            hits: [1, 3, 10]
-                .into_iter()
-                .filter(|_| has(Predictor::Ranked))
-                .map(hit_rate)
-                .collect(),
-            calibration: counted.iter().map(|it| &it.calibration).sum(),
+            tests: comparisons(&counted, &predictors),
+            hits: tops.iter().copied().map(hit_rate).collect(),
+            calibration,
             summary,
         }
     }
 
+    /// How many tasks are in the means.
+    pub fn scored(&self) -> usize {
+        self.counts.tasks - self.counts.nothing_in_scope
+    }
+
     pub fn of(&self, predictor: Predictor) -> Option<&Summary> {
-        self.summary.iter().find(|it| it.method == predictor)
+        self.summary
+            .iter()
+            .find(|summary| summary.method == predictor)
     }
 
     pub fn best_baseline(&self) -> Option<&Summary> {
-        Predictor::BASELINES
+        let baselines = self
+            .summary
             .iter()
-            .filter_map(|&it| self.of(it))
-            .max_by(|a, b| a.f2.mean.total_cmp(&b.f2.mean))
+            .filter(|summary| summary.method.is_baseline());
+        baselines.max_by(|one, other| one.f2.mean.total_cmp(&other.f2.mean))
     }
 }
 
 fn summarise(tasks: &[&Scored]) -> Vec<Summary> {
     let summary = |&method: &Predictor| {
-        let [precision, recall, f2] = MEASURES.map(|measure| {
+        let spread = |measure: fn(&Score) -> f64| {
             Spread::of(
                 tasks
                     .iter()
-                    .map(|it| measure(&it.scores[&method]))
+                    .map(|task| measure(&task.scores[&method]))
                     .collect(),
             )
-        });
+        };
+        let [precision, recall, f2] = MEASURES.map(spread);
         Summary {
             method,
             precision,
@@ -184,56 +177,81 @@ fn summarise(tasks: &[&Scored]) -> Vec<Summary> {
     tasks
         .first()
         .into_iter()
-        .flat_map(|it| it.scores.keys())
+        .flat_map(|task| task.scores.keys())
         .map(summary)
         .collect()
 }
 
+/// The paper's own comparison, and then the first predictor against each of the others.
+fn comparisons(tasks: &[&Scored], predictors: &[Predictor]) -> Vec<Comparison> {
+    let has_published =
+        predictors.contains(&Predictor::Testi) && predictors.contains(&Predictor::Testidep);
+    let published = has_published.then_some((Predictor::Testidep, Predictor::Testi));
+    let others = predictors
+        .iter()
+        .skip(1)
+        .map(|&against| (predictors[0], against));
+    let others = others.filter(|&pair| pair != (Predictor::Testi, Predictor::Testidep));
+    let compare = |(method, against)| {
+        let test = |measure: fn(&Score) -> f64| {
+            let differences = tasks
+                .iter()
+                .map(|task| measure(&task.scores[&method]) - measure(&task.scores[&against]));
+            Wilcoxon::of(&differences.collect_vec())
+        };
+        let [precision, recall, f2] = MEASURES.map(test);
+        Comparison {
+            method,
+            against,
+            precision,
+            recall,
+            f2,
+        }
+    };
+    published.into_iter().chain(others).map(compare).collect()
+}
+
 impl Calibration {
-    /// The mean probability and the share of files that changed, for each tenth with enough files to tell.
+    /// The mean probability and the share of files that changed, for each tenth with enough files.
     pub fn points(&self) -> impl Iterator<Item = (f64, f64)> {
-        const ENOUGH: usize = 100;
-        self.0
+        let tenths = self
+            .0
             .iter()
-            .filter(|it| it.files >= ENOUGH)
-            .map(|it| (it.expected / it.files as f64, share(it.changed, it.files)))
+            .filter(|tenth| tenth.files >= LEAST_FILES_IN_TENTH);
+        tenths.map(|tenth| {
+            (
+                tenth.expected / tenth.files as f64,
+                share(tenth.changed, tenth.files),
+            )
+        })
+    }
+
+    /// The largest distance between what was said and what happened, if any tenth can be judged.
+    pub fn largest_gap(&self) -> Option<f64> {
+        self.points()
+            .map(|(said, happened)| (said - happened).abs())
+            .reduce(f64::max)
+    }
+
+    fn add(&mut self, other: &Self) {
+        for (own, tenth) in self.0.iter_mut().zip(other.0) {
+            own.files += tenth.files;
+            own.changed += tenth.changed;
+            own.expected += tenth.expected;
+        }
     }
 }
 
+/// From each file's probability, and whether it changed.
 impl FromIterator<(f32, bool)> for Calibration {
     fn from_iter<I: IntoIterator<Item = (f32, bool)>>(outcomes: I) -> Self {
         let mut calibration = Self::default();
-        for (probability, changed) in outcomes {
-            calibration.0[((probability * 10.0) as usize).min(9)] += Tenth {
-                files: 1,
-                changed: changed.into(),
-                expected: probability.into(),
-            };
+        for (probability, has_changed) in outcomes {
+            let tenth = &mut calibration.0[((probability * 10.0) as usize).min(9)];
+            tenth.files += 1;
+            tenth.changed += usize::from(has_changed);
+            tenth.expected += f64::from(probability);
         }
         calibration
-    }
-}
-
-impl<'a> std::iter::Sum<&'a Self> for Calibration {
-    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
-        let mut total = Self::default();
-        parts.for_each(|part| {
-            total
-                .0
-                .iter_mut()
-                .zip(part.0)
-                .for_each(|(sum, tenth)| *sum += tenth)
-        });
-        total
-    }
-}
-
-impl std::ops::AddAssign for Tenth {
-    fn add_assign(&mut self, other: Self) {
-        *self = Self {
-            files: self.files + other.files,
-            changed: self.changed + other.changed,
-            expected: self.expected + other.expected,
-        };
     }
 }

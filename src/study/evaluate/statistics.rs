@@ -142,6 +142,14 @@ pub struct Separation {
 }
 
 impl Separation {
+    /// The AUC of `scores`, and the other measures of `verdicts`, in which 1 flags a case.
+    pub fn of_verdicts(scores: &[(f64, bool)], verdicts: &[(f64, bool)]) -> Self {
+        Self {
+            auc: Self::at(scores, 0.5).auc,
+            ..Self::at(verdicts, 0.5)
+        }
+    }
+
     pub fn at(cases: &[(f64, bool)], threshold: f64) -> Self {
         let positives = cases.iter().filter(|it| it.1).count();
         let flagged = cases.iter().filter(|it| it.0 >= threshold);

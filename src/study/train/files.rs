@@ -1,196 +1,230 @@
 //! Fits the model of files.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{
     boost::{self, Example, Settings},
-    samples::Sample,
+    sample::Sample,
 };
 use crate::predict::{
     model::{Forest, LEAST_WEIGHED, Model, with_odds},
-    signals::{Row, Signal, Topic},
+    signals::{MainEvidence, Row, Signal, Topic},
 };
 
 const FIRST: Settings = Settings {
     trees: 70,
-    depth: 5,
-    leaves: 16,
-    learning_rate: 0.15,
-    least_leaf: 20.0,
-    column_share: 0.4,
+    depth: 6,
+    leaves: 24,
+    learning_rate: 0.16,
+    least_leaf: 15.0,
+    column_share: 0.3,
     seed: 1,
 };
 const SECOND: Settings = Settings {
-    trees: 220,
-    depth: 6,
-    leaves: 24,
-    learning_rate: 0.05,
-    least_leaf: 25.0,
-    column_share: 0.25,
+    trees: 200,
+    depth: 7,
+    leaves: 32,
+    learning_rate: 0.065,
+    least_leaf: 15.0,
+    column_share: 0.2,
     seed: 1,
 };
+/// A quick fit takes this many times fewer and longer steps.
+const QUICK_FACTOR: usize = 3;
 
-/// The second pass is the mean of forests grown on this many draws of the examples, which steadies it.
-const DRAWS: usize = 2;
+/// The least chance with which a file that did not change is kept as an example.
+const LEAST_KEEPING_CHANCE: f32 = 0.012;
+/// F2 is a mean over tasks, so a task with more files than this must not count as much as all of
+/// its files. Under the paper's protocol tasks are far larger.
+const USUAL_TASK_SIZE: f32 = 8.0;
+const USUAL_PAPER_TASK_SIZE: f32 = 30.0;
+const LARGE_TASK_EXPONENT: f32 = 0.75;
+
+/// Before there is a model, a file's best rank by these says roughly how hard a case it is.
+const RANKS: [Signal; 8] = {
+    use Signal::*;
+    [
+        FlowFocusRank,
+        PathRank,
+        WordsRank,
+        RareRemovedRank,
+        LatelyRank,
+        TogetherRank,
+        SimilarRank,
+        NewSupport,
+    ]
+};
 
 /// Both passes, from the samples of each project, without the signals of the topic `without`.
-/// A quick fit takes fewer and longer steps.
 pub fn fit(projects: &[Vec<&Sample>], without: Option<Topic>, is_quick: bool) -> Result<Model> {
     let columns = |with_neighbours: bool| {
-        let is_used = |it: &&Signal| {
-            (Some(it.topic()) != without || **it == Signal::First)
-                && (with_neighbours || it.topic() != Topic::Neighbours)
+        let is_used = |signal: &&Signal| match signal.topic() {
+            Topic::Neighbours if !with_neighbours => false,
+            topic => Some(topic) != without || **signal == Signal::First,
         };
-        Signal::ALL
-            .iter()
-            .filter(is_used)
-            .map(|&it| it as usize)
-            .collect_vec()
+        Signal::ALL.iter().filter(is_used).copied().collect_vec()
     };
-    let mut random = fastrand::Rng::with_seed(1);
+    let quickened = |settings: Settings| match is_quick {
+        true => Settings {
+            trees: settings.trees / QUICK_FACTOR,
+            learning_rate: settings.learning_rate * (QUICK_FACTOR as f32).powf(0.75),
+            ..settings
+        },
+        false => settings,
+    };
+    let halves = halves(projects)?;
+    let fit_first = |samples: &Vec<&Sample>| {
+        let hardness = |row: &Row| 0.3 * RANKS.iter().map(|&rank| row[rank]).fold(0.0, f32::max);
+        let examples = draw_examples(samples, |sample| sample.signals().rows, hardness);
+        boost::fit(
+            &examples.iter().collect_vec(),
+            &columns(false),
+            quickened(FIRST),
+        )
+    };
+    let firsts: Vec<_> = halves.par_iter().map(fit_first).collect::<Result<_>>()?;
+
+    // The second pass must learn how far to trust the first on a project that it has not seen.
+    let mut examples = Vec::new();
+    for (samples, other_half) in halves.iter().zip(firsts.iter().rev()) {
+        let completed = |sample: &Sample| {
+            let signals = sample.signals();
+            signals.links.complete(
+                &signals.rows,
+                &other_half.probabilities(signals.rows.iter()),
+            )
+        };
+        let drawn = draw_examples(samples, completed, |row| 4.0 * row[Signal::First]);
+        examples.extend(
+            drawn
+                .into_iter()
+                .filter(|example| example.row[Signal::First] >= LEAST_WEIGHED),
+        );
+    }
     let mut model = Model {
-        signals: Signal::ALL.iter().map(|it| format!("{it:?}")).collect(),
+        first: Forest::mean(&firsts),
         merged_work_odds: 1.0,
         ..Model::default()
     };
-
-    let halves = [0, 1].map(|half| {
-        projects
-            .iter()
-            .skip(half)
-            .step_by(2)
-            .flatten()
-            .collect_vec()
-    });
-    let mut kept = [Vec::new(), Vec::new()];
-    for (samples, kept) in halves.iter().zip(&mut kept) {
-        // Before there is a model, a file's ranks say roughly how hard a case it is.
-        let ranks = [
-            Signal::FlowFocusRank,
-            Signal::PathRank,
-            Signal::WordsRank,
-            Signal::LatelyRank,
-            Signal::FeatureRank,
-            Signal::SimilarRank,
-        ];
-        let chance = |row: &Row| 0.015 + 0.5 * ranks.iter().map(|&it| row[it]).fold(0.0, f32::max);
-        samples
-            .iter()
-            .for_each(|sample| thin(sample, &sample.rows, chance, &mut random, kept));
-    }
-    let firsts: Vec<_> = kept
-        .iter()
-        .map(|kept| boost::fit(&examples(kept), &columns(false), FIRST))
-        .try_collect()?;
-    model.first = Forest::mean(&firsts);
-
-    // The second pass must learn how far to trust the first on a project that it has not seen.
-    let mut draws = vec![Vec::new(); if is_quick { 1 } else { DRAWS }];
-    for (samples, other_half) in halves.iter().zip(firsts.iter().rev()) {
-        for sample in samples {
-            let mut rows = sample.rows.clone();
-            let first = rows
-                .iter()
-                .map(|row| other_half.probability(&row.0))
-                .collect_vec();
-            sample.links.fill(&mut rows, &first);
-            for kept in &mut draws {
-                thin(
-                    sample,
-                    &rows,
-                    |row| 0.015 + 4.0 * row[Signal::First],
-                    &mut random,
-                    kept,
-                );
-            }
-        }
-    }
-    let quick = Settings {
-        trees: SECOND.trees / 2,
-        learning_rate: SECOND.learning_rate * 2.0,
-        ..SECOND
+    let fit_second = |forests: &mut [Forest], key: fn(&Row) -> usize, seed| {
+        forests
+            .par_iter_mut()
+            .enumerate()
+            .try_for_each(|(wanted, forest)| {
+                let own = examples
+                    .iter()
+                    .filter(|example| key(&example.row) == wanted);
+                *forest = boost::fit(
+                    &own.collect_vec(),
+                    &columns(true),
+                    Settings {
+                        seed,
+                        ..quickened(SECOND)
+                    },
+                )?;
+                anyhow::Ok(())
+            })
     };
-    for (is_application, forest) in [0.0, 1.0].into_iter().zip(&mut model.second) {
-        let fit = |(seed, kept): (u64, &Vec<_>)| {
-            let mut examples = examples(kept);
-            examples.retain(|it| {
-                it.row[Signal::IsApplication as usize] == is_application
-                    && it.row[Signal::First as usize] >= LEAST_WEIGHED
-            });
-            boost::fit(
-                &examples,
-                &columns(true),
-                Settings {
-                    seed,
-                    ..if is_quick { quick } else { SECOND }
-                },
-            )
-        };
-        *forest = Forest::mean(&(1..).zip(&draws).map(fit).collect::<Result<Vec<_>>>()?);
-    }
-    model.merged_work_odds = missing_odds(
-        &model,
-        projects
-            .iter()
-            .flatten()
-            .filter(|it| it.counts_merged_work()),
-    );
+    fit_second(
+        &mut model.second_by_class,
+        |row| row[Signal::Class] as usize,
+        1,
+    )?;
+    fit_second(
+        &mut model.second_by_evidence,
+        |row| MainEvidence::of(row) as usize,
+        2,
+    )?;
+    let of_paper = halves
+        .iter()
+        .flatten()
+        .copied()
+        .filter(|sample| sample.counts_merged_work);
+    model.merged_work_odds = missing_odds(&model, &of_paper.collect_vec());
     Ok(model)
 }
 
-/// The factor on every file's odds that makes the model expect as many changed files as `samples` have.
-fn missing_odds<'a>(model: &Model, samples: impl Iterator<Item = &'a &'a Sample> + Clone) -> f32 {
+/// Deals the projects into two halves. A single project is split into its older and newer work.
+fn halves<'a>(projects: &[Vec<&'a Sample>]) -> Result<[Vec<&'a Sample>; 2]> {
+    let halves = match projects {
+        [only] => <[_; 2]>::from(only.split_at(only.len() / 2)).map(<[_]>::to_vec),
+        _ => [0, 1].map(|half| {
+            projects
+                .iter()
+                .skip(half)
+                .step_by(2)
+                .flatten()
+                .copied()
+                .collect()
+        }),
+    };
+    ensure!(
+        halves.iter().all(|half| !half.is_empty()),
+        "there are too few past tasks to learn from"
+    );
+    Ok(halves)
+}
+
+/// Keeps the files that changed, and each other one with a chance that grows with its `hardness`.
+/// A kept file has the weight of all those that it stands for.
+fn draw_examples(
+    samples: &[&Sample],
+    rows_of: impl Fn(&Sample) -> Vec<Row> + Sync,
+    hardness: impl Fn(&Row) -> f32 + Sync,
+) -> Vec<Example> {
+    let draw = |(index, sample): (usize, &&Sample)| {
+        let mut random = fastrand::Rng::with_seed(index as u64);
+        let usual = if sample.counts_merged_work {
+            USUAL_PAPER_TASK_SIZE
+        } else {
+            USUAL_TASK_SIZE
+        };
+        let task_weight =
+            (usual / (sample.answer.files.len() as f32).max(usual)).powf(LARGE_TASK_EXPONENT);
+        let keep = |(row, &label): (Row, &bool)| {
+            let of_file = if label {
+                1.0
+            } else {
+                (LEAST_KEEPING_CHANCE + hardness(&row)).min(1.0)
+            };
+            let chance = of_file * (2.0 * task_weight).min(1.0);
+            (random.f32() < chance).then(|| Example {
+                row,
+                label,
+                weight: task_weight / chance,
+            })
+        };
+        rows_of(sample)
+            .into_iter()
+            .zip(&sample.labels)
+            .filter_map(keep)
+            .collect_vec()
+    };
+    samples.par_iter().enumerate().flat_map_iter(draw).collect()
+}
+
+/// The factor on every file's odds that makes the model expect as many changed files as `samples`
+/// have.
+fn missing_odds(model: &Model, samples: &[&Sample]) -> f32 {
+    const ROUNDS: usize = 20;
     let changed = samples
-        .clone()
-        .flat_map(|it| &it.labels)
-        .filter(|&&it| it)
+        .iter()
+        .flat_map(|sample| &sample.labels)
+        .filter(|&&label| label)
         .count() as f64;
-    let probabilities = samples.flat_map(|it| predict(model, it)).collect_vec();
+    let probabilities = samples
+        .iter()
+        .flat_map(|sample| model.weigh(&sample.signals()).probabilities)
+        .collect_vec();
     let expected = |factor| {
         probabilities
             .iter()
-            .map(|&it| f64::from(with_odds(it, factor)))
+            .map(|&probability| f64::from(with_odds(probability, factor)))
             .sum::<f64>()
     };
-    (0..20).fold(1.0, |factor, _| {
+    (0..ROUNDS).fold(1.0, |factor, _| {
         factor * ((changed + 1.0) / (expected(factor) + 1.0)) as f32
     })
-}
-
-/// Keeps the files that changed, and each other one by `chance`, with the weight of those that it stands for.
-fn thin(
-    sample: &Sample,
-    rows: &[Row],
-    chance: impl Fn(&Row) -> f32,
-    random: &mut fastrand::Rng,
-    kept: &mut Vec<(Row, bool, f32)>,
-) {
-    // F2 is a mean over tasks, so a huge task must not count as much as all of its files.
-    let usual = if sample.counts_merged_work() {
-        30.0
-    } else {
-        8.0
-    };
-    let weight = (usual / (sample.size() as f32).max(usual)).powf(0.75);
-    for (row, &label) in rows.iter().zip(&sample.labels) {
-        let chance = if label { 1.0 } else { chance(row).min(1.0) } * (3.0 * weight).min(1.0);
-        if random.f32() < chance {
-            kept.push((*row, label, weight / chance));
-        }
-    }
-}
-
-fn examples(kept: &[(Row, bool, f32)]) -> Vec<Example<'_>> {
-    kept.iter()
-        .map(|(row, label, weight)| Example {
-            row: &row.0,
-            label: *label,
-            weight: *weight,
-        })
-        .collect()
-}
-
-pub fn predict(model: &Model, sample: &Sample) -> Vec<f32> {
-    model.probabilities(&mut sample.rows.clone(), &sample.links)
 }

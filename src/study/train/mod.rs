@@ -1,339 +1,252 @@
-//! Trains the embedded model, and scores it on projects that it has not seen.
+//! Trains the model, and beside it models that each leave some projects out.
 
 mod boost;
 mod files;
+mod lessons;
 mod pairs;
-mod samples;
+mod sample;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
-use pairs::Predicted;
+pub use lessons::Lesson;
+use lessons::Lessons;
 use rayon::prelude::*;
-use samples::{Group, Job, Sample};
-pub use samples::{Set, StudySprint};
+use sample::Sample;
 
+use super::{
+    Progress,
+    corpus::project_name,
+    evaluate::{Report, Scored},
+    mine,
+};
 use crate::{
-    conflicts::chance_of_stopping,
+    base::text,
     predict::{
-        Cut,
-        model::{self, Model, Pairs},
-        select,
+        Ranking,
+        model::{Model, TrainingProject},
         signals::{Signal, Topic},
     },
     rails::layout::Area,
     repo::workspace::Workspace,
-    study::{
-        corpus::{Corpus, project_name},
-        evaluate::{
-            Predictor, Report, Scored, merges,
-            sprints::{Judged, Rule},
-        },
-    },
     task::Scope,
 };
 
-const SCOPES: [Scope; 2] = [Scope::All, Scope::App];
+/// One line of the list of training projects.
+pub struct Listed {
+    pub url: String,
+    /// The commit whose history is mined, so that a later clone gives the same model.
+    pub tip: String,
+    /// Whether signals and settings may be chosen by the scores on this project.
+    pub is_for_choosing: bool,
+}
 
-/// All that one project gives, to learn from and to be scored on.
+/// All that one project gives to learn from.
 pub struct Project {
-    pub name: String,
-    commit: String,
-    groups: Vec<Group>,
+    identity: TrainingProject,
+    lessons: Lessons,
+    /// The area of each file that both sides of a real merge changed, and whether git stopped there.
     shared_in_merges: Vec<(Area, bool)>,
 }
 
-/// Scores from models that never saw the project that they score.
-#[derive(Default)]
-pub struct HeldOut {
-    /// For each scope.
-    pub tasks: [BTreeMap<Set, Vec<Scored>>; 2],
-    pub sprints: [Vec<(String, Judged)>; 2],
-    pub merges: Vec<merges::Judged>,
+/// The models that were each trained without one fold of the projects.
+pub struct Folds<'a> {
+    projects: &'a [Project],
+    pub models: Vec<Model>,
+    /// For each project, its samples as ranked by the model that never saw it.
+    rankings: Vec<Vec<Ranking>>,
+}
+
+impl Listed {
+    /// Reads lines of a URL, a commit, and `choosing` or `reporting`.
+    pub fn read_all(path: &Path) -> Result<Vec<Self>> {
+        let listing = text::read(path)?;
+        let lines = (1..)
+            .zip(listing.lines().map(str::trim))
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let read = |(number, line): (usize, &str)| match line.split_whitespace().collect_array() {
+            Some([url, tip, half @ ("choosing" | "reporting")]) => Ok(Self {
+                url: url.to_owned(),
+                tip: tip.to_owned(),
+                is_for_choosing: half == "choosing",
+            }),
+            _ => bail!(
+                "{}:{number}: expected a URL, a commit, and `choosing` or `reporting`",
+                path.display()
+            ),
+        };
+        lines.map(read).collect()
+    }
 }
 
 impl Project {
-    pub fn read(
-        workspace: &Workspace,
-        name: &str,
-        corpora: &[(&str, Corpus)],
-        sprints: &[StudySprint],
-        progress: impl Fn(usize) + Sync,
-    ) -> Result<Self> {
-        let mut jobs = Job::mined(workspace, name)?;
-        for (corpus, task) in corpora
-            .iter()
-            .flat_map(|(name, corpus)| corpus.tasks.iter().map(move |task| (name, task)))
-        {
-            jobs.extend(
-                (project_name(&task.repository) == name)
-                    .then(|| Job::for_corpus(corpus, task))
-                    .into_iter()
-                    .flatten(),
-            );
-        }
-        jobs.extend(
-            sprints
-                .iter()
-                .filter(|it| project_name(&it.repository) == name)
-                .map(Job::StudySprint),
-        );
-        // An early commit of the main line, which every fork has.
-        let commits = crate::study::mine::commits(workspace, workspace.main_tip()?, None)?;
+    pub fn read(workspace: &Workspace, listed: &Listed, progress: &Progress) -> Result<Self> {
+        /// The first commits of a project may be another's, as in a fork of a template.
+        const SHARE_OF_HISTORY_SKIPPED: usize = 20;
+        let name = project_name(&listed.url);
+        let tip = workspace
+            .repo
+            .resolve(&listed.tip)
+            .with_context(|| name.to_owned())?;
+        let commits = mine::commits(workspace, tip, None)?;
+        let early = &commits[commits.len() - 1 - commits.len() / SHARE_OF_HISTORY_SKIPPED];
+        let mut lessons = Lessons::gather(workspace, tip, name, progress)?;
+        let shared_in_merges = pairs::shared_in_merges(workspace, &commits, &mut lessons.failures)?;
         Ok(Self {
-            name: name.to_owned(),
-            commit: commits
-                .iter()
-                .rev()
-                .nth(commits.len() / 20)
-                .map(|it| it.id.to_string())
-                .unwrap_or_default(),
-            groups: Job::run_all(&jobs, workspace, name, || progress(jobs.len()))?,
-            shared_in_merges: pairs::shared_in_merges(workspace)?,
+            identity: TrainingProject {
+                name: name.to_owned(),
+                early_commit: early.id.to_string(),
+            },
+            lessons,
+            shared_in_merges,
         })
     }
 
-    fn groups(&self, is_wanted: impl Fn(Set) -> bool) -> impl Iterator<Item = &Group> {
-        self.groups
+    pub fn name(&self) -> &str {
+        &self.identity.name
+    }
+
+    pub fn sample_count(&self) -> usize {
+        self.lessons.samples.len()
+    }
+
+    /// Why each sample that could not be made could not.
+    pub fn failures(&self) -> &[String] {
+        &self.lessons.failures
+    }
+
+    fn samples_of_files(&self) -> Vec<&Sample> {
+        self.lessons
+            .samples
             .iter()
-            .filter(move |group| is_wanted(group[0].set))
-    }
-
-    pub fn lessons(&self) -> impl Iterator<Item = &Sample> {
-        self.groups(Set::is_mined)
-            .flatten()
-            .filter(|it| it.is_predictable)
+            .filter(|sample| sample.teaches_files)
+            .collect()
     }
 }
 
-/// The model that ships, and each project's scores by a model that never saw it. `done` is called for each model.
-pub fn train(projects: &[Project], done: impl Fn() + Sync) -> Result<(Model, HeldOut)> {
-    // The first fold leaves nothing out.
-    let folds = [None]
-        .into_iter()
-        .chain(projects.iter().map(|it| Some(&it.name)))
-        .collect_vec();
-    let fit = |left_out: Option<&String>| {
-        fit_files(
-            &projects
-                .iter()
-                .filter(|it| Some(&it.name) != left_out)
-                .collect_vec(),
-        )
-        .inspect(|_| done())
-    };
-    let mut models: Vec<_> = folds
-        .into_par_iter()
-        .with_max_len(1)
-        .map(fit)
-        .collect::<Result<_>>()?;
-    let rehearsals: Vec<_> = projects
-        .par_iter()
-        .zip(&models[1..])
-        .map(|(project, model)| Rehearsal::new(project, model))
-        .collect();
-    models
-        .par_iter_mut()
-        .for_each(|model| model.pairs = fit_pairs(model, &rehearsals));
-
-    let mut held_out = HeldOut::default();
-    projects
-        .iter()
-        .zip(&models[1..])
-        .for_each(|(project, model)| held_out.add(project, model));
-    Ok((models.swap_remove(0), held_out))
-}
-
-/// The model of files from the mined tasks of `projects`. It has no model of pairs yet.
-fn fit_files(projects: &[&Project]) -> Result<Model> {
-    let model = files::fit(&lessons(projects), None, false)?;
-    let trained_on = projects
-        .iter()
-        .map(|it| model::Project {
-            name: it.name.clone(),
-            commit: it.commit.clone(),
+impl<'a> Folds<'a> {
+    /// Deals the projects into `count` folds, and fits a model of files without each. `without`
+    /// leaves one topic out, and `is_quick` fits smaller models.
+    pub fn fit(
+        projects: &'a [Project],
+        count: usize,
+        without: Option<Topic>,
+        is_quick: bool,
+    ) -> Result<Self> {
+        let fit = |fold| {
+            fit_files(
+                &outside_fold(projects, fold, count)
+                    .map(|(_, project)| project)
+                    .collect_vec(),
+                without,
+                is_quick,
+            )
+        };
+        let models: Vec<_> = (0..count)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(fit)
+            .collect::<Result<_>>()?;
+        let rank = |(index, project): (usize, &Project)| {
+            let samples = project.lessons.samples.par_iter();
+            samples
+                .map(|sample| sample.rank(&models[index % count]))
+                .collect()
+        };
+        Ok(Self {
+            projects,
+            rankings: projects.iter().enumerate().map(rank).collect(),
+            models,
         })
-        .collect();
-    Ok(Model {
-        trained_on,
-        ..model
-    })
-}
+    }
 
-fn lessons<'a>(projects: &[&'a Project]) -> Vec<Vec<&'a Sample>> {
-    projects.iter().map(|it| it.lessons().collect()).collect()
-}
+    /// Gives each model its model of pairs, and trains the one that learns from every project.
+    ///
+    /// Pairs are learned from predictions by models that never saw their project, since that is all
+    /// that they will have to go by in use.
+    pub fn finish(&mut self) -> Result<Model> {
+        let (projects, count) = (self.projects, self.models.len());
+        let pairs_of = |chosen: Vec<(usize, &Project)>| {
+            pairs::fit(
+                &chosen
+                    .into_iter()
+                    .map(|(index, project)| (project, &self.rankings[index][..]))
+                    .collect_vec(),
+            )
+        };
+        let fit_folds = || {
+            (0..count)
+                .into_par_iter()
+                .map(|fold| pairs_of(outside_fold(projects, fold, count).collect()))
+                .collect::<Vec<_>>()
+        };
+        let (whole, of_folds) = rayon::join(
+            || fit_files(&projects.iter().collect_vec(), None, false),
+            fit_folds,
+        );
+        let whole = Model {
+            pairs: pairs_of(projects.iter().enumerate().collect()),
+            ..whole?
+        };
+        self.models
+            .iter_mut()
+            .zip(of_folds)
+            .for_each(|(model, pairs)| model.pairs = pairs);
+        Ok(whole)
+    }
 
-/// A project's sprints as a model that never saw it predicts them, which is all that pairs will have to go by
-/// in use.
-struct Rehearsal<'a> {
-    project: &'a Project,
-    sprints: Vec<Predicted<'a>>,
-}
-
-impl<'a> Rehearsal<'a> {
-    fn new(project: &'a Project, held_out: &Model) -> Self {
-        Self {
-            project,
-            sprints: project
-                .groups(|set| set == Set::MinedSprint)
-                .map(|group| predict(held_out, group))
-                .collect(),
+    /// The held-out scores on the mined samples, over all files, for each kind of lesson.
+    pub fn scores(&self) -> BTreeMap<Lesson, Report> {
+        let mut by_lesson: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (project, rankings) in self.projects.iter().zip(&self.rankings) {
+            for (sample, ranking) in project.lessons.samples.iter().zip(rankings) {
+                let mut scored = Scored::new(project.name(), "", None);
+                scored.actual.clone_from(&sample.answer.files);
+                scored.add_ranking(ranking, Scope::All, &sample.answer);
+                by_lesson.entry(sample.lesson).or_default().push(scored);
+            }
         }
+        by_lesson
+            .into_iter()
+            .map(|(lesson, tasks)| (lesson, Report::new(&tasks, &[])))
+            .collect()
     }
 }
 
-/// The model of pairs, from the projects that the model of files was trained on.
-fn fit_pairs(model: &Model, rehearsals: &[Rehearsal<'_>]) -> Pairs {
-    let own = rehearsals.iter().filter(|it| {
-        model
-            .trained_on
-            .iter()
-            .any(|project| project.name == it.project.name)
-    });
-    let sprints = own.clone().flat_map(|it| &it.sprints).collect_vec();
-    Pairs {
-        overlap: SCOPES.map(|scope| pairs::fit(&sprints, scope)),
-        stop: pairs::stop_rates(own.flat_map(|it| &it.project.shared_in_merges)),
-    }
-}
-
-/// Mean F2 on the study's tasks with every signal, and then without each topic. It takes two folds and
-/// quicker models, since each topic and fold needs its own.
-pub fn ablate(projects: &[Project]) -> Result<Vec<(Option<Topic>, f64)>> {
-    let [even, odd] = [0, 1].map(|half| projects.iter().skip(half).step_by(2).collect_vec());
-    let f2 = |without: Option<Topic>| {
-        let mut scored = Vec::new();
-        for (seen, unseen) in [(&even, &odd), (&odd, &even)] {
-            let model = files::fit(&lessons(seen), without, true)?;
-            let samples = unseen
-                .iter()
-                .flat_map(|it| it.groups(|set| set == Set::Study))
-                .flatten();
-            scored.extend(
-                samples.map(|sample| score(sample, &files::predict(&model, sample), Scope::App)),
-            );
-        }
-        Ok((without, Report::new(&scored, |_| false).summary[0].f2.mean))
-    };
-    let topics = Signal::ALL
-        .iter()
-        .map(|it| it.topic())
-        .dedup()
-        .filter(|&it| it != Topic::Prior);
-    [None]
-        .into_iter()
-        .chain(topics.map(Some))
-        .collect_vec()
-        .into_par_iter()
-        .map(f2)
+/// The topics that an ablation leaves out in turn.
+pub fn ablated_topics() -> Vec<Topic> {
+    let topics = Signal::ALL.iter().map(|signal| signal.topic()).dedup();
+    topics
+        .filter(|topic| !matches!(topic, Topic::File | Topic::Task))
         .collect()
 }
 
-fn predict<'a>(model: &Model, group: &'a Group) -> Predicted<'a> {
-    Predicted {
-        group,
-        probabilities: group
-            .iter()
-            .map(|sample| files::predict(model, sample))
-            .collect(),
-    }
+fn outside_fold(
+    projects: &[Project],
+    fold: usize,
+    count: usize,
+) -> impl Iterator<Item = (usize, &Project)> {
+    projects
+        .iter()
+        .enumerate()
+        .filter(move |(index, _)| index % count != fold)
 }
 
-fn score(sample: &Sample, probabilities: &[f32], scope: Scope) -> Scored {
-    let (mut scored, baselines) = sample.truth[scope as usize].clone();
-    let mut chosen = Vec::new();
-    if sample.is_predictable {
-        chosen = select(&sample.candidates, probabilities, scope, Cut::default());
-        scored.note_ranking(&sample.candidates, probabilities, scope);
-    }
-    scored.add(
-        Predictor::Ranked,
-        chosen
-            .into_iter()
-            .map(|place| sample.candidates[place].path.clone())
-            .collect(),
-    );
-    scored.add_baselines(&baselines);
-    scored
-}
-
-impl HeldOut {
-    /// Scores `project` by a `model` that did not learn from it.
-    fn add(&mut self, project: &Project, model: &Model) {
-        assert!(
-            model.trained_on.iter().all(|it| it.name != project.name),
-            "a held-out score comes from a model that never saw the project"
-        );
-        for predicted in project
-            .groups(|set| !set.is_mined())
-            .map(|group| predict(model, group))
-        {
-            let group = predicted.group;
-            for scope in SCOPES {
-                let scored = group
-                    .iter()
-                    .zip(&predicted.probabilities)
-                    .map(|(sample, probabilities)| score(sample, probabilities, scope));
-                self.tasks[scope as usize]
-                    .entry(group[0].set)
-                    .or_default()
-                    .extend(scored);
-                if group[0].set == Set::StudySprint {
-                    self.sprints[scope as usize]
-                        .push((project.name.clone(), judge_sprint(&predicted, model, scope)));
-                }
-            }
-            self.merges.extend(
-                group[0]
-                    .stopped
-                    .map(|stopped| judge_merge(&predicted, model, stopped)),
-            );
-        }
-    }
-}
-
-fn judge_sprint(sprint: &Predicted<'_>, model: &Model, scope: Scope) -> Judged {
-    let profiles = sprint.profiles(scope);
-    let mut judged = Judged::new(profiles.len(), |left, right| {
-        sprint.overlap(left, right, scope)
-    });
-    for pair @ [left, right] in (0..profiles.len()).array_combinations() {
-        let (a, b) = (&sprint.group[left], &sprint.group[right]);
-        let (probability, is_likely) = if a.is_predictable && b.is_predictable {
-            profiles[left].overlap(&profiles[right], &model.pairs)
-        } else {
-            (0.5, false)
-        };
-        let shared = a.testi.iter().filter(|path| b.testi.contains(path)).count();
-        judged.add(Rule::Taiti, pair, probability, Some(is_likely));
-        judged.add(Rule::Published, pair, shared as f32, Some(shared > 0));
-        judged.add_baselines(pair, &a.wording, &b.wording);
-    }
-    judged
-}
-
-fn judge_merge(merge: &Predicted<'_>, model: &Model, stopped: bool) -> merges::Judged {
-    let (profiles, [a, b]) = (
-        merge.profiles(Scope::All),
-        [&merge.group[0], &merge.group[1]],
-    );
-    let shared = (0..a.candidates.len()).filter_map(|left| {
-        let right = b
-            .candidates
-            .iter()
-            .position(|it| it.path == a.candidates[left].path)?;
-        Some((
-            a.rows[left][Signal::Area] as usize,
-            merge.probabilities[0][left] * merge.probabilities[1][right],
-        ))
-    });
-    let stop = profiles[0].overlap(&profiles[1], &model.pairs).0
-        * chance_of_stopping(&model.pairs.stop, shared);
-    merges::Judged {
-        stopped,
-        stop_probability: stop.into(),
-        published: a.testi.iter().filter(|path| b.testi.contains(path)).count(),
-    }
+/// A model of files from the samples of `projects`. It has no model of pairs yet.
+fn fit_files(projects: &[&Project], without: Option<Topic>, is_quick: bool) -> Result<Model> {
+    let samples = projects
+        .iter()
+        .map(|project| project.samples_of_files())
+        .collect_vec();
+    let trained_on = projects
+        .iter()
+        .map(|project| project.identity.clone())
+        .collect();
+    Ok(Model {
+        trained_on,
+        ..files::fit(&samples, without, is_quick)?
+    })
 }

@@ -82,3 +82,21 @@ pub enum StepKind {
     Then,
     Unknown,
 }
+
+impl Feature {
+    /// The line and text of each step of its backgrounds and its first scenario.
+    pub fn opening_steps(&self) -> impl Iterator<Item = (u32, &str)> {
+        let backgrounds = self
+            .backgrounds
+            .iter()
+            .flat_map(|background| &background.steps);
+        let first = self
+            .scenarios
+            .iter()
+            .take(1)
+            .flat_map(|scenario| &scenario.steps);
+        backgrounds
+            .chain(first)
+            .map(|step| (step.line, step.text.as_str()))
+    }
+}

@@ -161,6 +161,9 @@ impl<'a> Lowering<'a> {
         if self.declare_for_turnip(&call, node) {
             return Expr::UNKNOWN;
         }
+        if self.declare_test_block(&call, node) {
+            return Expr::Call(Box::new(call));
+        }
         let block = node.child_by_field_name("block");
         // A step's keyword with neither a block nor a method's name is an old nested step.
         let defines = matches!(

@@ -20,6 +20,7 @@ pub struct Lowering<'a> {
     pub(super) ruby: Ruby,
     pub(super) scope: usize,
     pub(super) in_singleton_class: bool,
+    pub(super) test_nesting: super::examples::TestNesting,
     /// The factory whose block is being read, which nested factories inherit from.
     pub(super) factory: Option<Name>,
     /// Tells a variable from a call without arguments.
@@ -39,6 +40,7 @@ impl<'a> Lowering<'a> {
             ruby: Ruby::default(),
             scope: 0,
             in_singleton_class: false,
+            test_nesting: Default::default(),
             factory: None,
             locals: IndexSet::default(),
             implicit_parameters: None,

@@ -1,6 +1,7 @@
 //! What a Ruby file declares, and the code of each declaration.
 
 mod declare;
+mod examples;
 mod expr;
 mod heredocs;
 mod literal;
@@ -12,6 +13,7 @@ mod variables;
 
 use std::ops::RangeInclusive;
 
+pub use examples::runs_shared_examples;
 pub use expr::{Block, Call, Case, Expr, Parameter, ParameterKind, Regex};
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
@@ -77,6 +79,19 @@ pub enum Role {
         class: Option<Name>,
         parent: Option<Name>,
     },
+    /// A `describe` or `context`, or shared examples, which run only where they are included.
+    Group {
+        title: Name,
+        described: Option<Name>,
+        is_shared: bool,
+    },
+    Example {
+        title: Name,
+    },
+    /// A `before` or `setup` block, or a `let` or `subject`, which has a name.
+    SetUp {
+        name: Option<Name>,
+    },
     /// A `ParameterType`, an old `Transform`, which has no name, or a placeholder of Turnip's, named `:name`.
     ParameterType {
         name: Option<Name>,
@@ -100,18 +115,31 @@ pub struct Reference {
     pub line: u32,
 }
 
+/// Which calls declare something.
+#[derive(Clone, Copy, PartialEq)]
+enum Vocabulary {
+    Application,
+    Examples,
+    TestSupport,
+}
+
 impl Ruby {
     /// Reads application code.
     pub fn parse(source: &str) -> Self {
-        Self::read(source, false)
+        Self::read(source, Vocabulary::Application)
     }
 
     /// Reads test code, which may also define steps, hooks and factories.
     pub fn parse_test(source: &str) -> Self {
-        Self::read(source, true)
+        Self::read(source, Vocabulary::TestSupport)
     }
 
-    fn read(source: &str, is_test: bool) -> Self {
+    /// Reads a file of RSpec or Minitest, which needs none of the queries.
+    pub fn parse_examples(source: &str) -> Self {
+        Self::read(source, Vocabulary::Examples)
+    }
+
+    fn read(source: &str, vocabulary: Vocabulary) -> Self {
         let parsed = parse::Parsed::of(source);
         let (root, source) = (parsed.tree.root_node(), &*parsed.source);
         let heredocs = heredocs::Heredocs::find(root, source);
@@ -119,12 +147,16 @@ impl Ruby {
             .has_error()
             .then(|| first_error(root))
             .or(heredocs.nested);
-        let marks = if is_test {
+        let marks = if vocabulary == Vocabulary::TestSupport {
             queries::Marks::find(root, source)
         } else {
             queries::Marks::default()
         };
-        let mut ruby = lower::Lowering::new(source, marks, heredocs).file(root);
+        let mut lowering = lower::Lowering::new(source, marks, heredocs);
+        if vocabulary != Vocabulary::Application {
+            lowering.test_nesting = examples::TestNesting::OutsideGroups;
+        }
+        let mut ruby = lowering.file(root);
         if let Some(node) = misread {
             let message = "cannot parse the Ruby here, so the code around it may be missed";
             ruby.problems.push(Problem::new(line(node), message));

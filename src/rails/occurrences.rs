@@ -11,20 +11,20 @@ use crate::{
     },
 };
 
-pub struct Showing {
+pub struct TextOccurrences {
     /// The application's files that have it, in their own words or through a locale key.
     pub files: Vec<FileId>,
     pub locales: Vec<FileId>,
 }
 
-impl Showing {
+impl TextOccurrences {
     pub fn groups(&self) -> [&[FileId]; 2] {
         [&self.files, &self.locales]
     }
 }
 
 impl App {
-    pub fn showing(&self, text: &str) -> Showing {
+    pub fn occurrences(&self, text: &str) -> TextOccurrences {
         const MOST_KEYS: usize = 12;
         let phrase = words::phrase(text);
         let mut keys = Vec::new();
@@ -61,7 +61,7 @@ impl App {
             .files
             .iter()
             .filter(|(_, file)| (file.is_product() || file.area == Area::View) && shows(file));
-        Showing {
+        TextOccurrences {
             files: files.map(|(id, _)| id).collect(),
             locales: keys.iter().map(|(_, id, _)| *id).dedup().collect(),
         }
