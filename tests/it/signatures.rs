@@ -9,6 +9,8 @@ pub fn enforce(command: &mut Command) -> &mut Command {
         "TaitiLocators::Conversation",
         "TaitiLocators::Lookup",
         "TaitiLocators::Scenario",
+        "TaitiMobile::App",
+        "TaitiMobile::Capabilities",
         "TaitiMobile::Device",
         "TaitiMobile::Oracle",
     ];

@@ -43,13 +43,6 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, format: Format) -> Result<Outcome> {
-        format.require(&[
-            Format::Table,
-            Format::Json,
-            Format::Markdown,
-            Format::Csv,
-            Format::Dot,
-        ])?;
         let options = self.planning.options()?;
         destination::check([&self.model], &self.output)?;
         let app = self

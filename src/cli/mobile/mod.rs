@@ -1,6 +1,7 @@
 //! `taiti mobile`: generates and runs GUI tests from a model of an app.
 
 mod generate;
+mod handling;
 mod planning;
 mod run;
 

@@ -1,14 +1,14 @@
 //! The options that turn a model into a suite, which `mobile generate` and `mobile run` share.
 
 use anyhow::{Result, ensure};
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 
 use crate::{
     cli::output,
     gui::mobile::{
         augmented::Augmented,
         feature,
-        generate::{self, Algorithm, Cost, Prices},
+        generate::{self, Cost, Prices},
         model::{self, Model},
     },
 };
@@ -54,11 +54,27 @@ pub struct Planning {
     ignore_guards: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Algorithm {
+    /// The cheapest suite that taiti can find
+    Postman,
+    /// The paper's greedy Algorithm 2
+    Paper,
+    /// The paper's baseline: a depth-first search that takes every edge
+    Dfs,
+}
+
 impl Planning {
     pub fn options(&self) -> Result<generate::Options> {
-        let (algorithm, usual) = (self.algorithm.unwrap_or_default(), Prices::default());
+        let algorithm = match self.algorithm {
+            None | Some(Algorithm::Postman) => generate::Algorithm::Postman,
+            Some(Algorithm::Paper) => generate::Algorithm::Paper,
+            Some(Algorithm::Dfs) => generate::Algorithm::Dfs,
+        };
+        let usual = Prices::default();
         ensure!(
-            algorithm == Algorithm::Paper || !(self.no_prioritisation || self.no_truncation),
+            algorithm == generate::Algorithm::Paper
+                || !(self.no_prioritisation || self.no_truncation),
             "--no-prioritisation and --no-truncation belong to `--algorithm paper`; add that"
         );
         Ok(generate::Options {

@@ -149,7 +149,7 @@ impl Augmented {
     fn ambiguous(&self) -> impl Iterator<Item = Diagnostic> {
         let mut seen = FxHashMap::default();
         self.model.actions.iter().filter_map(move |action| {
-            let inputs = action.inputs().map(|(locator, text)| format!("{locator} {text:?}")).join(" ");
+            let inputs = action.inputs().map(|input| format!("{input:?}")).join(" ");
             let keys = [("name", action.name.clone()), ("inputs", inputs)];
             let keys = keys.into_iter().filter(|(_, text)| !text.is_empty());
             let twins = keys.map(|key| *seen.entry((&action.from, key)).or_insert(action)).collect_vec();

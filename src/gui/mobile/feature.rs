@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::locator::Locator;
+use super::{inspection::Inspection, locator::Locator};
 use crate::base::document;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,10 +65,26 @@ pub enum Oracle {
 }
 
 impl Feature {
-    /// In any letter case, and with `_` or a space for `-`.
     fn is_called(&self, name: &str) -> bool {
-        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
-        plain(&self.name) == plain(name)
+        is_same_name(&self.name, name)
+    }
+}
+
+/// In any letter case, and with `_` or a space for `-`.
+pub(super) fn is_same_name(one: &str, other: &str) -> bool {
+    let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+    plain(one) == plain(other)
+}
+
+/// The proper spelling of `name`, which is that of a feature or of an inspection.
+pub fn check_name(features: &[Feature], name: &str) -> Result<String> {
+    match (position(features, name), Inspection::called(name)) {
+        (Ok(index), _) => Ok(features[index].name.clone()),
+        (Err(_), Some(inspection)) => Ok(inspection.name().to_owned()),
+        (Err(error), None) => {
+            let inspections = Inspection::ALL.map(Inspection::name).join(", ");
+            bail!("{error}, or from the inspections {inspections}")
+        }
     }
 }
 

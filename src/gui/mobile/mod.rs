@@ -2,15 +2,17 @@
 //! after QUANTUM (Zaeem, Prasad and Khurshid, ICST 2014).
 //!
 //! ```text
-//! model ─► augmented ─► generate ─► suite ─► run ─► report
-//!                                     └────► gherkin
+//! explore ─► model ─► augmented ─► generate ─► suite ─► run ─► report
+//!                                                └────► gherkin
 //! ```
 
 pub(crate) mod dot;
 pub(crate) mod gherkin;
+pub(crate) mod inspection;
 mod locator;
 pub(crate) mod report;
 pub(crate) mod run;
+pub(crate) mod secrets;
 pub(crate) mod walk;
 
 // Property tests generate suites without the command.

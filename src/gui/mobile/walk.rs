@@ -83,6 +83,21 @@ pub fn undone_actions(app: &Augmented, test: &[EdgeId]) -> FxHashSet<usize> {
         .collect()
 }
 
+/// The actions of `test` that lead to its last state, without its features and what Back undid.
+pub fn direct_way(app: &Augmented, test: &[EdgeId]) -> Test {
+    let trips = round_trips(app, test);
+    let is_undone = |position| {
+        trips
+            .iter()
+            .any(|&(opener, back)| (opener..back).contains(&position))
+    };
+    test.iter()
+        .enumerate()
+        .filter(|&(position, &edge)| !app.is_golden(edge) && !is_undone(position))
+        .map(|(_, &edge)| edge)
+        .collect()
+}
+
 /// Where `test` ends with a Back, the position of the action that it undoes.
 pub fn undone_last(app: &Augmented, test: &[EdgeId]) -> Option<usize> {
     round_trips(app, test)

@@ -23,6 +23,11 @@ impl Error {
         !matches!(self, Self::Refused { .. })
     }
 
+    /// Passes over a refusal, and hands on any other error.
+    pub fn unless_refusal(self) -> Result<()> {
+        if self.is_fatal() { Err(self) } else { Ok(()) }
+    }
+
     pub fn code(&self) -> Option<&str> {
         match self {
             Self::Refused { code, .. } => Some(code),

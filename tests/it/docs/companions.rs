@@ -14,8 +14,10 @@ use std::{
 use itertools::Itertools;
 use regex::Regex;
 
-const PAGES: [&str; 4] = [
+const PAGES: &[&str] = &[
     "mobile.md",
+    "mobile-models.md",
+    "mobile-native.md",
     "mobile-generate.md",
     "mobile-run.md",
     "locators.md",
@@ -140,7 +142,7 @@ fn blocks() -> impl Iterator<Item = Block> {
             content: content.into(),
         }
     };
-    PAGES.into_iter().flat_map(move |page| {
+    PAGES.iter().flat_map(move |page| {
         let page = fs::read_to_string(top("docs").join(page)).unwrap();
         page.split("```")
             .skip(1)

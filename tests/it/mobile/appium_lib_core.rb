@@ -10,7 +10,7 @@ module Appium
     def self.for(capabilities:, appium_lib:) = new(capabilities, appium_lib.fetch(:server_url))
 
     def initialize(capabilities, url)
-      prefixed = capabilities.transform_keys { |name| name == :platformName ? name.to_s : "appium:#{name}" }
+      prefixed = capabilities.transform_keys { |name| name.match?(/^platformName$|:/) ? name.to_s : "appium:#{name}" }
       @options = { url: url, capabilities: Selenium::WebDriver::Remote::Capabilities.new(prefixed) }
     end
 

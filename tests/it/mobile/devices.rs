@@ -1,138 +1,17 @@
 //! The runner against a simulated phone, which can misbehave on demand and needs no browser.
 
-use std::{
-    fs,
-    io::Cursor,
-    sync::{Arc, Mutex},
-};
+use std::fs;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use image::{ImageFormat, RgbImage};
 use serde_json::{Value, json};
 
-use super::{APPIUM, Folder, checks};
+use super::{
+    APPIUM, checks,
+    phone::{HASTE, Rig, refuse},
+};
 use crate::{
     docs::companions::{example, furnish},
-    server::{Request, Response, Server},
     webdriver::answer,
 };
-
-const MODEL: &str = "
-name: <Notes> & more
-start: list
-states: { list: , note: { shows: id=note }, help: }
-actions:
-  - { from: list, name: star, locator: id=star }
-  - { from: list, name: open, locator: id=note, to: note }
-  - { from: list, name: ask, locator: id=help, to: help }
-";
-
-const HASTE: &str = "--settle 0.01 --watch 0.01 --wait 0.01";
-
-/// Each element is named after the screen that it opens, apart from `star`.
-#[derive(Default)]
-struct Phone {
-    screens: Vec<String>,
-    title: String,
-    starred: bool,
-    /// Every command but those that only look.
-    log: Vec<String>,
-}
-
-/// Sees each command first, and may change the phone, or answer in its place.
-type Fault = fn(&mut Phone, &str) -> Option<Option<Response>>;
-
-impl Phone {
-    fn serve(&mut self, request: &Request, fault: Fault) -> Option<Response> {
-        let body: Value = serde_json::from_str(&request.body).unwrap_or_default();
-        let path: Vec<_> = request.path.split('/').skip(3).collect();
-        let command = match path[..] {
-            [] if request.method == "POST" => "start".into(),
-            ["element", id, "click"] => format!("tap {id}"),
-            ["execute", _] => format!("{} {}", body["script"].as_str().unwrap(), body["args"][0]),
-            ["orientation"] if request.method == "POST" => "rotate".into(),
-            ["back" | "actions"] => path[0].to_owned(),
-            _ => String::new(),
-        };
-        self.log
-            .extend(Some(command.clone()).filter(|it| !it.is_empty()));
-        if let Some(response) = fault(self, &command) {
-            return response;
-        }
-        let value = match path[..] {
-            [] => {
-                *self = Self {
-                    log: std::mem::take(&mut self.log),
-                    ..Self::default()
-                };
-                json!({"sessionId": "1", "capabilities": {}})
-            }
-            ["elements"] => json!([{"element-6066-11e4-a52e-4f735466cecf": body["value"]}]),
-            ["element", "star", "click"] => json!(std::mem::replace(&mut self.starred, true)),
-            ["element", id, "click"] => json!(self.screens.push(id.to_owned())),
-            ["element", _, "displayed"] => json!(true),
-            ["orientation"] => json!("PORTRAIT"),
-            ["back"] => json!(self.screens.pop()),
-            ["window", "rect"] => json!({"x": 0, "y": 0, "width": 40, "height": 80}),
-            ["source"] => {
-                let (screen, title) = (self.screens.last().map_or("list", |it| it), &self.title);
-                json!(format!(
-                    r#"<hierarchy><{screen} resource-id="title" text="{screen}{title}" bounds="[0,0][40,80]"/></hierarchy>"#
-                ))
-            }
-            ["screenshot"] => {
-                let mut png = Cursor::new(Vec::new());
-                RgbImage::new(40, 80)
-                    .write_to(&mut png, ImageFormat::Png)
-                    .unwrap();
-                json!(BASE64_STANDARD.encode(png.into_inner()))
-            }
-            _ => Value::Null,
-        };
-        answer(200, value)
-    }
-
-    fn count(&self, command: &str) -> usize {
-        self.log.iter().filter(|it| *it == command).count()
-    }
-}
-
-struct Rig {
-    folder: Folder,
-    phone: Arc<Mutex<Phone>>,
-    server: Server,
-}
-
-impl Rig {
-    fn new(fault: Fault) -> Self {
-        let phone = Arc::new(Mutex::new(Phone::default()));
-        let shared = phone.clone();
-        let folder = Folder::new(&[
-            ("app.yml", MODEL),
-            ("android.yml", "{platformName: Android, appPackage: notes}"),
-            ("ios.yml", "{platformName: iOS, 'appium:bundleId': notes}"),
-        ]);
-        Self {
-            folder,
-            phone,
-            server: Server::new(move |request| shared.lock().unwrap().serve(request, fault)),
-        }
-    }
-
-    fn run(&self, platform: &str, options: &str) -> String {
-        format!(
-            "run app.yml --capabilities {platform}.yml --webdriver {} {HASTE} {options}",
-            self.server.url("")
-        )
-    }
-}
-
-fn refuse(code: &str) -> Option<Option<Response>> {
-    Some(answer(
-        400,
-        json!({"error": code, "message": "it is refused"}),
-    ))
-}
 
 /// Tries each feature once.
 const EACH_FEATURE: &str = "
@@ -142,8 +21,6 @@ actions: [{ from: list, name: open, locator: id=note, to: note }]";
 
 const ANDROID: &str = r#"
 start
-mobile: terminateApp {"appId":"notes"}
-mobile: activateApp {"appId":"notes"}
 tap note
 rotate
 rotate
@@ -163,21 +40,19 @@ back"#;
 
 const IOS: &str = r#"
 start
-mobile: terminateApp {"bundleId":"notes"}
-mobile: launchApp {"bundleId":"notes"}
 tap note
 rotate
 rotate
 mobile: backgroundApp {"seconds":-1}
 mobile: terminateApp {"bundleId":"notes"}
-mobile: launchApp {"bundleId":"notes"}
+mobile: launchApp {"bundleId":"notes","arguments":[],"environment":{}}
 mobile: backgroundApp {"seconds":-1}
 mobile: activateApp {"bundleId":"notes"}
 mobile: pinch {"scale":2.0,"velocity":1.0}
 mobile: pinch {"scale":0.5,"velocity":-1.0}
 actions
 actions
-back"#;
+tap bar-button"#;
 
 #[test]
 fn each_platform_gets_its_own_commands() {
@@ -190,17 +65,14 @@ fn each_platform_gets_its_own_commands() {
         rig.folder
             .mobile(&rig.run(platform, ""))
             .expect(0, &[summary]);
-        assert_eq!(rig.phone.lock().unwrap().log.join("\n"), commands.trim());
+        assert_eq!(rig.phone().log.join("\n"), commands.trim());
     }
 }
 
 #[test]
 fn the_docs_run_a_suite_on_a_phone() {
-    let Rig {
-        folder,
-        phone,
-        server,
-    } = Rig::new(|_, _| None);
+    let rig = Rig::new(|_, _| None);
+    let (folder, server) = (&rig.folder, &rig.server);
     furnish(&folder.path(""));
     folder
         .mobile("generate app.yml --features rotate -o suite.json")
@@ -211,12 +83,9 @@ fn the_docs_run_a_suite_on_a_phone() {
     );
     answer.expect(0, &["3 passed, 0 failed"]);
     assert_eq!(folder.read("mobile.xml").matches("<testcase ").count(), 3);
-    assert!(
-        phone
-            .lock()
-            .unwrap()
-            .count(r#"mobile: activateApp {"appId":"com.example.notes"}"#)
-            > 0
+    assert_eq!(
+        rig.phone().capabilities["appium:appPackage"],
+        "com.example.notes"
     );
 }
 
@@ -225,7 +94,9 @@ fn the_docs_run_a_suite_on_a_phone() {
 fn the_gherkin_steps_send_the_same_commands_and_can_fail() {
     for (platform, commands, menu) in [("android", ANDROID, ",menu"), ("ios", IOS, "")] {
         let rig = Rig::new(|phone, command| {
-            phone.title.extend((command == "back").then_some('!'));
+            phone
+                .title
+                .extend(matches!(command, "back" | "tap bar-button").then_some('!'));
             None
         });
         fs::write(rig.folder.path("app.yml"), EACH_FEATURE).unwrap();
@@ -240,7 +111,7 @@ fn the_gherkin_steps_send_the_same_commands_and_can_fail() {
                 "steps (1 failed, ",
             ],
         );
-        assert_eq!(rig.phone.lock().unwrap().log.join("\n"), commands.trim());
+        assert_eq!(rig.phone().log.join("\n"), commands.trim());
     }
 }
 

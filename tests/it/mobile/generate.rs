@@ -205,6 +205,33 @@ fn graphwalker_models_join_at_shared_states_and_guards_are_refused() {
 }
 
 #[test]
+fn graphwalkers_comments_blocked_elements_and_unlisted_start_are_honoured() {
+    let model = r#"/*-
+ * A licence, with "quotes".
+ */
+// The shop.
+{"models": [{"startElementId": "launch", # Gson takes these too
+  "vertices": [{"id": "home"}, {"id": "cart", "properties": {"blocked": false, "open": true}},
+               {"id": "beta", "properties": {"blocked": true}},
+               {"id": "help"}],
+  "edges": [{"id": "launch", "sourceVertexId": "Start", "targetVertexId": "home"},
+            {"id": "1", "name": "http://buy", "sourceVertexId": "home", "targetVertexId": "cart"},
+            {"id": "2", "name": "try", "sourceVertexId": "home", "targetVertexId": "beta", "guard": "on"},
+            {"id": "3", "name": "leave", "sourceVertexId": "beta", "targetVertexId": "help"},
+            {"id": "4", "name": "ask", "sourceVertexId": "home", "targetVertexId": "help", "properties": {"blocked": true}}]
+}]}"#;
+    let answer =
+        Folder::new(&[("shop.json", model)]).mobile("generate shop.json --features rotate");
+    answer.expect(
+        0,
+        &[
+            "Test 1: [rotate], http://buy, [rotate]\n\n1 test",
+            "shop.json:8: no actions lead from home to help",
+        ],
+    );
+}
+
+#[test]
 fn windows_files_give_the_same_suite() {
     let folder = Folder::new(&[]);
     for source in [&folder.read("timer.yml"), GRAPHWALKER] {

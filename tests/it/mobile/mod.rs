@@ -2,10 +2,14 @@
 
 mod appium;
 mod browser;
+mod control;
 mod devices;
 mod generate;
+mod native;
+mod phone;
 mod properties;
 mod reference;
+mod web;
 
 use std::{fs, path::PathBuf, process::Command};
 
@@ -19,6 +23,9 @@ use crate::{
 
 /// Where the docs have Appium listen.
 const APPIUM: &str = "http://127.0.0.1:4723";
+
+/// What every command finds in the variable `TAITI_TEST_SECRET`.
+const SECRET: &str = "tea for 2/Two";
 
 /// A path below the crate's root.
 fn path(relative: &str) -> String {
@@ -48,6 +55,10 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    fn write(&self, name: &str, content: &str) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
     fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -56,6 +67,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_taiti"));
         command
             .current_dir(self.0.path())
+            .env("TAITI_TEST_SECRET", SECRET)
             .arg("mobile")
             .args(arguments.split_whitespace());
         command
@@ -70,6 +82,7 @@ impl Folder {
         let shell = || {
             let mut shell = companions::shell(self.0.path());
             signatures::enforce(&mut shell).env("RUBYLIB", path("tests/it/mobile"));
+            shell.env("TAITI_TEST_SECRET", SECRET);
             shell
         };
         let replacements = [

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::cost::Prices;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Algorithm {
     /// The cheapest suite that taiti can find

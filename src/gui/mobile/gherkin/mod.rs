@@ -5,6 +5,8 @@ use itertools::Itertools;
 use super::{
     augmented::{Augmented, Edge},
     feature::{Feature, Gesture, Oracle},
+    inspection::Inspection,
+    model::Input,
     walk::{Test, undone_actions},
 };
 
@@ -36,7 +38,7 @@ fn steps(app: &Augmented, test: &Test) -> String {
         app.model
             .ignore
             .iter()
-            .map(|it| ("Given", format!("{} is ignored", quote(it)))),
+            .map(|locator| ("Given", format!("{} is ignored", quote(locator)))),
     );
     let undone = undone_actions(app, test);
     let remember = || ("When", "I remember the screen".to_owned());
@@ -51,13 +53,7 @@ fn steps(app: &Augmented, test: &Test) -> String {
         ));
         if let Some(action) = app.action(edge) {
             let first = steps.len();
-            steps.extend(action.inputs().map(|(locator, text)| match text {
-                Some(text) => (
-                    "When",
-                    format!("I type {} into {}", quote(text), quote(locator)),
-                ),
-                None => ("When", format!("I tap {}", quote(locator))),
-            }));
+            steps.extend(action.inputs().map(input));
             if steps.len() == first && !action.automatic {
                 steps.push(("When", format!("I do {}", quote(&action.name))));
             }
@@ -68,7 +64,7 @@ fn steps(app: &Augmented, test: &Test) -> String {
             steps.extend(
                 shows
                     .iter()
-                    .map(|it| ("Then", format!("the app shows {}", quote(it)))),
+                    .map(|locator| ("Then", format!("the app shows {}", quote(locator)))),
             );
         } else if let Some(Feature {
             setup,
@@ -78,13 +74,31 @@ fn steps(app: &Augmented, test: &Test) -> String {
             ..
         }) = app.feature(edge)
         {
+            let state = app.state(app.source(edge));
+            let mut known_failures = app.model.known_failures.iter();
+            let is_known = known_failures.any(|known| known.is_about(app.label(edge), &state.name));
+            // It would leave the app in no state that the later steps could rely on.
+            if is_known && !app.is_back(edge) {
+                steps.push(("#", "is left out, as a known failure".to_owned()));
+                continue;
+            }
             steps.extend(setup.iter().map(gesture));
             steps.extend(matches!(app.graph[edge], Edge::Loop { .. }).then(remember));
-            steps.extend(actions.iter().map(gesture));
-            steps.push((
-                "Then",
-                format!("the screen {} the one remembered", relation(*oracle)),
-            ));
+            for (position, action) in actions.iter().enumerate() {
+                steps.push(gesture(action));
+                let is_turned = position == 0 && *action == Gesture::Rotate && !app.is_back(edge);
+                if is_turned && state.is_inspected_for(Inspection::Blank) {
+                    steps.push(("Then", "the screen is not blank".to_owned()));
+                }
+            }
+            steps.push(if is_known {
+                ("Then", "a known failure is passed over".to_owned())
+            } else {
+                (
+                    "Then",
+                    format!("the screen {} the one remembered", relation(*oracle)),
+                )
+            });
             steps.extend(undo.iter().map(gesture));
         }
     }
@@ -94,6 +108,27 @@ fn steps(app: &Augmented, test: &Test) -> String {
         format!("    {} {text}\n", if repeats { "And" } else { keyword })
     };
     steps.into_iter().map(&mut line).collect()
+}
+
+fn input(input: Input) -> (&'static str, String) {
+    let text = match input {
+        Input::Tap(locator) => format!("tap {}", quote(locator)),
+        Input::Type(locator, text) => format!("type {} into {}", quote(text), quote(locator)),
+        Input::TypeSecret(locator, variable) => {
+            format!(
+                "type the secret in {} into {}",
+                quote(variable),
+                quote(locator)
+            )
+        }
+        Input::Select(locator, label) => format!("choose {} from {}", quote(label), quote(locator)),
+        Input::Swipe(Some(locator), direction) => {
+            format!("swipe {direction} on {}", quote(locator))
+        }
+        Input::Swipe(None, direction) => format!("swipe {direction}"),
+        Input::Open(address) => format!("open {}", quote(address)),
+    };
+    ("When", format!("I {text}"))
 }
 
 fn gesture(gesture: &Gesture) -> (&'static str, String) {

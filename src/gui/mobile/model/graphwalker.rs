@@ -1,11 +1,18 @@
 //! GraphWalker's JSON: several models, joined at the vertices that share a state.
 
+use std::io::Read;
+
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, de::IgnoredAny};
+use json_comments::StripComments;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_json::Value;
 
-use super::{Action, Model, State};
+use super::{Action, Direction, Model, State};
 use crate::{
     base::document,
     gui::mobile::{feature, locator::Locator},
@@ -56,15 +63,61 @@ struct Properties {
     screen: Option<String>,
     shows: Option<Locator>,
     exempt: Option<Vec<String>>,
+    #[serde(deserialize_with = "if_ours")]
+    env: Option<String>,
+    #[serde(deserialize_with = "if_ours")]
+    select: Option<String>,
+    #[serde(deserialize_with = "if_ours")]
+    swipe: Option<Direction>,
+    #[serde(deserialize_with = "if_ours")]
+    open: Option<String>,
+    /// GraphWalker's own: the element is left out of the model.
+    blocked: Value,
+}
+
+/// Passes over a property of the modeller's own that only shares its name with one of ours.
+fn if_ours<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+    property: D,
+) -> Result<Option<T>, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(property)?).ok())
+}
+
+impl Element {
+    fn is_blocked(&self) -> bool {
+        let properties = self.properties.as_ref();
+        properties
+            .is_some_and(|properties| properties.blocked == true || properties.blocked == "true")
+    }
+}
+
+/// The JSON of `source` with its comments blanked out, as GraphWalker allows them. `None` for YAML.
+fn json_of(source: &str) -> Option<String> {
+    let mut blanked = Vec::new();
+    // An unclosed comment or string ends the text early, which the JSON parser then reports.
+    let _ = StripComments::new(source.as_bytes()).read_to_end(&mut blanked);
+    // Line ends inside comments are put back, so that messages name the right line.
+    for (byte, original) in blanked.iter_mut().zip(source.bytes()) {
+        if original == b'\n' {
+            *byte = original;
+        }
+    }
+    let json = String::from_utf8_lossy(&blanked).into_owned();
+    // YAML's flow style opens with a brace too, but seldom quotes its first key.
+    let first_key = json.trim_start().strip_prefix('{').map(str::trim_start);
+    let is_quoted = first_key.is_some_and(|key| key.starts_with('"'));
+    let is_json = match source.trim_start().chars().next()? {
+        '/' => true,
+        '#' => is_quoted && json.contains("\"models\""),
+        _ => is_quoted,
+    };
+    is_json.then_some(json)
 }
 
 /// `None` for a file in our own format.
 pub(super) fn parse(source: &str, path: &str) -> Result<Option<Model>> {
-    // YAML's flow style opens with a brace too, but seldom quotes its first key.
-    let opening = source.trim_start().strip_prefix('{');
-    if !opening.is_some_and(|rest| rest.trim_start().starts_with('"')) {
+    let Some(source) = &json_of(source) else {
         return Ok(None);
-    }
+    };
     let file: File = document::from_json(source, path)?;
     let parts = match file.models {
         Some(parts) => parts,
@@ -113,9 +166,12 @@ impl Joiner<'_> {
         let start = given(part.start_element_id);
         let launcher = launcher(&part.vertices, &part.edges);
         let mut states = FxHashMap::default();
+        let mut blocked = FxHashSet::default();
         for vertex in part.vertices {
             let (id, line) = (vertex.id.clone(), self.lines.take(&vertex.id));
-            if Some(&id) != launcher.as_ref()
+            if vertex.is_blocked() {
+                blocked.insert(id);
+            } else if Some(&id) != launcher.as_ref()
                 && states
                     .insert(id.clone(), self.state(vertex, line)?)
                     .is_some()
@@ -128,6 +184,10 @@ impl Joiner<'_> {
         let mut first = start.as_ref().and_then(|id| states.get(id)).cloned();
         for edge in part.edges {
             let line = self.lines.take(&edge.id);
+            let ends = [&edge.source_vertex_id, &edge.target_vertex_id];
+            if edge.is_blocked() || ends.into_iter().flatten().any(|id| blocked.contains(id)) {
+                continue;
+            }
             let end = |id: &str| {
                 let message = || {
                     format!(
@@ -148,10 +208,13 @@ impl Joiner<'_> {
             };
             let to = end(&target)?;
             let is_start = start.as_ref() == Some(&edge.id);
-            // An edge from nowhere launches the app, which every test does anyway.
-            let Some(source) =
-                given(edge.source_vertex_id).filter(|it| Some(it) != launcher.as_ref())
-            else {
+            // An edge from nowhere launches the app, which every test does anyway. Older models
+            // have it come from a vertex that they do not list.
+            let is_nowhere = |id: &String| {
+                let may_be_unlisted = is_start || id.eq_ignore_ascii_case("start");
+                Some(id) == launcher.as_ref() || (may_be_unlisted && !states.contains_key(id))
+            };
+            let Some(source) = given(edge.source_vertex_id).filter(|id| !is_nowhere(id)) else {
                 if is_start || (first.is_none() && start.is_some() && start == launcher) {
                     first = Some(to);
                 }
@@ -165,11 +228,16 @@ impl Joiner<'_> {
                 locator,
                 text,
                 back,
+                env,
+                select,
+                swipe,
+                open,
                 ..
             } = *edge.properties.unwrap_or_default();
             let name = given(edge.name);
             // GraphWalker runs nothing for an edge without a name.
-            let automatic = name.is_none() && locator.is_none();
+            let automatic =
+                name.is_none() && locator.is_none() && swipe.is_none() && open.is_none();
             let (name, to, guard) = (name.unwrap_or(edge.id), Some(to), edge.guard);
             let action = Action {
                 name,
@@ -177,6 +245,10 @@ impl Joiner<'_> {
                 to,
                 locator,
                 text,
+                env,
+                select,
+                swipe,
+                open,
                 back,
                 automatic,
                 guard,
@@ -211,12 +283,9 @@ impl Joiner<'_> {
             ..
         } = *vertex.properties.unwrap_or_default();
         for name in exempt.unwrap_or_default() {
-            let features = &self.model.features;
-            let feature = feature::position(features, &name);
-            let feature = feature.map_err(|error| self.model.error(line, error.to_string()))?;
-            self.model.states[index]
-                .exempt
-                .push(features[feature].name.clone());
+            let name = feature::check_name(&self.model.features, &name)
+                .map_err(|error| self.model.error(line, error.to_string()))?;
+            self.model.states[index].exempt.push(name);
         }
         let state = &mut self.model.states[index];
         state.screen = state.screen.take().or(screen);

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
-use super::{Action, Model, State};
+use super::{Action, Input, KnownFailure, Model, State};
 use crate::{
-    base::document,
+    base::{document, spelling::nearest},
     gui::mobile::{
         feature::{self, Feature},
         locator::Locator,
@@ -32,6 +33,8 @@ struct File {
     features: Vec<Spanned<Feature>>,
     #[serde(default)]
     ignore: Vec<Locator>,
+    #[serde(default)]
+    known_failures: Vec<Spanned<KnownFailure>>,
 }
 
 pub(super) fn parse(source: &str, path: &str) -> Result<Model> {
@@ -69,10 +72,8 @@ pub(super) fn parse(source: &str, path: &str) -> Result<Model> {
             ..state.value.unwrap_or_default()
         };
         for name in &mut state.exempt {
-            match feature::position(&features, name) {
-                Ok(index) => name.clone_from(&features[index].name),
-                Err(error) => bail!("{path}:{line}: {error}"),
-            }
+            *name =
+                feature::check_name(&features, name).with_context(|| format!("{path}:{line}"))?;
         }
         states.push(state);
     }
@@ -81,18 +82,20 @@ pub(super) fn parse(source: &str, path: &str) -> Result<Model> {
     let mut actions = Vec::new();
     for action in file.actions {
         let (line, action) = (line(&action), action.value);
-        let complete = action.text.is_none() || action.locator.is_some();
-        ensure!(
-            complete,
-            "{path}:{line}: `{}` has `text`, but no `locator` to type it in",
-            action.name
-        );
+        check_action(&action).with_context(|| format!("{path}:{line}"))?;
         actions.push(Action {
             line: Some(line),
             ..action
         });
     }
+
+    let mut known_failures = Vec::new();
+    for known in file.known_failures {
+        let place = format!("{path}:{}", line(&known));
+        known_failures.push(resolve(known.value, &features, &states).context(place)?);
+    }
     Ok(Model {
+        known_failures,
         name: file.name,
         start: file.start,
         states,
@@ -100,6 +103,71 @@ pub(super) fn parse(source: &str, path: &str) -> Result<Model> {
         features,
         ignore: file.ignore,
         path: String::new(),
+    })
+}
+
+/// Refuses an action whose keys contradict each other.
+fn check_action(action: &Action) -> Result<()> {
+    let name = &action.name;
+    let keys = [
+        ("text", action.text.is_some()),
+        ("env", action.env.is_some()),
+        ("select", action.select.is_some()),
+        ("swipe", action.swipe.is_some()),
+        ("open", action.open.is_some()),
+    ];
+    let given = keys
+        .into_iter()
+        .filter(|&(_, is_given)| is_given)
+        .map(|(key, _)| key);
+    match (&given.collect_vec()[..], &action.locator) {
+        ([first, second, ..], _) => {
+            bail!(
+                "`{name}` has both `{first}` and `{second}`; keep one, or use `fill` for several fields"
+            )
+        }
+        (["open"], Some(_)) => bail!("`{name}` has both `open` and `locator`; keep one"),
+        ([key @ ("text" | "env" | "select")], None) => {
+            bail!("`{name}` has `{key}`, but no `locator` that says where")
+        }
+        _ => {}
+    }
+    for field in &action.fill {
+        ensure!(
+            [&field.text, &field.env, &field.select]
+                .into_iter()
+                .flatten()
+                .count()
+                == 1,
+            "`{name}` must give {} exactly one of `text`, `env` and `select`",
+            field.locator
+        );
+    }
+    for input in action.inputs() {
+        let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+        // The message does not quote the text, which may be the secret itself.
+        if let Input::TypeSecret(_, variable) = input {
+            ensure!(
+                !variable.is_empty() && variable.chars().all(is_in_name),
+                "in `{name}`, `env` must be the bare name of an environment variable, such as APP_PASSWORD"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Makes sure that a known failure names a check and a state that exist.
+fn resolve(known: KnownFailure, features: &[Feature], states: &[State]) -> Result<KnownFailure> {
+    let names = || states.iter().map(|state| &*state.name);
+    if let Some(state) = &known.state
+        && !names().contains(&&**state)
+    {
+        let nearest = nearest(state, names()).unwrap_or_default();
+        bail!("no state is called `{state}`; did you mean `{nearest}`?");
+    }
+    Ok(KnownFailure {
+        check: feature::check_name(features, &known.check)?,
+        ..known
     })
 }
 

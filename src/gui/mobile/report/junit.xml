@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="{{ name }}" tests="{{ checks|length }}" failures="{{ failed }}" errors="{{ not_run }}" skipped="{{ skipped }}">
-{%- for check in checks %}
+  <testsuite name="{{ name }}" tests="{{ rows|length }}" failures="{{ failed }}" errors="{{ not_run }}" skipped="{{ rows|selectattr("status", "in", ["skipped", "known"])|list|length }}">
+{%- for check in rows %}
     <testcase classname="{{ name }}.test{{ check.test }}" name="{{ check.title }}">
   {%- set details %}{{ check.reasons|join("\n") }}
 Steps: {{ check.reproduction|join(", ") }}{% endset %}
@@ -10,6 +10,8 @@ Steps: {{ check.reproduction|join(", ") }}{% endset %}
   {%- elif check.status == "flaky" %}
       <system-out>Failed once, and passed when played again:
 {{ details }}</system-out>
+  {%- elif check.status == "known" %}
+      <skipped message="Known failure: {{ check.reasons|first }}"/>
   {%- elif check.status == "skipped" %}
       <skipped message="{{ check.reasons|first }}"/>
   {%- elif check.status == "not run" %}

@@ -1,5 +1,6 @@
 //! A report as plain text.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::checks::{Check, Report};
@@ -12,7 +13,7 @@ impl Report<'_> {
         for check in self
             .checks
             .iter()
-            .filter(|it| matches!(it.status, Status::Failed | Status::Flaky))
+            .filter(|check| matches!(check.status, Status::Failed | Status::Flaky))
         {
             let Check {
                 title, test, step, ..
@@ -34,20 +35,33 @@ impl Report<'_> {
             };
             text += &format!("  {lead}: {}\n\n", check.reproduction.join(", "));
         }
-        let undone = self
+        for check in self
             .checks
             .iter()
-            .filter(|it| matches!(it.status, Status::Skipped | Status::NotRun));
-        let groups = undone
-            .clone()
-            .into_group_map_by(|it| (it.status, it.reasons));
-        for key in undone.map(|it| (it.status, it.reasons)).unique() {
-            let labels = groups[&key].iter().map(|it| it.label).unique().join(", ");
+            .filter(|check| check.status == Status::Known)
+        {
+            text += &format!("known failure: {}\n", check.title);
+        }
+        text.extend(
+            self.advice_on_mended()
+                .into_iter()
+                .map(|advice| advice + "\n"),
+        );
+        let mut undone = IndexMap::<_, Vec<_>>::new();
+        for check in &self.checks {
+            if matches!(check.status, Status::Skipped | Status::NotRun) {
+                undone
+                    .entry((check.status, check.reasons))
+                    .or_default()
+                    .push(check.label);
+            }
+        }
+        for ((status, reasons), labels) in undone {
+            let (count, labels) = (labels.len(), labels.iter().unique().join(", "));
             text += &format!(
-                "{} {} ({labels}): {}\n",
-                groups[&key].len(),
-                key.0.name(),
-                key.1.join("; ")
+                "{count} {} ({labels}): {}\n",
+                status.name(),
+                reasons.join("; ")
             );
         }
         format!("{text}{}", self.summary)

@@ -6,17 +6,23 @@ use std::{
 };
 
 use super::{
+    finger,
+    layout::{Layout, ScriptError},
     mask::Mask,
     oracle::Comparison,
+    reset,
     target::{NOT_AS_MODELLED, Target, not_as_modelled},
     view::View,
+    web::Web,
 };
 use crate::gui::{
     mobile::{
         feature::{Gesture, Oracle},
-        locator::Locator,
+        locator::{Locator, Strategy},
+        model::Input,
+        secrets::Secrets,
     },
-    webdriver::{Element, Result},
+    webdriver::{Element, Error, Result},
 };
 
 /// Pages often hold a hidden twin of a control, for another size of screen.
@@ -30,6 +36,19 @@ const NOT_YET: [&str; 5] = [
     "stale element reference",
 ];
 
+/// The longest silence of a wait. Appium ends a session that gets no command for a minute.
+const LONGEST_SILENCE: Duration = Duration::from_secs(2);
+/// How many looks an idle screen gets in the time of `Timing::watch`.
+const LOOKS_PER_WATCH: u32 = 5;
+
+/// What the user said of how to treat the app.
+pub struct Conditions {
+    pub timing: Timing,
+    /// A shell command that resets the app's data before each fresh start.
+    pub reset: Option<String>,
+    pub secrets: Secrets,
+}
+
 #[derive(Clone, Copy)]
 pub struct Timing {
     /// A screen has settled when it stays the same for this long.
@@ -40,9 +59,17 @@ pub struct Timing {
     pub wait: Duration,
 }
 
-pub(super) struct Device<'a> {
+impl Timing {
+    /// How long a wrong view is looked at again, before it counts as a failure.
+    pub(super) fn time_to_come_right(self) -> Duration {
+        self.wait / 2
+    }
+}
+
+pub struct Device<'a> {
     target: &'a mut dyn Target,
     ignored: &'a [Locator],
+    conditions: &'a Conditions,
     pub timing: Timing,
     /// How many gestures have been made.
     pub gestures: usize,
@@ -58,19 +85,37 @@ pub(super) struct Sighting {
 }
 
 impl<'a> Device<'a> {
-    pub fn new(target: &'a mut dyn Target, ignored: &'a [Locator], timing: Timing) -> Self {
+    pub fn new(
+        target: &'a mut dyn Target,
+        ignored: &'a [Locator],
+        conditions: &'a Conditions,
+    ) -> Self {
         Self {
             target,
             ignored,
-            timing,
+            conditions,
+            timing: conditions.timing,
             gestures: 0,
             settled: None,
         }
     }
 
+    pub fn web(&self) -> Option<&Web> {
+        self.target.web()
+    }
+
+    pub fn secrets(&self) -> &'a Secrets {
+        &self.conditions.secrets
+    }
+
+    /// Starts the app afresh.
     pub fn reset(&mut self) -> Result<()> {
         self.settled = None;
-        self.target.reset()?;
+        self.target.stop()?;
+        if let Some(command) = &self.conditions.reset {
+            reset::run(command)?;
+        }
+        self.target.start()?;
         self.rest()
     }
 
@@ -84,24 +129,57 @@ impl<'a> Device<'a> {
         self.target.align(view)
     }
 
-    /// Types `text` in an element, or without any, taps it.
-    pub fn input(&mut self, locator: &Locator, text: Option<&str>) -> Result<()> {
+    pub fn input(&mut self, input: Input) -> Result<()> {
         self.settled = None;
-        self.with_element(locator, |element| match text {
-            Some(text) => self.target.fill(element, text),
-            None => self.target.driver().click(element),
-        })?;
+        let target = &*self.target;
+        match input {
+            Input::Tap(locator) => self.with_element(locator, |element| target.tap(element))?,
+            Input::Type(locator, text) => {
+                self.with_element(locator, |element| target.fill(element, text))?
+            }
+            Input::TypeSecret(locator, variable) => {
+                return self.input(Input::Type(locator, self.secrets().value(variable)));
+            }
+            Input::Select(locator, label) => self.select(locator, label)?,
+            Input::Swipe(locator, direction) => {
+                let area = match locator {
+                    Some(locator) => {
+                        self.with_element(locator, |element| target.area(Some(element)))?
+                    }
+                    None => target.area(None)?,
+                };
+                finger::swipe(target.driver(), area, direction)?;
+            }
+            Input::Open(address) => target.open(address)?,
+        }
         self.rest()
+    }
+
+    /// Any list but a web page's `<select>` is tapped to open it, and then its option is tapped.
+    fn select(&mut self, locator: &Locator, label: &str) -> Result<()> {
+        if let Some(web) = self.web()
+            && self.with_element(locator, |list| web.select(list, label))?
+        {
+            return Ok(());
+        }
+        self.input(Input::Tap(locator))?;
+        self.input(Input::Tap(&Locator {
+            strategy: Strategy::Text,
+            value: label.to_owned(),
+        }))
     }
 
     pub fn perform(&mut self, gestures: &[Gesture]) -> Result<()> {
         for gesture in gestures {
             self.settled = None;
-            let driver = self.target.driver();
             match gesture {
-                Gesture::Tap(locator) => self.input(locator, None)?,
-                Gesture::Wait(seconds) => driver.pause(Duration::from_secs((*seconds).into()))?,
-                Gesture::Script(script) => _ = driver.execute::<serde_json::Value>(script, &[])?,
+                Gesture::Tap(locator) => self.input(Input::Tap(locator))?,
+                Gesture::Wait(seconds) => self.idle(Duration::from_secs((*seconds).into()))?,
+                Gesture::Script(script) => {
+                    self.target
+                        .driver()
+                        .execute::<serde_json::Value>(script, &[])?;
+                }
                 _ => self.target.perform(gesture)?,
             }
             self.gestures += 1;
@@ -110,28 +188,51 @@ impl<'a> Device<'a> {
         Ok(())
     }
 
+    /// Leaves the app alone, but keeps the session alive.
+    fn idle(&self, duration: Duration) -> Result<()> {
+        let (driver, start) = (self.target.driver(), Instant::now());
+        while duration.saturating_sub(start.elapsed()) > LONGEST_SILENCE {
+            driver.pause(LONGEST_SILENCE)?;
+            driver
+                .get("timeouts")
+                .map(drop)
+                .or_else(Error::unless_refusal)?;
+        }
+        driver.pause(duration.saturating_sub(start.elapsed()))
+    }
+
+    /// The element that a tap on `locator` would reach, if there is one now.
+    pub fn first_shown(&self, locator: &Locator) -> Result<Option<Element>> {
+        for element in self.find_all(locator)?.into_iter().take(MOST_MATCHES) {
+            if self.is_shown(&element)? {
+                return Ok(Some(element));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_shown(&self, element: &Element) -> Result<bool> {
+        Ok(self.target.driver().get(&element.path("displayed"))? != false)
+    }
+
     pub fn await_element(&mut self, locator: &Locator) -> Result<()> {
         self.settled = None;
         self.with_element(locator, |element| {
-            match self
-                .target
-                .driver()
-                .get(&element.path("displayed"))?
-                .as_bool()
-            {
-                Some(false) => Err(not_as_modelled("it is hidden".into())),
-                _ => Ok(()),
+            if self.is_shown(element)? {
+                Ok(())
+            } else {
+                Err(not_as_modelled("it is hidden".into()))
             }
         })
     }
 
     /// Waits for the screen to differ from `old`, and says whether it came to.
-    pub fn await_change(&mut self, old: &View, mask: &Mask) -> Result<bool> {
+    pub(super) fn await_change(&mut self, old: &View, mask: &Mask) -> Result<bool> {
         self.settled = None;
         let start = Instant::now();
         loop {
             let (is_last_look, now) = (start.elapsed() >= self.timing.wait, self.view()?);
-            if !now.is_busy && !same(old, &now, mask)? {
+            if !now.page.is_busy && !same(old, &now, mask)? {
                 return Ok(true);
             } else if is_last_look {
                 return Ok(false);
@@ -141,7 +242,11 @@ impl<'a> Device<'a> {
     }
 
     /// Waits until `work` succeeds on some element that `locator` finds.
-    fn with_element(&self, locator: &Locator, work: impl Fn(&Element) -> Result<()>) -> Result<()> {
+    fn with_element<T>(
+        &self,
+        locator: &Locator,
+        work: impl Fn(&Element) -> Result<T>,
+    ) -> Result<T> {
         let start = Instant::now();
         loop {
             let is_last_try = start.elapsed() >= self.timing.wait;
@@ -162,12 +267,12 @@ impl<'a> Device<'a> {
     }
 
     /// Adds to `mask` what changes while nothing is done for `duration`.
-    pub fn watch(&mut self, mut mask: Mask, duration: Duration) -> Result<Mask> {
+    pub(super) fn watch(&mut self, mut mask: Mask, duration: Duration) -> Result<Mask> {
         self.settled = None;
         let mut last = self.view()?;
         let start = Instant::now();
         loop {
-            self.target.driver().pause(self.timing.watch / 5)?;
+            self.idle(self.timing.watch / LOOKS_PER_WATCH)?;
             let is_last_look = start.elapsed() >= duration;
             let next = self.view()?;
             mask.learn(&last, &next)?;
@@ -179,17 +284,19 @@ impl<'a> Device<'a> {
     }
 
     /// The view from the last [`Self::settle`] if it still stands, and otherwise a new one.
-    pub fn settled(&mut self, mask: &Mask) -> Result<Sighting> {
+    pub(super) fn settled(&mut self, mask: &Mask) -> Result<Sighting> {
         self.settled.clone().map_or_else(|| self.settle(mask), Ok)
     }
 
     /// The view once two in a row are equal, or the latest when time is up.
-    pub fn settle(&mut self, mask: &Mask) -> Result<Sighting> {
+    pub(super) fn settle(&mut self, mask: &Mask) -> Result<Sighting> {
         let (start, mut last) = (Instant::now(), self.view()?);
         loop {
             self.rest()?;
             let (time, next) = (Instant::now(), self.view()?);
-            if (!next.is_busy && same(&last, &next, mask)?) || start.elapsed() >= self.timing.wait {
+            if (!next.page.is_busy && same(&last, &next, mask)?)
+                || start.elapsed() >= self.timing.wait
+            {
                 return Ok(self
                     .settled
                     .insert(Sighting {
@@ -203,7 +310,7 @@ impl<'a> Device<'a> {
     }
 
     /// Whether the screen is as it was in `old`.
-    pub fn is_back_at(&mut self, old: Sighting, mask: &Mask) -> Result<bool> {
+    pub(super) fn is_back_at(&mut self, old: Sighting, mask: &Mask) -> Result<bool> {
         let (time, now) = (Instant::now(), self.view()?);
         self.settled = same(&old.view, &now, mask)?.then(|| Sighting {
             view: Rc::new(now),
@@ -212,21 +319,39 @@ impl<'a> Device<'a> {
         Ok(self.settled.is_some())
     }
 
+    /// What is on the screen, with the secrets concealed.
     pub fn view(&self) -> Result<View> {
-        let look = || {
-            let found = self.ignored.iter().map(|locator| self.find_all(locator));
-            self.target
-                .view(&found.collect::<Result<Vec<_>>>()?.concat())
-        };
+        let look = || self.target.view(&self.ignored_elements()?);
         // A page that is being replaced refuses one look.
-        look().or_else(|_| self.rest().and_then(|()| look()))
+        let view = look().or_else(|_| self.rest().and_then(|()| look()))?;
+        Ok(view.cleaned(self.secrets()))
+    }
+
+    /// How a web page fits the screen. A native app does not tell.
+    pub(super) fn layout(&self) -> Result<Layout> {
+        let Some(web) = self.web() else {
+            return Ok(Layout::default());
+        };
+        Ok(web
+            .layout(&self.ignored_elements()?)?
+            .cleaned(self.secrets()))
+    }
+
+    /// The errors that no script caught, since this was last asked.
+    pub(super) fn script_errors(&self) -> Result<Vec<ScriptError>> {
+        self.web().map_or(Ok(Vec::new()), Web::script_errors)
+    }
+
+    fn ignored_elements(&self) -> Result<Vec<Element>> {
+        let found = self.ignored.iter().map(|locator| self.find_all(locator));
+        Ok(found.collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn find_all(&self, locator: &Locator) -> Result<Vec<Element>> {
         self.target.driver().find_all(&self.target.by(locator))
     }
 
-    fn rest(&self) -> Result<()> {
+    pub fn rest(&self) -> Result<()> {
         self.target.driver().pause(self.timing.settle)
     }
 }

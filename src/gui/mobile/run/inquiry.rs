@@ -5,8 +5,9 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::{
-    outcome::{Outcome, Pictures, Status},
-    player::{Failure, Player, Verdict},
+    failure::Failure,
+    outcome::{Outcome, Status},
+    player::{Player, Verdict},
 };
 use crate::{
     graph::EdgeId,
@@ -21,7 +22,11 @@ use crate::{
 
 /// The most replays spent on shortening one failure's steps.
 const MOST_TRIALS: usize = 12;
+/// The longest that the control waits in place of a feature.
 const LONGEST_CONTROL: Duration = Duration::from_secs(15);
+/// A replay is quicker than the test, as it judges nothing on its way. So where a failure did not
+/// come again, the control waits this many times `--watch` longer for a change that was merely due.
+const WATCHES_FOR_LATE_CHANGE: u32 = 6;
 
 /// `history` is every step since the app started, the failed one last.
 pub(super) fn investigate(
@@ -32,6 +37,17 @@ pub(super) fn investigate(
 ) -> Result<()> {
     let edge = outcome.edge;
     *outcome = describe(edge, &failure, history.clone())?;
+    let app = player.app;
+    let state = &app.state(app.source(edge)).name;
+    if app.is_golden(edge)
+        && app
+            .model
+            .knows_failure(app.label(edge), state, &outcome.reasons)
+    {
+        outcome.status = Status::Known;
+        player.lose_track();
+        return Ok(());
+    }
     let mut repeated = None;
     for steps in [player.app.shortest_test(edge), history.clone()]
         .into_iter()
@@ -43,8 +59,12 @@ pub(super) fn investigate(
             break;
         }
     }
-    // Replays skip the checks, so what was merely due by then needs longer to come.
-    let margin = player.device.timing.watch * if repeated.is_some() { 1 } else { 6 };
+    let margin = player.device.timing.watch
+        * if repeated.is_some() {
+            1
+        } else {
+            WATCHES_FOR_LATE_CHANGE
+        };
     if happens_anyway(
         player,
         &outcome.reproduction,
@@ -62,43 +82,12 @@ pub(super) fn investigate(
 }
 
 fn describe(edge: EdgeId, failure: &Failure, reproduction: Test) -> Result<Outcome> {
-    let (reasons, pictures) = match failure {
-        Failure::Refused(reason, view) => {
-            let after = view.as_ref().map(|view| view.picture.png.clone());
-            (
-                vec![reason.clone()],
-                after.map(|after| Pictures {
-                    before: None,
-                    after,
-                    difference: None,
-                }),
-            )
-        }
-        Failure::Breached {
-            before,
-            after,
-            breach,
-        } => {
-            let (before, difference) = (
-                Some(before.view.picture.png.clone()),
-                Some(breach.picture(&after.view)?),
-            );
-            (
-                breach.reasons.clone(),
-                Some(Pictures {
-                    before,
-                    after: after.view.picture.png.clone(),
-                    difference,
-                }),
-            )
-        }
-    };
     Ok(Outcome {
         edge,
         status: Status::Failed,
-        reasons,
+        reasons: failure.reasons(),
         reproduction,
-        pictures,
+        pictures: failure.pictures()?,
     })
 }
 

@@ -2,11 +2,17 @@
 //!
 //! ```text
 //! runner ─► inquiry ─► player ─► device ─► target (web, native)
-//!                         └────► oracle ─► mask ─► view ─► picture
+//!                         ├────► inspector ─► layout
+//!                         └────► oracle, transient ─► mask ─► view ─► picture
 //! ```
 
+mod capabilities;
 mod device;
+mod failure;
+mod finger;
 mod inquiry;
+mod inspector;
+mod layout;
 mod mask;
 mod native;
 mod native_view;
@@ -15,15 +21,18 @@ mod outcome;
 mod picture;
 mod player;
 mod rect;
+mod reset;
 mod runner;
 mod target;
+mod transient;
 mod view;
 mod web;
 
+pub(super) use self::device::Device;
 pub use self::{
-    device::Timing,
+    device::{Conditions, Timing},
     native::Native,
-    outcome::{Outcome, Pictures, Run, Status},
+    outcome::{Finding, Outcome, Pictures, Run, Status},
     runner::{require_locators, run},
     target::Target,
     web::Web,

@@ -41,19 +41,24 @@ pub(super) fn parse(source: &str, picture: Picture, ignored: &[Rect]) -> Result<
         }],
     ]
     .concat();
+    let keyboard = document
+        .descendants()
+        .filter(|&node| is_keyboard(node) && !is_hidden(node))
+        .find_map(bounds)
+        .map(|rect| rect.scaled(scale));
+    blind.extend(keyboard);
     let mut elements = Vec::new();
     for (node, path) in with_paths(&document) {
         let (tag, content) = (node.tag_name().name(), content(node));
         let rect = bounds(node).map(|rect| rect.scaled(scale));
-        if (content.is_empty() && node.first_element_child().is_some())
-            || rect.is_some_and(is_ignored)
-        {
+        let is_key = node.ancestors().any(is_keyboard);
+        if is_key || (content.is_empty() && node.first_element_child().is_some()) {
             continue;
         }
-        let is = |name, value| node.attribute(name) == Some(value);
-        // Its caret blinks.
-        blind.extend(rect.filter(|_| is("focused", "true") && tag.ends_with("EditText")));
-        let is_hidden = is("displayed", "false") || is("visible", "false");
+        // iOS does not say which field has the blinking caret, so while it shows a keyboard any may.
+        let has_caret = (node.attribute("focused") == Some("true") && tag.ends_with("EditText"))
+            || (keyboard.is_some() && (tag.ends_with("Field") || tag.ends_with("TypeTextView")));
+        blind.extend(rect.filter(|_| has_caret));
         elements.push(Shown {
             path,
             name: attributes(node, &["resource-id", "name", "id"])
@@ -63,17 +68,47 @@ pub(super) fn parse(source: &str, picture: Picture, ignored: &[Rect]) -> Result<
             tag: tag.to_owned(),
             content,
             rect: rect.unwrap_or_default(),
-            on_screen: !is_hidden && rect.is_none_or(|rect| rect.intersection(&screen).is_some()),
+            is_ignored: rect.is_some_and(is_ignored),
+            on_screen: !is_hidden(node)
+                && rect.is_none_or(|rect| rect.intersection(&screen).is_some()),
             ..Shown::default()
         });
     }
-    Ok(View {
-        elements,
-        picture,
-        blind,
-        scroll: 0.0,
-        is_busy: false,
+    let mut view = View::new(elements, picture, blind);
+    view.keyboard = keyboard;
+    Ok(view)
+}
+
+/// The foremost navigation bar of an iOS screen.
+pub(super) struct NavigationBar {
+    pub title: String,
+    /// The name and the label of its first button, if it has one.
+    pub first_button: Vec<String>,
+}
+
+pub(super) fn navigation_bar(source: &str) -> Option<NavigationBar> {
+    let document = Document::parse(source).ok()?;
+    let bar = document
+        .descendants()
+        .rfind(|&node| node.has_tag_name("XCUIElementTypeNavigationBar") && !is_hidden(node))?;
+    let button = bar
+        .descendants()
+        .find(|node| node.has_tag_name("XCUIElementTypeButton"));
+    let names = button
+        .into_iter()
+        .flat_map(|button| attributes(button, &["name", "label"]));
+    Some(NavigationBar {
+        title: bar.attribute("name").unwrap_or_default().to_owned(),
+        first_button: names.map(str::to_owned).collect(),
     })
+}
+
+fn is_keyboard(node: Node) -> bool {
+    node.has_tag_name("XCUIElementTypeKeyboard")
+}
+
+fn is_hidden(node: Node) -> bool {
+    attributes(node, &["displayed", "visible"]).any(|value| value == "false")
 }
 
 /// Each element in document order, with a path such as `/hierarchy1/Button2`.

@@ -6,13 +6,15 @@ use rustc_hash::FxHashMap;
 use super::{
     mask::Mask,
     rect::Rect,
-    view::{Shown, View},
+    view::{self, Shown, View},
 };
 use crate::gui::{mobile::feature::Oracle, webdriver::Result};
 
 /// Equal pictures may differ in this share of their pixels: 46 of a screen of 360 by 640.
 const NOISE: f64 = 0.0002;
 const MOST_REASONS: usize = 8;
+/// The parts of elements that are narrower than this many pixels are too small to compare.
+const SMALLEST_PART: f64 = 8.0;
 
 pub(super) struct Comparison<'a> {
     pub before: &'a View,
@@ -22,7 +24,7 @@ pub(super) struct Comparison<'a> {
     pub travelled: bool,
 }
 
-/// How the second view breaks the oracle. There are no reasons if it holds.
+/// How a view breaks an oracle or an inspection. There are no reasons if it holds.
 #[derive(Default)]
 pub(super) struct Breach {
     pub reasons: Vec<String>,
@@ -38,28 +40,46 @@ impl Breach {
 
     pub fn picture(&self, after: &View) -> Result<Vec<u8>> {
         after
-            .picture
+            .public_picture()?
             .marked(&self.masked, &self.areas, &self.pixels)
     }
 
     fn add(&mut self, element: &Shown, what: &str) {
-        self.reasons.push(format!("{} {what}", element.name));
-        self.areas.push(element.rect);
+        self.note(format!("{} {what}", element.name), Some(element.rect));
+    }
+
+    /// Adds a reason, with the area that shows it.
+    pub fn note(&mut self, reason: String, area: Option<Rect>) {
+        self.reasons.push(reason);
+        self.areas.extend(area);
+    }
+
+    /// Keeps only as many reasons as anyone would read.
+    pub fn shorten(&mut self) {
+        if self.reasons.len() > MOST_REASONS {
+            let more = self.reasons.drain(MOST_REASONS..).count();
+            self.reasons.push(format!("and {more} more"));
+        }
     }
 }
 
 /// The elements of two views, paired by what they show.
 #[derive(Default)]
-struct Matching<'a> {
-    shared: Vec<(&'a Shown, &'a Shown)>,
-    gone: Vec<&'a Shown>,
-    new: Vec<&'a Shown>,
+pub(super) struct Matching<'a> {
+    pub shared: Vec<(&'a Shown, &'a Shown)>,
+    pub gone: Vec<&'a Shown>,
+    pub new: Vec<&'a Shown>,
     reordered: bool,
 }
 
 impl Comparison<'_> {
     pub fn judge(&self, oracle: Oracle) -> Result<Breach> {
-        let matching = self.matching(oracle == Oracle::Equal);
+        let keyboards = [self.before.keyboard, self.after.keyboard];
+        let matching = self.matching(|element| {
+            let centre = element.rect.centre();
+            let is_under_keys = keyboards.iter().flatten().any(|keys| keys.contains(centre));
+            (element.on_screen && !is_under_keys) || (oracle == Oracle::Equal && element.is_field)
+        });
         let mut breach = Breach::default();
         let (no_loss, no_gain) = match oracle {
             Oracle::Equal => (true, true),
@@ -88,10 +108,7 @@ impl Comparison<'_> {
                 None => breach.add(element, &format!("{} appeared", quote(element))),
             }
         }
-        if breach.reasons.len() > MOST_REASONS {
-            let more = breach.reasons.drain(MOST_REASONS..).count();
-            breach.reasons.push(format!("and {more} more"));
-        }
+        breach.shorten();
         match oracle {
             Oracle::Equal => self.equal_pictures(&matching, &mut breach)?,
             _ => self.related_pictures(oracle, &matching, &mut breach)?,
@@ -99,18 +116,19 @@ impl Comparison<'_> {
         Ok(breach)
     }
 
-    fn matching(&self, with_hidden_fields: bool) -> Matching<'_> {
-        let counts = |it: &&Shown| it.on_screen || (with_hidden_fields && it.is_field);
+    /// Pairs the elements for which `counts` holds.
+    pub fn matching(&self, counts: impl Fn(&Shown) -> bool) -> Matching<'_> {
         let [before, after] = [self.before, self.after].map(|view| {
             view.elements
                 .iter()
-                .filter(counts)
-                .filter_map(|it| Some((self.mask.identity(it)?, it)))
+                .filter(|element| counts(element))
+                .filter_map(|element| Some((self.mask.identity(element)?, element)))
+                .collect_vec()
         });
-        let (before, after) = (before.collect_vec(), after.collect_vec());
-        let reordered = !before.iter().map(|it| it.0).eq(after.iter().map(|it| it.0));
+        let [earlier_order, later_order] =
+            [&before, &after].map(|elements| elements.iter().map(|(identity, _)| identity));
         let mut matching = Matching {
-            reordered,
+            reordered: !earlier_order.eq(later_order),
             ..Matching::default()
         };
         // Elements that stayed in place go first, so that a change is not blamed on its twin.
@@ -190,7 +208,9 @@ impl Comparison<'_> {
                 .intersection(&before.bounds())
                 .map(|part| part.mapped(&was.rect, &now.rect));
             let seen_in_both = seen.and_then(|part| part.intersection(&after.bounds()));
-            let Some(part) = seen_in_both.filter(|part| part.width.min(part.height) >= 8.0) else {
+            let Some(part) =
+                seen_in_both.filter(|part| part.width.min(part.height) >= SMALLEST_PART)
+            else {
                 continue;
             };
             compared += 1;
@@ -233,15 +253,7 @@ impl Comparison<'_> {
 }
 
 fn quote(element: &Shown) -> String {
-    let shown: String = element.content.chars().take(60).collect();
-    format!(
-        "\"{shown}{}\"",
-        if shown.len() < element.content.len() {
-            "…"
-        } else {
-            ""
-        }
-    )
+    view::quote(&element.content)
 }
 
 #[cfg(test)]
@@ -272,13 +284,11 @@ mod tests {
             ..Shown::default()
         };
         let elements = (0..).zip(labels).map(element).collect();
-        View {
+        View::new(
             elements,
-            picture: Picture::new(png.into_inner()).unwrap(),
-            blind: Vec::new(),
-            scroll: 0.0,
-            is_busy: false,
-        }
+            Picture::new(png.into_inner()).unwrap(),
+            Vec::new(),
+        )
     }
 
     fn judge(oracle: Oracle, before: &View, after: &View, mask: &Mask) -> Vec<String> {

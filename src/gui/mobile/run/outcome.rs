@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::{
-    graph::EdgeId,
+    graph::{EdgeId, NodeId},
     gui::{
-        mobile::{augmented::Augmented, walk::Test},
+        mobile::{augmented::Augmented, inspection::Inspection, walk::Test},
         webdriver::Error,
     },
 };
@@ -13,6 +13,7 @@ use crate::{
 pub struct Run {
     /// One outcome for each step of each test.
     pub tests: Vec<Vec<Outcome>>,
+    pub findings: Vec<Finding>,
     /// Why the run stopped early.
     pub error: Option<Error>,
 }
@@ -27,6 +28,21 @@ pub struct Outcome {
     pub pictures: Option<Pictures>,
 }
 
+/// An inspection that failed on arrival in a state.
+pub struct Finding {
+    pub inspection: Inspection,
+    pub state: NodeId,
+    /// The indexes of the test and of the step at which it was made.
+    pub test: usize,
+    pub step: usize,
+    /// `Failed` or `Known`.
+    pub status: Status,
+    pub reasons: Vec<String>,
+    /// The actions that led to the state.
+    pub way: Test,
+    pub pictures: Pictures,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
@@ -34,7 +50,9 @@ pub enum Status {
     Failed,
     /// It failed, but not when the test was played again.
     Flaky,
-    /// The target cannot do it.
+    /// It failed, as the model's list of known failures says it does.
+    Known,
+    /// The target cannot do it, or not on this screen.
     Skipped,
     /// The step could not be reached, or the run stopped before it.
     NotRun,
@@ -53,6 +71,7 @@ impl Status {
             Self::Passed => "passed",
             Self::Failed => "failed",
             Self::Flaky => "flaky",
+            Self::Known => "known",
             Self::Skipped => "skipped",
             Self::NotRun => "not run",
         }
@@ -81,6 +100,7 @@ impl Run {
                 .iter()
                 .map(|test| test.iter().map(pending).collect())
                 .collect(),
+            findings: Vec::new(),
             error: None,
         }
     }
@@ -96,7 +116,8 @@ impl Run {
     }
 
     pub fn passed(&self) -> bool {
-        self.outcomes()
-            .all(|outcome| !matches!(outcome.status, Status::Failed | Status::NotRun))
+        let of_steps = self.outcomes().map(|outcome| outcome.status);
+        let mut statuses = of_steps.chain(self.findings.iter().map(|finding| finding.status));
+        statuses.all(|status| !matches!(status, Status::Failed | Status::NotRun))
     }
 }

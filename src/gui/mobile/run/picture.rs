@@ -9,6 +9,8 @@ use crate::gui::webdriver::{Error, Result};
 
 /// Anti-aliasing and dithering move a colour channel by less than this.
 const TOLERANCE: u8 = 24;
+/// Text or a drawing has at least this much more contrast than a blank area.
+const CLEAR_DETAIL: u8 = 96;
 
 pub(super) struct Picture {
     pub png: Vec<u8>,
@@ -67,9 +69,7 @@ impl Picture {
                 .filter(|rect| rect.contains((rect.x, y.into())))
                 .collect();
             for (x, (ours, theirs)) in (0..).zip(ours.chunks(3).zip(theirs.chunks(3))) {
-                let differs =
-                    ours != theirs && (0..3).any(|it| ours[it].abs_diff(theirs[it]) > TOLERANCE);
-                if differs
+                if differ(ours, theirs)
                     && !masked
                         .iter()
                         .any(|rect| rect.contains((x.into(), y.into())))
@@ -107,6 +107,29 @@ impl Picture {
         itertools::iproduct!(x as u32..(x + width) as u32, y as u32..(y + height) as u32)
     }
 
+    /// Whether the picture is of one colour.
+    pub fn is_blank(&self) -> Result<bool> {
+        let mut pixels = self.pixels()?.pixels();
+        let first = pixels.next();
+        Ok(first.is_none_or(|first| pixels.all(|pixel| !differ(&pixel.0, &first.0))))
+    }
+
+    pub fn blacked_out(&self, areas: &[Rect]) -> Result<Self> {
+        /// Letters spill over an element's box by up to this many pixels.
+        const SPILL: f64 = 2.0;
+        if areas.is_empty() {
+            return Self::new(self.png.clone());
+        }
+        let mut image = self.pixels()?.clone();
+        for (x, y) in areas
+            .iter()
+            .flat_map(|area| self.points(&area.grown(SPILL)))
+        {
+            image.put_pixel(x, y, Rgb([0; 3]));
+        }
+        Self::new(encode(&image)?)
+    }
+
     /// This picture faded, as PNG: blue where it was masked, and red in `areas` and at `pixels`.
     pub fn marked(
         &self,
@@ -128,12 +151,21 @@ impl Picture {
         pixels
             .iter()
             .for_each(|&(x, y)| image.put_pixel(x, y, Rgb(RED)));
-        let mut png = Cursor::new(Vec::new());
-        image
-            .write_to(&mut png, ImageFormat::Png)
-            .map_err(not_png)?;
-        Ok(png.into_inner())
+        encode(&image)
     }
+}
+
+/// Whether two colours differ by more than drawing explains.
+fn differ(one: &[u8], other: &[u8]) -> bool {
+    one != other && (0..3).any(|channel| one[channel].abs_diff(other[channel]) > TOLERANCE)
+}
+
+fn encode(image: &RgbImage) -> Result<Vec<u8>> {
+    let mut png = Cursor::new(Vec::new());
+    image
+        .write_to(&mut png, ImageFormat::Png)
+        .map_err(not_png)?;
+    Ok(png.into_inner())
 }
 
 fn not_png(error: image::ImageError) -> Error {
@@ -151,7 +183,7 @@ impl Look {
     /// Of about the same colour, and not blank where the other has detail.
     pub fn resembles(&self, other: &Self) -> bool {
         let blanked = self.contrast.min(other.contrast) < TOLERANCE
-            && self.contrast.abs_diff(other.contrast) > 96;
+            && self.contrast.abs_diff(other.contrast) > CLEAR_DETAIL;
         !blanked && (0..3).all(|it| self.mean[it].abs_diff(other.mean[it]) <= 2 * TOLERANCE)
     }
 }

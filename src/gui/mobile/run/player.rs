@@ -5,10 +5,13 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::{
-    device::{Device, Sighting, Timing},
+    device::{Conditions, Device, Sighting},
+    failure::Failure,
+    inspector::{self, Inspector},
     mask::Mask,
     oracle::{Breach, Comparison},
-    target::{Target, UNSUPPORTED, not_as_modelled},
+    target::{IMPOSSIBLE_HERE, Target, UNSUPPORTED, not_as_modelled},
+    transient::{self, Transient},
     view::View,
 };
 use crate::{
@@ -16,7 +19,9 @@ use crate::{
     gui::{
         mobile::{
             augmented::{Augmented, Edge, Effect},
-            feature::{Feature, Oracle},
+            feature::{Feature, Gesture, Oracle},
+            inspection::Inspection,
+            model::Input,
             walk::{Walk, undone_last},
         },
         webdriver::{Error, Result},
@@ -29,19 +34,10 @@ pub(super) enum Verdict {
     Failed(Box<Failure>),
 }
 
-pub(super) enum Failure {
-    /// The step could not be done. The view is of the screen then, if there is one.
-    Refused(String, Option<View>),
-    Breached {
-        before: Sighting,
-        after: Sighting,
-        breach: Breach,
-    },
-}
-
 pub(super) struct Player<'a> {
     pub app: &'a Augmented,
     pub device: Device<'a>,
+    inspector: Inspector,
     walk: Walk<'a>,
     /// Whether the app is where `walk` says.
     in_step: bool,
@@ -53,12 +49,13 @@ pub(super) struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(app: &'a Augmented, target: &'a mut dyn Target, timing: Timing) -> Self {
+    pub fn new(app: &'a Augmented, target: &'a mut dyn Target, conditions: &'a Conditions) -> Self {
         let (left, masks, impossible) = Default::default();
-        let device = Device::new(target, &app.model.ignore, timing);
+        let device = Device::new(target, &app.model.ignore, conditions);
         Self {
             app,
             device,
+            inspector: Inspector::new(app),
             walk: Walk::new(app),
             in_step: false,
             left,
@@ -69,6 +66,30 @@ impl<'a> Player<'a> {
 
     pub fn history(&self) -> &[EdgeId] {
         self.walk.steps()
+    }
+
+    pub fn state(&self) -> NodeId {
+        self.walk.state()
+    }
+
+    /// Why the target cannot do the feature of `edge` on any screen, once that has been learnt.
+    pub fn why_impossible(&self, edge: EdgeId) -> Option<&str> {
+        self.impossible
+            .get(&*self.app.feature(edge)?.name)
+            .map(String::as_str)
+    }
+
+    /// The inspections that fail in this state, and have not failed in the same way before.
+    pub fn inspect(&mut self) -> Result<Vec<(Inspection, Failure)>> {
+        if self.device.web().is_none() {
+            return Ok(Vec::new());
+        }
+        let state = self.walk.state();
+        if !self.masks.contains_key(&state) {
+            self.look()?;
+        }
+        self.inspector
+            .on_arrival(&mut self.device, self.app, state, &self.masks[&state])
     }
 
     pub fn is_ready_for(&self, edge: EdgeId) -> bool {
@@ -143,10 +164,25 @@ impl<'a> Player<'a> {
                 self.impossible.insert(&feature.name, error.to_string());
                 Verdict::Skipped(error.to_string())
             }
-            (Err(error), _) => Verdict::Failed(Box::new(Failure::Refused(
-                error.to_string(),
-                self.device.view().ok(),
-            ))),
+            (Err(error), Some(_)) if error.code() == Some(IMPOSSIBLE_HERE) => {
+                Verdict::Skipped(error.to_string())
+            }
+            (Err(error), _) => {
+                let mut reasons = vec![
+                    self.device
+                        .secrets()
+                        .conceal(&error.to_string())
+                        .into_owned(),
+                ];
+                // An error in a script is often why nothing happened.
+                let state = self.app.state(self.walk.state());
+                reasons.extend(
+                    self.inspector
+                        .new_script_errors(&self.device, state)
+                        .unwrap_or_default(),
+                );
+                Verdict::Failed(Box::new(Failure::Refused(reasons, self.device.view().ok())))
+            }
         };
         match verdict {
             Verdict::Passed => self.walk.take(edge),
@@ -167,9 +203,9 @@ impl<'a> Player<'a> {
             .inputs()
             .collect();
         let last = inputs.pop();
-        inputs
-            .into_iter()
-            .try_for_each(|(locator, text)| self.device.input(locator, text))?;
+        for input in inputs {
+            self.device.input(input)?;
+        }
 
         // Without an element to wait for, only a change shows that a slow screen has come.
         let must_change = app.graph[edge] != Edge::Action(Effect::Keep)
@@ -178,12 +214,14 @@ impl<'a> Player<'a> {
         let mut left = None;
         if will_be_undone || must_change {
             // As late as can be: Back should restore what was typed, and how far the page was scrolled.
-            last.iter()
-                .try_for_each(|(locator, _)| self.device.reveal(locator))?;
+            if let Some(locator) = last.and_then(Input::locator) {
+                self.device.reveal(locator)?;
+            }
             left = Some(self.look()?);
         }
-        last.into_iter()
-            .try_for_each(|(locator, text)| self.device.input(locator, text))?;
+        if let Some(input) = last {
+            self.device.input(input)?;
+        }
         if let Some(left) = left {
             if must_change && !self.device.await_change(&left.view, &self.masks[&from])? {
                 let name = &app.state(to).name;
@@ -212,10 +250,10 @@ impl<'a> Player<'a> {
     }
 
     fn check(&mut self, edge: EdgeId, feature: &Feature) -> Result<Verdict> {
-        if let Some(reason) = self.impossible.get(&*feature.name) {
-            return Ok(Verdict::Skipped(reason.clone()));
-        }
         let state = self.app.target(edge);
+        if let Some(reason) = self.why_impossible(edge) {
+            return Ok(Verdict::Skipped(reason.to_owned()));
+        }
         let (untouched, before) = if self.app.is_back(edge) {
             self.device.perform(&feature.setup)?;
             let left = self
@@ -228,28 +266,15 @@ impl<'a> Player<'a> {
             self.device.perform(&feature.setup)?;
             (Some(untouched), self.look()?)
         };
-        self.device.perform(&feature.actions)?;
+        let source = self.app.state(self.app.source(edge));
+        // What was thrown on the way here is not this feature's doing.
+        self.inspector.new_script_errors(&self.device, source)?;
 
-        // A slow app gets time to come right.
-        let start = Instant::now();
-        loop {
-            let is_last_try = start.elapsed() >= self.device.timing.wait / 2;
-            if feature.oracle == Oracle::Equal {
-                self.device.align(&before.view)?;
-            }
-            let after = self.device.settle(&self.masks[&state])?;
-            let breach = self
-                .compare(edge, &before.view, &after.view)
-                .judge(feature.oracle)?;
-            if breach.is_empty() {
-                break;
-            } else if is_last_try {
-                return Ok(Verdict::Failed(Box::new(Failure::Breached {
-                    before,
-                    after,
-                    breach,
-                })));
-            }
+        let turned = self.perform_actions(edge, feature, &before)?;
+        let (after, breach) = self.judge(edge, feature, &before)?;
+        let errors = self.inspector.new_script_errors(&self.device, source)?;
+        if let Some(failure) = Failure::of_feature(before, turned, (after, breach), errors) {
+            return Ok(Verdict::Failed(Box::new(failure)));
         }
 
         self.device.perform(&feature.undo)?;
@@ -261,6 +286,61 @@ impl<'a> Player<'a> {
             self.in_step &= self.device.is_back_at(untouched, &self.masks[&state])?;
         }
         Ok(Verdict::Passed)
+    }
+
+    /// Does a feature's actions, and inspects the screen if they begin by turning the phone.
+    /// Gives the turned view, if something is wrong with it.
+    fn perform_actions(
+        &mut self,
+        edge: EdgeId,
+        feature: &Feature,
+        before: &Sighting,
+    ) -> Result<Option<(Sighting, Breach)>> {
+        let rest = match &feature.actions[..] {
+            [Gesture::Rotate, rest @ ..] if !self.app.is_back(edge) => rest,
+            actions => return self.device.perform(actions).map(|()| None),
+        };
+        let state = self.app.source(edge);
+        let upright = self.device.layout()?;
+        self.device.perform(&[Gesture::Rotate])?;
+        let (state, mask) = (self.app.state(state), &self.masks[&state]);
+        let (turned, breach) =
+            inspector::when_turned(&mut self.device, state, mask, &before.view, &upright)?;
+        self.device.perform(rest)?;
+        Ok((!breach.is_empty()).then_some((turned, breach)))
+    }
+
+    /// The view after a feature, and how it breaks the oracle. A slow app gets time to come right.
+    fn judge(
+        &mut self,
+        edge: EdgeId,
+        feature: &Feature,
+        before: &Sighting,
+    ) -> Result<(Sighting, Breach)> {
+        let (start, state) = (Instant::now(), self.app.target(edge));
+        let leaves_page = feature
+            .actions
+            .iter()
+            .any(|gesture| matches!(gesture, Gesture::Restart | Gesture::Back));
+        loop {
+            let is_last_try = start.elapsed() >= self.device.timing.time_to_come_right();
+            if feature.oracle == Oracle::Equal {
+                self.device.align(&before.view)?;
+            }
+            let after = self.device.settle(&self.masks[&state])?;
+            let comparison = self.compare(edge, &before.view, &after.view);
+            let breach = comparison.judge(feature.oracle)?;
+            if leaves_page
+                && !breach.is_empty()
+                && let Some(kind) = transient::explain(&comparison)
+            {
+                // With a dialog or a section closed, the app may no longer be in the model's state.
+                self.in_step &= kind == Transient::Messages;
+                return Ok((after, Breach::default()));
+            } else if breach.is_empty() || is_last_try {
+                return Ok((after, breach));
+            }
+        }
     }
 
     pub fn compare<'v>(

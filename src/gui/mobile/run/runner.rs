@@ -5,9 +5,9 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashSet;
 
 use super::{
-    device::Timing,
+    device::Conditions,
     inquiry,
-    outcome::{Outcome, Run, Status},
+    outcome::{Finding, Outcome, Run, Status},
     player::{Player, Verdict},
     target::Target,
 };
@@ -16,9 +16,9 @@ use crate::{
     gui::{
         mobile::{
             augmented::Augmented,
-            walk::{Test, undone_actions},
+            walk::{Test, direct_way, undone_actions},
         },
-        webdriver,
+        webdriver::{self, Error},
     },
 };
 
@@ -27,32 +27,26 @@ pub fn run(
     app: &Augmented,
     tests: &[Test],
     target: &mut dyn Target,
-    timing: Timing,
+    conditions: &Conditions,
     progress: &dyn Fn(),
 ) -> Run {
     let mut run = Run::unstarted(tests);
     let mut runner = Runner {
         app,
-        player: Player::new(app, target, timing),
+        player: Player::new(app, target, conditions),
         broken: FxHashSet::default(),
+        findings: Vec::new(),
+        test: 0,
+        step: 0,
     };
-    let result = tests
-        .iter()
-        .zip(&mut run.tests)
-        .try_for_each(|(test, outcomes)| {
-            runner.player.restart()?;
-            let undone = undone_actions(app, test);
-            outcomes
-                .iter_mut()
-                .enumerate()
-                .try_for_each(|(position, outcome)| {
-                    runner
-                        .step(outcome, undone.contains(&position))
-                        .inspect(|()| progress())
-                })
-        });
+    let result = runner.run_tests(tests, &mut run.tests, progress);
+    let conceal = |error| match error {
+        Error::Interrupted => error,
+        _ => Error::Lost(conditions.secrets.conceal(&error.to_string()).into_owned()),
+    };
     Run {
-        error: result.err(),
+        error: result.err().map(conceal),
+        findings: runner.findings,
         ..run
     }
 }
@@ -86,15 +80,76 @@ struct Runner<'a> {
     player: Player<'a>,
     /// Actions that failed, and that recovery therefore avoids.
     broken: FxHashSet<EdgeId>,
+    findings: Vec<Finding>,
+    /// The indexes of the test and the step that are being played.
+    test: usize,
+    step: usize,
 }
 
 impl Runner<'_> {
+    fn run_tests(
+        &mut self,
+        tests: &[Test],
+        outcomes: &mut [Vec<Outcome>],
+        progress: &dyn Fn(),
+    ) -> webdriver::Result<()> {
+        for (index, (test, outcomes)) in tests.iter().zip(outcomes).enumerate() {
+            self.test = index;
+            self.player.restart()?;
+            let undone = undone_actions(self.app, test);
+            for (position, outcome) in outcomes.iter_mut().enumerate() {
+                self.step = position;
+                self.play_step(outcome, undone.contains(&position))?;
+                progress();
+            }
+        }
+        Ok(())
+    }
+
+    /// Inspects the state that the app is in.
+    fn inspect(&mut self) -> webdriver::Result<()> {
+        let (app, state) = (self.app, self.player.state());
+        let faults = match self.player.inspect() {
+            // A page that was being replaced is inspected at the next step.
+            Err(error) => return error.unless_refusal(),
+            Ok(faults) => faults,
+        };
+        for (inspection, failure) in faults {
+            let reasons = failure.reasons();
+            let is_known =
+                app.model
+                    .knows_failure(inspection.name(), &app.state(state).name, &reasons);
+            self.findings.push(Finding {
+                inspection,
+                state,
+                test: self.test,
+                step: self.step,
+                status: if is_known {
+                    Status::Known
+                } else {
+                    Status::Failed
+                },
+                reasons,
+                way: direct_way(app, self.player.history()),
+                pictures: failure.pictures()?.expect("an inspection keeps its view"),
+            });
+        }
+        Ok(())
+    }
+
     /// Fills in `outcome` as it learns more, so that a driver that dies loses nothing.
-    fn step(&mut self, outcome: &mut Outcome, will_be_undone: bool) -> webdriver::Result<()> {
+    fn play_step(&mut self, outcome: &mut Outcome, will_be_undone: bool) -> webdriver::Result<()> {
         let edge = outcome.edge;
         if self.broken.contains(&edge) {
             outcome.reasons = vec!["it has failed before".into()];
             self.player.lose_track();
+            return Ok(());
+        }
+        if let Some(reason) = self.player.why_impossible(edge) {
+            *outcome = Outcome::new(edge, Status::Skipped, vec![reason.to_owned()]);
+            if self.app.is_back(edge) {
+                self.player.lose_track();
+            }
             return Ok(());
         }
         if !self.player.is_ready_for(edge)
@@ -103,8 +158,14 @@ impl Runner<'_> {
             outcome.reasons = vec![reason];
             return Ok(());
         }
+        self.inspect()?;
         match self.player.play(edge, will_be_undone)? {
-            Verdict::Passed => *outcome = Outcome::new(edge, Status::Passed, Vec::new()),
+            Verdict::Passed => {
+                *outcome = Outcome::new(edge, Status::Passed, Vec::new());
+                if !self.app.is_golden(edge) {
+                    self.inspect()?;
+                }
+            }
             Verdict::Skipped(reason) => {
                 *outcome = Outcome::new(edge, Status::Skipped, vec![reason])
             }

@@ -1,13 +1,14 @@
 //! A web app in Chromium's emulation of a phone.
 
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{
+    layout::{Layout, ScriptError},
     picture::Picture,
     rect::Rect,
-    target::{Target, not_as_modelled, unsupported},
-    view::{Shown, View},
+    target::{Target, impossible_here, not_as_modelled, unsupported},
+    view::{Page, Shown, View},
 };
 use crate::gui::{
     mobile::{
@@ -17,7 +18,10 @@ use crate::gui::{
     webdriver::{By, Driver, Element, Error, Method, Result, Screen, Settings, Url, quote},
 };
 
+/// How much one pinch changes the page's scale.
 const ZOOM: f64 = 1.5;
+/// Chromium's error for a page that it could load again only by sending a form again.
+const NEEDS_RESENDING: &str = "ERR_CACHE_MISS";
 
 pub struct Web {
     driver: Driver,
@@ -30,7 +34,7 @@ pub struct Web {
 }
 
 impl Web {
-    pub fn open(settings: &Settings, url: Url, (width, height): (u32, u32)) -> Result<Self> {
+    pub fn new(settings: &Settings, url: Url, (width, height): (u32, u32)) -> Result<Self> {
         let driver = Driver::browser(settings, Screen::Mobile { width, height })?;
         let window = driver.get("window/rect")?;
         Ok(Self {
@@ -43,14 +47,69 @@ impl Web {
     }
 
     /// Calls a function of `page.js`.
-    fn call<T: serde::de::DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
-        self.driver.execute(
-            &format!(
-                "{}\nreturn {function}(arguments[0]);",
-                include_str!("page.js")
-            ),
-            &[argument],
-        )
+    fn call<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
+        self.call_in(include_str!("page.js"), function, argument)
+    }
+
+    /// Calls a function that `script` defines.
+    pub fn call_in<T: DeserializeOwned>(
+        &self,
+        script: &str,
+        function: &str,
+        argument: Value,
+    ) -> Result<T> {
+        let body = format!("{script}\nreturn {function}(arguments[0]);");
+        self.driver.execute(&body, &[argument])
+    }
+
+    /// Why the page could not be loaded, if it could not.
+    pub fn load_error(&self) -> Result<Option<String>> {
+        self.call("loadError", Value::Null)
+    }
+
+    pub(super) fn layout(&self, ignored: &[Element]) -> Result<Layout> {
+        self.call_in(include_str!("layout.js"), "layout", json!(ignored))
+    }
+
+    /// The errors that no script caught, since this was last asked.
+    pub(super) fn script_errors(&self) -> Result<Vec<ScriptError>> {
+        let log = match self.driver.post("se/log", json!({"type": "browser"})) {
+            Err(error @ Error::Refused { .. }) => Err(Error::Lost(format!(
+                "the driver gives no browser log ({error}); pass `--without script-errors`"
+            ))),
+            log => log,
+        }?;
+        let entries = log.as_array().into_iter().flatten();
+        Ok(entries
+            .filter(|entry| entry["source"] == "javascript")
+            .filter_map(|entry| ScriptError::parse(entry["message"].as_str()?))
+            .collect())
+    }
+
+    /// Chooses an option, and says whether `list` is a `<select>`, which has options of its own.
+    pub(super) fn select(&self, list: &Element, label: &str) -> Result<bool> {
+        if self.driver.get(&list.path("name"))? != "select" {
+            return Ok(false);
+        }
+        match self.call("optionOf", json!([list, label]))? {
+            Some(option) => self.driver.click(&option).map(|()| true),
+            None => Err(not_as_modelled(format!("it has no option `{label}`"))),
+        }
+    }
+
+    /// Goes back in the tab's history.
+    fn back(&self) -> Result<()> {
+        let error = match self.driver.back() {
+            Ok(()) => self.load_error()?,
+            Err(error) if error.to_string().contains(NEEDS_RESENDING) => Some(error.to_string()),
+            Err(error) => return Err(error),
+        };
+        if error.is_some_and(|error| error.contains(NEEDS_RESENDING)) {
+            return Err(impossible_here(
+                "the page is the answer to a form, which the browser does not send again unasked",
+            ));
+        }
+        Ok(())
     }
 
     fn zoom(&self, by: f64) -> Result<()> {
@@ -75,12 +134,32 @@ impl Target for Web {
         &self.driver
     }
 
-    fn reset(&mut self) -> Result<()> {
+    fn web(&self) -> Option<&Web> {
+        Some(self)
+    }
+
+    /// Leaves one new tab, as only that has no history and no session storage.
+    fn stop(&mut self) -> Result<()> {
         let driver = &self.driver;
-        // Only a new tab has no history and no session storage.
-        let tab = driver.post("window/new", json!({"type": "tab"}))?;
-        driver.command(Method::DELETE, "window", None)?;
-        driver.post("window", json!({"handle": tab["handle"]}))?;
+        let old_tabs = driver.get("window/handles")?;
+        // The current tab may have closed itself, and a new one is opened from a live one.
+        driver.post("window", json!({"handle": old_tabs[0]}))?;
+        let new_tab = driver.post("window/new", json!({"type": "tab"}))?;
+        for tab in old_tabs.as_array().into_iter().flatten() {
+            // A page may close its popups as it goes.
+            driver
+                .post("window", json!({"handle": tab}))
+                .and_then(|_| driver.command(Method::DELETE, "window", None))
+                .map(drop)
+                .or_else(Error::unless_refusal)?;
+        }
+        driver
+            .post("window", json!({"handle": new_tab["handle"]}))
+            .map(drop)
+    }
+
+    fn start(&mut self) -> Result<()> {
+        let driver = &self.driver;
         driver.cdp("Network.clearBrowserCookies", json!({}))?;
         let origin = if self.url.scheme() == "file" {
             "file://".into()
@@ -95,7 +174,7 @@ impl Target for Web {
         driver.emulate_phone(self.size.0, self.size.1)?;
         driver.goto(self.url.as_str())?;
         // Every oracle would hold on an error page.
-        match self.call::<Option<String>>("loadError", Value::Null)? {
+        match self.load_error()? {
             Some(error) => Err(Error::Lost(format!(
                 "cannot start the app: its page gave {error}; check --url"
             ))),
@@ -131,7 +210,30 @@ impl Target for Web {
     }
 
     fn align(&self, view: &View) -> Result<()> {
-        self.call("align", json!(view.scroll))
+        self.call("align", json!(view.page.scroll))
+    }
+
+    fn tap(&self, element: &Element) -> Result<()> {
+        self.call::<()>("noteTap", Value::Null)?;
+        self.driver.click(element)
+    }
+
+    fn open(&self, address: &str) -> Result<()> {
+        let url = self.url.join(address);
+        let url =
+            url.map_err(|error| not_as_modelled(format!("cannot open {address}: {error}")))?;
+        self.driver.goto(url.as_str())?;
+        match self.load_error()? {
+            Some(error) => Err(not_as_modelled(format!("{address} gave {error}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn area(&self, element: Option<&Element>) -> Result<Rect> {
+        if let Some(element) = element {
+            self.reveal(element)?;
+        }
+        self.call("areaOf", json!(element))
     }
 
     fn fill(&self, element: &Element, text: &str) -> Result<()> {
@@ -152,7 +254,7 @@ impl Target for Web {
                 driver.goto("about:blank")?;
             }
             Gesture::Restart => {
-                driver.back()?;
+                self.back()?;
                 if self.call("survived", Value::Null)? {
                     driver.post("refresh", json!({}))?;
                 }
@@ -165,7 +267,7 @@ impl Target for Web {
                 self.lifecycle("active")?;
                 driver.post("window/rect", self.window.clone())?;
             }
-            Gesture::Back => driver.back()?,
+            Gesture::Back => self.back()?,
             Gesture::ZoomIn => self.zoom(ZOOM)?,
             Gesture::ZoomOut => self.zoom(1.0 / ZOOM)?,
             Gesture::ScrollDown => self.call("scrollPage", json!(1))?,
@@ -180,24 +282,18 @@ impl Target for Web {
 
     fn view(&self, ignored: &[Element]) -> Result<View> {
         #[derive(Deserialize)]
-        struct Page {
+        struct Description {
             elements: Vec<Shown>,
             blind: Vec<Rect>,
-            scroll: f64,
-            is_busy: bool,
+            page: Page,
         }
-        let Page {
+        let Description {
             elements,
             blind,
-            scroll,
-            is_busy,
+            page,
         } = self.call("describe", json!(ignored))?;
-        Ok(View {
-            elements,
-            blind,
-            scroll,
-            is_busy,
-            picture: Picture::new(self.driver.screenshot()?)?,
-        })
+        let mut view = View::new(elements, Picture::new(self.driver.screenshot()?)?, blind);
+        view.page = page;
+        Ok(view)
     }
 }
