@@ -1,5 +1,6 @@
 //! `taiti mobile`: generates and runs GUI tests from a model of an app.
 
+mod explore;
 mod generate;
 mod handling;
 mod planning;
@@ -18,6 +19,15 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a first model of a web app, by following its links
+    #[command(after_help = "Examples:
+  taiti mobile explore --url http://localhost:3000 -o app.yml
+  TAITI_PASSWORD=... taiti mobile explore --url http://localhost:3000 --login test@example.com
+  taiti mobile explore --url http://localhost:3000 --buttons --forms --reset 'bin/rails db:seed:replant'
+
+It stays within the origin of --url, and uses nothing that may sign out or delete.")]
+    Explore(Box<explore::Arguments>),
+
     /// Find the cheapest suite that tries each feature on each screen
     #[command(after_help = "Examples:
   taiti mobile generate app.yml -o suite.json
@@ -38,6 +48,7 @@ The exit status is 1 if a test fails, and 2 if the run could not be finished.")]
 
 pub fn run(arguments: Arguments, format: Format) -> Result<Outcome> {
     match arguments.command {
+        Command::Explore(arguments) => arguments.run(format),
         Command::Generate(arguments) => arguments.run(format),
         Command::Run(arguments) => arguments.run(format),
     }

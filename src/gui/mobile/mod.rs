@@ -7,6 +7,7 @@
 //! ```
 
 pub(crate) mod dot;
+pub(crate) mod explore;
 pub(crate) mod gherkin;
 pub(crate) mod inspection;
 mod locator;

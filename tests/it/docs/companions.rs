@@ -16,6 +16,7 @@ use regex::Regex;
 
 const PAGES: &[&str] = &[
     "mobile.md",
+    "mobile-explore.md",
     "mobile-models.md",
     "mobile-native.md",
     "mobile-generate.md",

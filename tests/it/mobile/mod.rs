@@ -4,6 +4,7 @@ mod appium;
 mod browser;
 mod control;
 mod devices;
+mod explore;
 mod generate;
 mod native;
 mod phone;
