@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use globset::{Glob, GlobSet};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Gathered, Item, PullRequest, check_count,
@@ -232,7 +232,7 @@ impl<'a> Search<'a> {
             .collect_vec();
         let standings =
             squashed::standings(self.resolver.workspace, self.main, &self.main_tips, &tips)?;
-        let mut open = Vec::new();
+        let (mut open, mut bases) = (Vec::new(), FxHashMap::default());
         for ((branch, pull_request), standing) in candidates.into_iter().zip(standings) {
             let pull_request = pull_request.or_else(|| {
                 Some(PullRequest {
@@ -265,7 +265,11 @@ impl<'a> Search<'a> {
                     gathered.note_unseen(&lack, &self.repo.fetch_command());
                     open.push((branch, pull_request));
                 }
-                Standing::Open | Standing::Merged => open.push((branch, pull_request)),
+                Standing::Open(base) => {
+                    bases.insert(branch.tip, base);
+                    open.push((branch, pull_request));
+                }
+                Standing::Merged => {}
             }
         }
         check_count(open.len())?;
@@ -273,7 +277,10 @@ impl<'a> Search<'a> {
 
         let tasks: Vec<_> = open
             .par_iter()
-            .map(|(branch, _)| self.resolver.branch(&branch.short_name, branch.tip))
+            .map(|(branch, _)| match bases.get(&branch.tip) {
+                Some(&base) => self.resolver.outline(&branch.short_name, base, branch.tip),
+                None => self.resolver.branch(&branch.short_name, branch.tip),
+            })
             .collect();
         for ((branch, pull_request), task) in open.into_iter().zip(tasks) {
             // A remote's name is left off only where it is the origin, or the ref is a pull request's.

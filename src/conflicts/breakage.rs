@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Assessment, Item, Verdict,
-    breaks::{Break, Search, Side},
+    breaks::{Break, Search, Side, Tip},
     landing::Question,
     work::{Targets, Work},
 };
@@ -75,19 +75,22 @@ impl Breakage {
                 .chain(paired)
                 .unique()
                 .collect_vec();
-            let Some((first, _)) = stretches.first().and_then(|&(task, _)| tasks.get(task)) else {
+            // A task that cannot be read has no layout, and its pairs are reported as unknown.
+            let layout_of = |&(task, _): &Stretch| {
+                Some(tasks.get(task)?.0.in_full(workspace).ok()?.layout.clone())
+            };
+            let Some(layout) = stretches.iter().find_map(layout_of) else {
                 continue;
             };
             let files = Snapshot::of_commit(repo, Some(target))?;
-            let search = Search::new(workspace, &files, first.layout.clone())?;
+            let search = Search::new(workspace, &files, layout)?;
             let sides = tasks.sides(&search, stretches, target)?;
 
             let forks = places
                 .iter()
                 .filter_map(|&place| questions[place].fork)
                 .unique();
-            let shared =
-                forks.map(|fork| Ok((fork, shared_work(repo, &search, fork, target, &files)?)));
+            let shared = forks.map(|fork| Ok((fork, shared_work(repo, &search, fork, target)?)));
             let shared: FxHashMap<Id, Side> = shared.collect::<Result<_>>()?;
             for place in places {
                 let Question { sides: pair, fork } = questions[place];
@@ -107,19 +110,9 @@ impl Breakage {
 }
 
 /// What two stacked tasks have in common, up to their `fork`.
-fn shared_work(
-    repo: &Repo,
-    search: &Search<'_>,
-    fork: Id,
-    main: Id,
-    main_files: &Snapshot,
-) -> Result<Side> {
+fn shared_work(repo: &Repo, search: &Search<'_>, fork: Id, main: Id) -> Result<Side> {
     let changes = repo.changes(repo.merge_base(main, &[fork])?, fork)?;
-    search.side(
-        "",
-        changes,
-        &main_files.edited(repo.edits(Some(main), Some(fork))?),
-    )
+    search.side("", changes, Tip::Commit(fork))
 }
 
 impl<'a> Tasks<'a> {
@@ -162,14 +155,12 @@ impl<'a> Tasks<'a> {
         let changes: Vec<_> = changes.collect::<Result<_>>()?;
         search.read_ahead(changes.iter().map(Vec::as_slice));
         let side = |(stretch @ (place, _), changes): (Stretch, _)| {
-            let tip = self
-                .get(place)
-                .map(|(task, _)| task.snapshot.clone())
-                .unwrap_or_default();
-            Ok((
-                stretch,
-                search.side(&self.items[place].name, changes, &tip)?,
-            ))
+            let tip = match self.get(place) {
+                Some((task, work)) if task.is_outline => Tip::Commit(work.side.commit),
+                Some((task, _)) => Tip::Listed(task.snapshot.clone()),
+                None => Tip::Listed(Snapshot::default()),
+            };
+            Ok((stretch, search.side(&self.items[place].name, changes, tip)?))
         };
         stretches.into_iter().zip(changes).map(side).collect()
     }

@@ -1,6 +1,6 @@
 //! Each task's prediction, in the form that pairs are made from.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -67,7 +67,9 @@ impl Forecast {
             (
                 task.snapshot.entries().as_ptr().addr(),
                 task.base,
+                task.range.as_ref().map(|range| range.tip.commit),
                 task.files_in_focus(),
+                task.is_outline,
             )
         };
         let missing = forecasts.iter().positions(Option::is_none);
@@ -177,23 +179,29 @@ struct Group {
 
 impl Group {
     fn forecast(workspace: &Workspace, items: &[&Item], request: &Request) -> Self {
-        let task = items[0].task.as_ref().map_err(String::clone);
-        let analysis = task.and_then(|task| {
-            Analysis::load(workspace, task, request.method).map_err(|error| format!("{error:#}"))
+        let describe = |error: anyhow::Error| format!("{error:#}");
+        let tasks = items.iter().map(|item| {
+            let task = item.task.as_ref().map_err(String::clone)?;
+            task.in_full(workspace).map_err(describe)
         });
-        let forecast = |item: &&Item| match (&item.task, &analysis) {
-            (Ok(task), Ok(analysis)) => {
-                Forecast::new(workspace, analysis, task, &item.files, request)
-            }
-            (Err(why), _) | (_, Err(why)) => Forecast::not_analysed(why),
-        };
+        let tasks = tasks.collect_vec();
+        let analysis = tasks[0]
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|task| Analysis::load(workspace, task, request.method).map_err(describe));
+        let forecast =
+            |(item, task): (&&Item, &Result<Cow<'_, Task>, String>)| match (task, &analysis) {
+                (Ok(task), Ok(analysis)) => {
+                    Forecast::new(workspace, analysis, task, &item.files, request)
+                }
+                (Err(why), _) | (_, Err(why)) => Forecast::not_analysed(why),
+            };
         let is_whole = |analysis: &Analysis| {
             let mut files = analysis.code.app.files.iter();
-            analysis.diagnostics.is_empty()
-                && files.all(|(_, file)| file.facts.why_unread().is_none())
+            analysis.diagnostics.is_empty() && files.all(|(_, file)| !file.facts.is_absent)
         };
         Self {
-            forecasts: items.par_iter().map(forecast).collect(),
+            forecasts: items.par_iter().zip(&tasks).map(forecast).collect(),
             is_whole: analysis.as_ref().is_ok_and(is_whole),
             diagnostics: analysis
                 .map(|analysis| analysis.diagnostics)

@@ -43,7 +43,7 @@ pub fn key(workspace: &Workspace, item: &Item, request: &Request) -> Option<Key>
     let of_request = (request.method, request.scope, request.with_reasons);
     let of_workspace = (
         Xxh3DefaultBuilder.hash_one(&workspace.config.source),
-        &task.layout.app,
+        &workspace.prefix,
     );
     let of_commits = (
         task.base,

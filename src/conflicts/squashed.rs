@@ -28,7 +28,8 @@ const OLD_COMMITS_READ: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Standing {
-    Open,
+    /// With the commit at which it leaves the main branch.
+    Open(Id),
     /// The main branch has its commits.
     Merged,
     /// The main branch has its work, or once had, but not its commits.
@@ -69,7 +70,7 @@ pub fn standings(
                             tip,
                             since,
                         });
-                        Standing::Open
+                        Standing::Open(base)
                     }
                 });
             }

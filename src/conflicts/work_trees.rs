@@ -174,5 +174,8 @@ fn is_done(resolver: &Resolver<'_>, item: &Item) -> Result<bool> {
     };
     let (main, (_, main_tips)) = (resolver.main_tip()?, resolver.mainline()?);
     let standings = super::squashed::standings(resolver.workspace, main, &main_tips, &[tip])?;
-    Ok(standings != [super::squashed::Standing::Open])
+    Ok(!matches!(
+        standings[..],
+        [super::squashed::Standing::Open(_)]
+    ))
 }

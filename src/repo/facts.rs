@@ -58,7 +58,11 @@ impl Workspace {
             // Another clone may have it, so this is not stored.
             Blob::Absent => {
                 let why = "the repository lacks this file's content; `git fsck` says more";
-                return Ok((Facts::unread(why.to_owned()), None));
+                let facts = Facts {
+                    is_absent: true,
+                    ..Facts::unread(why.to_owned())
+                };
+                return Ok((facts, None));
             }
         };
         let encoded = self.store.encode(key, &facts);

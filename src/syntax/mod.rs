@@ -52,6 +52,9 @@ pub struct Facts {
     pub names: Bag,
     pub lines: u32,
     pub problems: Vec<Problem>,
+    /// Whether this clone lacks the file's content, so that another may give another answer.
+    #[serde(skip)]
+    pub is_absent: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -96,6 +99,7 @@ impl Facts {
             names,
             lines: text.lines().count() as u32,
             problems,
+            is_absent: false,
         }
     }
 

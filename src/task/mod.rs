@@ -7,6 +7,7 @@ mod definitions;
 mod edits;
 mod examples;
 mod named;
+mod outline;
 mod range;
 mod resolve;
 mod starts;
@@ -63,6 +64,8 @@ pub struct Task {
     pub known: Known,
     /// Whether work that was merged into its branch counts as its own, as in the paper.
     pub counts_merged_work: bool,
+    /// Whether only its commits, words and changed paths have been read. [`Self::in_full`] reads the rest.
+    pub is_outline: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 

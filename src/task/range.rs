@@ -32,6 +32,13 @@ impl VisibleTip {
         }
     }
 
+    pub(super) fn committed(commit: Id) -> Self {
+        Self {
+            commit: Some(commit),
+            edits: Vec::new(),
+        }
+    }
+
     /// The visible changes on top of the commit.
     pub fn uncommitted(&self) -> &[Edit] {
         &self.edits

@@ -128,7 +128,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Names a task. The name of a branch is evidence too, unlike any other revision.
-    fn with_name(&self, mut task: Task, name: &str) -> Task {
+    pub(super) fn with_name(&self, mut task: Task, name: &str) -> Task {
         let is_revision = name == "HEAD"
             || name.contains(['~', '^', '@'])
             || name.chars().all(|c| c.is_ascii_hexdigit());

@@ -11,7 +11,7 @@ use anyhow::{Error, Result};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::shelf::Shelf;
+use super::{Tip, shelf::Shelf};
 use crate::{
     rails::{App, default_language, inflector::Inflector, layout::Layout},
     repo::{
@@ -196,6 +196,15 @@ impl<'a> Library<'a> {
             self.checked(repo.merge_text(merge.base, merge.ours, merge.theirs, merge.favour))
                 .unwrap_or(merge.ours)
         })
+    }
+
+    pub fn list(&self, tip: &Tip) -> Snapshot {
+        match tip {
+            Tip::Listed(files) => files.clone(),
+            Tip::Commit(id) => self
+                .checked(Snapshot::of_commit(&self.workspace.repo, Some(*id)))
+                .unwrap_or_default(),
+        }
     }
 
     pub fn text(&self, file: &File) -> String {

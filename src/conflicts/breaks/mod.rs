@@ -22,7 +22,7 @@ use itertools::Itertools;
 
 pub use self::{
     finding::{Alteration, Break, Kind, Place},
-    side::Side,
+    side::{Side, Tip},
 };
 use self::{library::Library, meeting::Standing};
 use crate::{
@@ -52,8 +52,8 @@ impl<'a> Search<'a> {
     }
 
     /// Summarises the `changes` that lead to `tip`.
-    pub fn side(&self, name: &str, changes: Vec<Change>, tip: &Snapshot) -> Result<Side> {
-        let side = Side::read(&self.library, name, changes, tip, &|_| true);
+    pub fn side(&self, name: &str, changes: Vec<Change>, tip: impl Into<Tip>) -> Result<Side> {
+        let side = Side::read(&self.library, name, changes, tip.into(), &|_| true);
         self.library.unless_failed(side)
     }
 
@@ -76,9 +76,13 @@ impl<'a> Search<'a> {
             return Ok(Vec::new());
         }
         let library = &self.library;
-        let main = Side::read(library, main_name, main_changes, &library.main, &|key| {
-            keys.contains(&key)
-        });
+        let main = Side::read(
+            library,
+            main_name,
+            main_changes,
+            Tip::Listed(library.main.clone()),
+            &|key| keys.contains(&key),
+        );
         library.unless_failed(meeting::breaks(
             library,
             [task, &main],

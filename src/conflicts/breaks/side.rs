@@ -12,7 +12,10 @@ use super::{
     shelf::Shelf,
 };
 use crate::{
-    repo::{git::Change, snapshot::Snapshot},
+    repo::{
+        git::{Change, Id},
+        snapshot::Snapshot,
+    },
     syntax::{
         outline::{Defined, Definition, Key, Use, hash},
         patterns::{Patterns, Source},
@@ -22,7 +25,7 @@ use crate::{
 /// What a task, or the main branch, has done since some base.
 pub struct Side {
     pub(super) name: String,
-    pub(super) tip: Snapshot,
+    pub(super) tip: Tip,
     /// Those to files on a shelf, in order of path.
     pub(super) changes: Vec<Change>,
     pub(super) files: Vec<ChangedFile>,
@@ -33,6 +36,18 @@ pub struct Side {
     pub(super) gained: ByKey<Declared>,
     pub(super) new_uses: ByKey<NewUse>,
     lost_patterns: OnceCell<Patterns>,
+}
+
+/// The files at the end of a side. Few sides need them all, so a commit is listed only on demand.
+pub enum Tip {
+    Listed(Snapshot),
+    Commit(Id),
+}
+
+impl From<&Snapshot> for Tip {
+    fn from(files: &Snapshot) -> Self {
+        Self::Listed(files.clone())
+    }
 }
 
 pub type ByKey<T> = FxHashMap<Key, Vec<T>>;
@@ -61,7 +76,7 @@ impl Side {
         library: &Library<'_>,
         name: &str,
         mut changes: Vec<Change>,
-        tip: &Snapshot,
+        tip: Tip,
         is_wanted: &dyn Fn(Key) -> bool,
     ) -> Self {
         changes.retain(|change| change.old != change.new && library.shelf(&change.path).is_some());
@@ -74,7 +89,7 @@ impl Side {
         let files = files.collect_vec();
         let mut side = Self {
             name: name.to_owned(),
-            tip: tip.clone(),
+            tip,
             moves: moves::find(&files),
             files,
             changes,

@@ -82,8 +82,8 @@ impl Side {
         let draws_routes = |path: &Arc<str>| {
             path.contains("config/") && library.shelf(path) == Some(Shelf::Routes)
         };
-        let entries = self
-            .tip
+        let tip = library.list(&self.tip);
+        let entries = tip
             .entries()
             .iter()
             .filter(|entry| draws_routes(&entry.path));
