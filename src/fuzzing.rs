@@ -80,17 +80,19 @@ pub fn patterns(text: &str) {
     patterns::replace(source, flags, step, replacement, true);
 }
 
-/// A configuration, a backlog, a corpus and a locale file.
+/// A configuration, a backlog, a list of pull requests, a corpus, a commit message and a locale file.
 pub fn documents(text: &str) {
     _ = Config::parse(text);
     _ = backlog::parse(text, "backlog.yml", &mut Vec::new());
     _ = Corpus::parse(text, "corpus.json");
+    _ = crate::conflicts::parse_pull_requests(text, "open.json");
+    _ = crate::repo::history::Subject::of(text).to_string();
     Facts::extract(Kind::Locale, text);
 }
 
 /// The files of an application, whose every method, view and step is then followed.
 pub fn application(text: &str) {
-    const FILES: [(&str, Kind); 7] = [
+    const FILES: [(&str, Kind); 8] = [
         ("config/routes.rb", Kind::Ruby),
         ("features/steps.rb", Kind::TestRuby),
         ("features/posts.feature", Kind::Gherkin),
@@ -98,6 +100,7 @@ pub fn application(text: &str) {
         ("app/models/post.rb", Kind::Ruby),
         ("app/views/posts/index.html.erb", Kind::Erb),
         ("config/initializers/inflections.rb", Kind::Ruby),
+        ("spec/models/post_spec.rb", Kind::Examples),
     ];
     let layout =
         Layout::find(FILES.iter().map(|it| it.0), &Config::default(), "").expect("it has routes");

@@ -1,12 +1,14 @@
 //! Times every command and output format through the real binary, with peak memory, and prints Markdown.
 //!
-//! `cargo bench --bench bench -- [REPOS] [PART...]`, where REPOS holds `whitehall.git` and `otwarchive.git`, and the
-//! parts are `real`, `studies`, `generated`, `gui` and `browser` (all of them by default).
+//! `cargo bench --bench bench -- [REPOS] [PART...] [--stale]`. REPOS holds mirror clones of the projects
+//! that are named below. The parts are `team`, `real`, `studies`, `generated`, `gui` and `browser`, and
+//! all of them by default. `--stale` also compares every branch of whitehall, however old.
 
 mod browser;
 mod generate;
 mod gui_models;
 mod measure;
+mod team;
 
 use std::{env, fs, path::Path};
 
@@ -14,7 +16,7 @@ use itertools::Itertools;
 use measure::{Bench, Cache, Row};
 use serde_json::json;
 
-const PARTS: [&str; 5] = ["real", "studies", "generated", "gui", "browser"];
+const PARTS: [&str; 6] = ["team", "real", "studies", "generated", "gui", "browser"];
 
 fn main() {
     let (parts, folders): (Vec<_>, Vec<_>) = env::args()
@@ -27,6 +29,14 @@ fn main() {
         folders.first().map(|it| std::path::absolute(it).unwrap()),
     );
     let scratch = scratch.path();
+    if let Some(repos) = repos.as_ref().filter(|_| wants("team")) {
+        let has_stale = env::args().any(|argument| argument == "--stale");
+        // Between them they use Minitest, Cucumber and RSpec.
+        for name in ["whitehall", "sequencescape", "casa"] {
+            let repository = repos.join(format!("{name}.git"));
+            team::rows(name, &repository, has_stale && name == "whitehall");
+        }
+    }
     if wants("real") {
         let bench = Bench::titled("Building the demo", scratch);
         bench.row("demo", Cache::Empty, &["demo".to_owned()]);

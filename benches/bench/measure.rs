@@ -115,6 +115,16 @@ impl Bench {
         if results.iter().map(|it| it.0).sum::<f64>() < 1.0 {
             results.extend([pass(), pass()].concat());
         }
+        let cache = match cache {
+            Cache::Empty => "empty",
+            Cache::FromRunBefore => "from the run before",
+            Cache::Warm => "warm",
+        };
+        self.print(&format!("`{name}` | {cache}"), &results);
+    }
+
+    /// Prints one row for the seconds and megabytes of some runs.
+    pub fn print(&self, label: &str, results: &[(f64, i64)]) {
         let seconds = median(results.iter().map(|it| it.0));
         let (slowest, peak) = results
             .iter()
@@ -123,15 +133,9 @@ impl Bench {
             .git_log
             .map(|git_log| format!("{:.3}", seconds / git_log))
             .unwrap_or_default();
-        let cache = match cache {
-            Cache::Empty => "empty",
-            Cache::FromRunBefore => "from the task before",
-            Cache::Warm => "warm",
-        };
-        let label = format!("`{name}` | {cache}");
         println!("| {label} | {seconds:.3} | {slowest:.3} | {ratio} | {peak} |");
         self.rows.borrow_mut().push(Row {
-            label,
+            label: label.to_owned(),
             seconds,
             megabytes: peak,
         });
@@ -148,7 +152,7 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     clippy::zombie_processes,
     reason = "wait4 reaps the child, and unlike `wait` it tells the memory"
 )]
-fn measure(command: &mut Command) -> (f64, i64) {
+pub fn measure(command: &mut Command) -> (f64, i64) {
     let start = Instant::now();
     let child = command
         .stdout(Stdio::null())

@@ -38,7 +38,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::Format;
 
-/// Predicts from Cucumber tests which files a Rails task will change, and which tasks will collide.
+/// Tells a Rails team which tasks will collide, from their tests, tickets and code so far.
 #[derive(Parser)]
 #[command(name = "taiti", version, max_term_width = 100)]
 #[command(after_help = "Examples:
@@ -46,7 +46,7 @@ use output::Format;
   taiti check                 is this branch about to collide?
   taiti interface             what this branch will change
   taiti conflicts --branches  which branches will collide
-  taiti plan --tags '@s-*'    a safe order of work
+  taiti plan --backlog FILE   a safe order of work
   taiti evaluate              how well it does here
 
 Exit status: 0 for an answer, 1 if --fail-on trips or a GUI test fails, 2 for an error.")]

@@ -42,6 +42,8 @@ pub use landing::{Conflict, Excerpt};
 pub use left_out::LeftOut;
 pub use pair::{Merge, Noise, Pair, SharedFile, Verdict};
 pub use pull_requests::PullRequest;
+#[cfg(any(test, feature = "fuzzing"))]
+pub use pull_requests::parse as parse_pull_requests;
 use serde::Serialize;
 
 use crate::{
