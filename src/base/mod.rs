@@ -4,4 +4,5 @@ pub mod diagnostic;
 pub mod document;
 pub mod markup;
 pub mod spelling;
+pub mod table_row;
 pub mod text;

@@ -7,7 +7,7 @@ use tree_sitter::Parser;
 use tree_sitter_language::LanguageFn;
 
 use super::Name;
-use crate::base::text::with_line_feeds;
+use crate::base::{table_row, text::with_line_feeds};
 
 /// A line that is not blank, or a whole doc string.
 #[derive(Clone, Copy)]
@@ -99,17 +99,10 @@ impl<'a> Line<'a> {
 
     /// The cells of a row. As in Cucumber, whatever follows the last `|` is ignored.
     pub fn cells(&self) -> Vec<Name> {
-        let mut cells = Vec::new();
-        let mut start = 1;
-        let mut escaped = false;
-        for (at, byte) in self.text.bytes().enumerate().skip(1) {
-            if byte == b'|' && !escaped {
-                cells.push(unescape(self.text[start..at].trim()));
-                start = at + 1;
-            }
-            escaped = byte == b'\\' && !escaped;
-        }
-        cells
+        let ranges = table_row::cell_ranges(self.text).into_iter();
+        ranges
+            .map(|range| table_row::unescape(&self.text[range]).into())
+            .collect()
     }
 
     /// The lines between a doc string's fences, as they stand in the file.
@@ -140,22 +133,4 @@ impl<'a> Line<'a> {
             .join("\n")
             .replace(escaped_fence, &self.text[..3])
     }
-}
-
-fn unescape(cell: &str) -> Name {
-    if !cell.contains('\\') {
-        return cell.into();
-    }
-    let mut plain = Name::default();
-    let mut characters = cell.chars().peekable();
-    while let Some(character) = characters.next() {
-        plain.push(
-            match characters.next_if(|next| character == '\\' && matches!(next, 'n' | '|' | '\\')) {
-                Some('n') => '\n',
-                Some(escaped) => escaped,
-                None => character,
-            },
-        );
-    }
-    plain
 }
