@@ -6,6 +6,7 @@
 
 mod browser;
 mod commands;
+mod desktop;
 mod error;
 mod process;
 pub(crate) mod quote;
@@ -15,6 +16,7 @@ mod waiter;
 
 pub use browser::{Screen, Settings};
 pub use commands::{By, Element};
+pub use desktop::Mouse;
 pub use error::{Error, Result};
 pub use session::Driver;
 pub use ureq::http::Method;
