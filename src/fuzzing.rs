@@ -142,13 +142,10 @@ pub fn application(text: &str) {
     graph.diagnostics();
 }
 
-/// A model of an app, from which tests are then generated, a saved suite, and a Selenium IDE project.
+/// A model of an app, from which tests are then generated, and a saved suite.
 #[cfg(feature = "gui")]
 pub fn gui(text: &str) {
-    use crate::gui::{
-        locators::{side::Project, source},
-        mobile::{augmented::Augmented, generate, model, suite},
-    };
+    use crate::gui::mobile::{augmented::Augmented, generate, model, suite};
 
     let reading = model::Options {
         ignore_guards: true,
@@ -160,5 +157,4 @@ pub fn gui(text: &str) {
         _ = generate::generate(&app, &generate::Options::default());
     }
     _ = suite::parse(text, "suite.json");
-    _ = Project::parse(source::File::new("tests.side".to_owned(), text.to_owned()).into());
 }

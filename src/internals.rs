@@ -23,6 +23,8 @@ pub mod demo {
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing {
     pub use crate::fuzzing::*;
+    #[cfg(feature = "gui")]
+    pub use crate::gui::locators::fuzzing::locators;
 }
 
 pub mod git {

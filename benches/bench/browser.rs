@@ -7,7 +7,7 @@ use serde_json::json;
 use taiti::internals::{
     locators::{
         matching::{self, Comparison, Model, Scene, paper},
-        page::Page,
+        page::{Page, Request},
     },
     webdriver::{Driver, Screen, Settings, Url},
 };
@@ -96,7 +96,7 @@ fn ranking() {
         },
     )
     .unwrap();
-    let read = || Page::read(&driver, None, &[]).unwrap().elements;
+    let read = || Page::read(&driver, Request::default()).unwrap().elements;
     let [before, after] = ["Renew", "Renew loan"].map(|caption| {
         driver
             .execute::<()>(

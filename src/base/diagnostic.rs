@@ -73,6 +73,12 @@ pub enum DiagnosticKind {
     /// A test failed, and so was not recorded.
     #[cfg(feature = "gui")]
     TestFailed,
+    /// A test did not run to its end, as it is pending or has a command that taiti cannot run.
+    #[cfg(feature = "gui")]
+    TestSkipped,
+    /// Only one of a command's alternative targets found its element.
+    #[cfg(feature = "gui")]
+    FallbackTarget,
     /// A test used no locator that can be recorded.
     #[cfg(feature = "gui")]
     NothingRecorded,

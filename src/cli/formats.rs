@@ -26,6 +26,7 @@ const FORMATS: &[(&str, &[Format])] = &[
     ("mobile run", &[Table, Json, Html, Junit]),
     ("locators record", &[Table, Json, Markdown, Csv]),
     ("locators repair", &[Table, Json, Html]),
+    ("locators review", &[Table, Json]),
     ("locators evaluate", &[Table, Json, Markdown, Csv]),
     ("completions", &[]),
     ("man", &[]),

@@ -98,7 +98,7 @@ enum Command {
     Mobile(mobile::Arguments),
     /// Repair the locators of GUI tests after a page has changed
     #[cfg(feature = "gui")]
-    Locators(locators::Arguments),
+    Locators(Box<locators::Arguments>),
     /// Print a script that completes taiti's arguments in a shell
     Completions(manual::Completions),
     /// Print a manual page
@@ -171,6 +171,6 @@ fn run(arguments: Arguments) -> Result<Outcome> {
         Command::Mobile(command) => mobile::run(command, arguments.format),
 
         #[cfg(feature = "gui")]
-        Command::Locators(command) => locators::run(command, arguments.format),
+        Command::Locators(command) => locators::run(*command, arguments.format),
     }
 }

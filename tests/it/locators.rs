@@ -1,8 +1,13 @@
 //! `taiti locators`, as its users run it.
 
+mod capybara;
+mod commands;
 mod cucumber;
 mod evaluate;
+mod meaning;
 mod naming;
+mod review;
+mod safety;
 mod side;
 
 use std::{
@@ -11,12 +16,12 @@ use std::{
     process::Command,
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
     docs::companions::{self, Block},
-    server::Server,
+    server::{Response, Server},
     signatures,
 };
 
@@ -24,6 +29,45 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/fixtures/locators")
         .join(name)
+}
+
+/// A Selenium IDE command, from `name | target | value`.
+fn command(line: &str) -> Value {
+    let parts: Vec<_> = line.split(" | ").chain(["", ""]).collect();
+    json!({"command": parts[0], "target": parts[1], "value": parts[2]})
+}
+
+/// A project of one test.
+fn side(commands: &[&str]) -> String {
+    side_project(&[commands.iter().map(|line| command(line)).collect()])
+}
+
+/// A project whose tests are named a, b, c and so on.
+fn side_project(tests: &[Vec<Value>]) -> String {
+    let test = |(name, commands): (char, &Vec<Value>)| json!({"name": name, "commands": commands});
+    format!(
+        "{:#}",
+        json!({"tests": ('a'..).zip(tests).map(test).collect::<Value>()})
+    )
+}
+
+fn html(body: &str) -> Option<Response> {
+    let page = format!("<!doctype html><meta charset=utf-8><title>Page</title>{body}");
+    Some((200, "text/html", page.into_bytes()))
+}
+
+/// A site that has this page at every address.
+fn page(body: &str) -> Server {
+    let body = body.to_owned();
+    Server::new(move |_| html(&body))
+}
+
+/// A site that has these pages at /p0, /p1 and so on.
+fn pages<'a>(bodies: impl IntoIterator<Item = &'a str>) -> Server {
+    let bodies: Vec<_> = bodies.into_iter().map(String::from).collect();
+    Server::new(move |request| {
+        html(bodies.get(request.path.strip_prefix("/p")?.parse::<usize>().ok()?)?)
+    })
 }
 
 /// A copy of the example tests, and the two versions of their site.
@@ -99,7 +143,7 @@ impl Project {
             .output()
             .unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
         let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Output {
             status: output.status.code().unwrap(),
             stdout,
@@ -126,7 +170,7 @@ impl Project {
     fn stored(&self) -> String {
         files(&self.folder.path().join(".taiti"))
             .iter()
-            .map(|it| fs::read_to_string(it).unwrap())
+            .map(|file| fs::read_to_string(file).unwrap())
             .collect()
     }
 
@@ -163,13 +207,13 @@ impl Output {
 
     /// Each finding of `--format json`, as `status old -> new`.
     fn findings(&self) -> Vec<String> {
-        let text = |it: &Value| it.as_str().unwrap_or("nothing").to_owned();
-        let line = |it: &Value| {
+        let text = |value: &Value| value.as_str().unwrap_or("nothing").to_owned();
+        let line = |finding: &Value| {
             format!(
                 "{} {} -> {}",
-                text(&it["status"]),
-                text(&it["old"]),
-                text(&it["new"])
+                text(&finding["status"]),
+                text(&finding["old"]),
+                text(&finding["new"])
             )
         };
         self.json()["findings"]
@@ -182,7 +226,9 @@ impl Output {
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     paths
         .flat_map(|path| {
             if path.is_dir() {

@@ -17,17 +17,23 @@ use crate::{
 #[derive(Args)]
 pub struct Arguments {
     /// One site a line: {"site", "candidates": [element], "cases": [{"old": element, "answer": index}]}
-    file: PathBuf,
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
 
     /// Also score the default leaving one site out at a time, and write the weights fitted to all
     #[arg(long, value_name = "FILE")]
     fit: Option<PathBuf>,
 }
 
-pub fn run(Arguments { file, fit }: &Arguments, format: Format) -> Result<Outcome> {
-    format.require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
-    destination::check([file], fit)?;
-    let sites = evaluate::parse(&text::read(file)?, &file.to_string_lossy())?;
+pub fn run(Arguments { files, fit }: &Arguments, format: Format) -> Result<Outcome> {
+    destination::check(files, fit)?;
+    let mut sites = Vec::new();
+    for file in files {
+        sites.extend(evaluate::parse(
+            &text::read(file)?,
+            &file.to_string_lossy(),
+        )?);
+    }
     let (evaluation, model) = evaluate::evaluate(&sites, fit.is_some())?;
     if let (Some(path), Some(model)) = (fit, model) {
         destination::write(path, &(output::to_json(&model)? + "\n"))?;

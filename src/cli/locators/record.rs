@@ -15,7 +15,6 @@ use crate::{
 };
 
 pub fn run(selection: &Selection, format: Format) -> Result<Outcome> {
-    format.require(&[Format::Table, Format::Json, Format::Markdown, Format::Csv])?;
     let summary = record::record(
         &mut selection.runners(None)?,
         &mut Store::new(&selection.recordings),
@@ -25,7 +24,7 @@ pub fn run(selection: &Selection, format: Format) -> Result<Outcome> {
         Format::Json => output::json(&summary)?,
         _ => output::text(&table(&summary).render(format))?,
     }
-    Ok(if summary.tests.iter().all(|test| test.passed) {
+    Ok(if summary.is_complete() {
         Outcome::Answered
     } else {
         Outcome::Failed
@@ -37,10 +36,15 @@ fn table(summary: &Summary) -> Table {
     for Recorded {
         test,
         passed,
+        skipped,
         locators,
     } in &summary.tests
     {
-        let result = if *passed { "recorded" } else { "failed" };
+        let result = match (passed, skipped) {
+            (true, _) => "recorded",
+            (_, true) => "skipped",
+            _ => "failed",
+        };
         table.row([&test.name, &test.place(), result, &locators.to_string()]);
     }
     table

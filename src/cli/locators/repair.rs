@@ -3,22 +3,21 @@
 use std::path::Path;
 
 use anyhow::Result;
-use clap::Args;
-use itertools::Itertools;
-use serde_json::json;
+use clap::{Args, ValueEnum};
+use serde::Serialize;
 
-use super::selection::Selection;
+use super::{review, selection::Selection};
 use crate::{
     cli::{
         Outcome, destination,
         output::{self, Format},
     },
     gui::locators::{
-        cucumber::Captures,
+        capybara::Captures,
         edit,
         matching::Method,
         recording::Store,
-        repair::{self, Candidate, Report, Status, TestResult},
+        repair::{self, Report, Review, Status, TestResult},
         run::Runner,
     },
 };
@@ -31,9 +30,9 @@ pub struct Arguments {
 
     /// How to rank a page's elements
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    method: Method,
+    method: MethodName,
 
-    /// Run nothing, and read the pages that Cucumber saved when finders failed
+    /// Run nothing, and read the pages that Capybara tests saved when finders failed
     #[arg(long, conflicts_with = "tests")]
     captures: bool,
 
@@ -41,8 +40,23 @@ pub struct Arguments {
     selection: Selection,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum MethodName {
+    /// Fitted weights, with nested look-alikes as one and a page's elements matched together
+    #[default]
+    Default,
+    /// The weighted mean of Kirinuki, Tanno and Natsukawa
+    Paper,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    diff: &'a str,
+}
+
 pub fn run(arguments: &Arguments, format: Format) -> Result<Outcome> {
-    format.require(&[Format::Table, Format::Json, Format::Html])?;
     let selection = &arguments.selection;
     let mut store = Store::new(&selection.recordings);
     let mut runners: Vec<Box<dyn Runner>> = if arguments.captures {
@@ -50,37 +64,30 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Outcome> {
     } else {
         selection.runners(Some(&store))?
     };
-    let report = repair::repair(&mut runners, &mut store, arguments.method)?;
-    output::diagnostics(&report.diagnostics);
-    let (edits, html, page) = (
-        report.edits(),
-        report.to_html()?,
-        selection.recordings.join("report.html"),
-    );
+    let method = match arguments.method {
+        MethodName::Default => Method::Default,
+        MethodName::Paper => Method::Paper,
+    };
+    let report = repair::repair(&mut runners, &mut store, method)?;
+
+    let (html, page) = (report.to_html()?, selection.recordings.join("report.html"));
     destination::write(&page, &html)?;
+    let mut review = Review::of(&report);
+    review.save(&selection.recordings)?;
     explain(&report, &page);
-    if arguments.write && !edits.is_empty() {
-        report.write(&mut store)?;
-        output::note(&format!(
-            "edited {}",
-            edits.iter().map(|it| &it.file.path).unique().join(", ")
-        ));
+    if arguments.write {
+        let choices = review.recommended();
+        review::write(&mut review, &choices, &selection.recordings)?;
     }
+    let diff = &edit::diff(&report.edits());
     match format {
-        Format::Json => {
-            let Report {
-                tests,
-                findings,
-                diagnostics,
-            } = &report;
-            let diff = edit::diff(&edits);
-            output::json(
-                &json!({"tests": tests, "findings": findings, "diff": diff, "diagnostics": diagnostics}),
-            )?;
-        }
+        Format::Json => output::json(&Document {
+            report: &report,
+            diff,
+        })?,
         Format::Html => output::text(&html)?,
-        _ if arguments.write || edits.is_empty() => {}
-        _ => output::patch(&edit::diff(&edits))?,
+        _ if arguments.write || diff.is_empty() => {}
+        _ => output::patch(diff)?,
     }
     Ok(if report.is_settled() {
         Outcome::Answered
@@ -90,39 +97,22 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Outcome> {
 }
 
 fn explain(report: &Report, page: &Path) {
+    output::diagnostics(&report.diagnostics);
     for finding in &report.findings {
-        let mut text = format!("{}:{}: {}", finding.path, finding.line, finding.headline());
+        let mut text = format!("{} [{}]", finding.headline(), finding.number);
         if finding.status == Status::Declined {
-            text += &format!("\n  was   {}", finding.element);
-            for Candidate {
-                element,
-                score,
-                agreed,
-                ..
-            } in &finding.candidates
-            {
-                let agreed = if agreed.is_empty() {
-                    "nothing".into()
-                } else {
-                    agreed.join(", ")
-                };
-                text += &format!("\n  {score:.2}  {element}; agrees in {agreed}");
+            text += &format!("\n  was {}", finding.element);
+            for (candidate, position) in finding.candidates.iter().zip(1..) {
+                text += &format!("\n  {position}) {}", candidate.describe());
             }
         }
         output::note(&text);
     }
-    for TestResult { test, failure, .. } in &report.tests {
-        if let Some(failure) = failure {
-            output::note(&format!(
-                "{}: \"{}\" still fails: {failure}",
-                test.place(),
-                test.name
-            ));
-        }
+    for complaint in report.tests.iter().filter_map(TestResult::complaint) {
+        output::note(&complaint);
     }
-    if report.findings.is_empty() {
-        output::note("no recorded locator is broken");
-    } else {
+    output::note(&report.summary());
+    if !report.findings.is_empty() {
         output::note(&format!("the pictures are in {}", page.display()));
     }
 }

@@ -1,11 +1,12 @@
 //! The options that say which tests to run and how, which `locators record` and `repair` share.
 
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use itertools::Itertools;
 
@@ -16,7 +17,7 @@ use crate::{
     },
     gui::{
         locators::{
-            cucumber::{self, CucumberRunner},
+            capybara::{self, CapybaraRunner, Framework, Suite},
             recording::Store,
             run::Runner,
             side::{self, SideRunner},
@@ -26,29 +27,41 @@ use crate::{
     },
 };
 
+pub const RECORDINGS: &str = ".taiti/locators";
+
 #[derive(Args)]
 pub struct Selection {
-    /// Selenium IDE .side files, and Cucumber's feature files, FILE:LINE or folders [default: features]
+    /// Selenium IDE .side files, and the files, FILE:LINE or folders of Cucumber, RSpec or Minitest
+    /// [default: features, spec/system, spec/features and test/system]
     #[arg(value_name = "TEST")]
     tests: Vec<String>,
 
     /// Where recordings, captures and the report are kept
-    #[arg(long, value_name = "DIR", default_value = ".taiti/locators")]
+    #[arg(long, value_name = "DIR", default_value = RECORDINGS)]
     pub recordings: PathBuf,
 
     /// The site for .side tests, in place of the project's own
     #[arg(long, value_parser = driver::site)]
     url: Option<Url>,
 
-    /// How long a .side test waits for an element
-    #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u64).range(..=600))]
-    wait: u64,
+    /// How long a .side test waits for an element [default: 30, and in a repair 5 for an element
+    /// that came at once when it was recorded]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(..=600))]
+    wait: Option<u64>,
 
-    /// How to start Cucumber [default: `bundle exec cucumber` beside a Gemfile, or else `cucumber`]
+    /// How to start Cucumber [default: `cucumber`, through Bundler beside a Gemfile]
     #[arg(long, value_name = "COMMAND")]
     cucumber: Option<String>,
 
-    /// Where to write Cucumber's support file [default: support/taiti_locators.rb beside the features]
+    /// How to start RSpec [default: `rspec`, through Bundler beside a Gemfile]
+    #[arg(long, value_name = "COMMAND")]
+    rspec: Option<String>,
+
+    /// How to start Minitest [default: `bin/rails test`, or outside Rails `ruby`]
+    #[arg(long, value_name = "COMMAND")]
+    minitest: Option<String>,
+
+    /// Where to write the support file [default: support/taiti_locators.rb in the tests' folder]
     #[arg(long, value_name = "FILE")]
     support: Option<PathBuf>,
 
@@ -57,27 +70,45 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// With `recorded`, refuses a file that it has no recording of.
+    /// With `recorded`, refuses a file that it has no recording of. Support files are written only
+    /// once nothing else is wrong.
     pub fn runners(&self, recorded: Option<&Store>) -> Result<Vec<Box<dyn Runner>>> {
-        let tests = if self.tests.is_empty() {
-            vec!["features".into()]
-        } else {
-            self.tests.clone()
+        let tests = match &self.tests[..] {
+            [] => Framework::usual_folders(),
+            named => named.iter().unique().cloned().collect(),
         };
-        let (sides, features): (Vec<_>, Vec<_>) = tests
+        ensure!(
+            !tests.is_empty(),
+            "there are no tests in features, spec/system, spec/features or test/system; name yours"
+        );
+        let (projects, ruby_tests): (Vec<_>, Vec<_>) = tests
             .into_iter()
-            .unique()
             .partition(|test| test.to_lowercase().ends_with(".side"));
         ensure!(
-            self.url.is_none() || !sides.is_empty(),
-            "--url is for .side tests; Cucumber's site is Capybara's `app_host`"
+            self.url.is_none() || !projects.is_empty(),
+            "--url is for .side tests; Capybara's site is its `app_host`"
         );
         let mut runners: Vec<Box<dyn Runner>> = Vec::new();
-        for path in sides {
-            runners.push(Box::new(self.side(Path::new(&path), recorded)?));
+        for project in &projects {
+            runners.push(Box::new(SideRunner::open(
+                Path::new(project),
+                self.side_options(),
+            )?));
         }
-        if !features.is_empty() {
-            runners.push(Box::new(self.cucumber(features, recorded)?));
+        let suites = self.suites(ruby_tests)?;
+        if let Some(store) = recorded {
+            let projects = projects
+                .iter()
+                .map(|project| source::relative(Path::new(project)));
+            for path in projects.chain(suites.iter().flat_map(Suite::paths)) {
+                store.require(&path)?;
+            }
+        }
+        for suite in suites {
+            if capybara::install(&suite, &self.captures())? {
+                output::note(&format!("wrote {}", suite.support.display()));
+            }
+            runners.push(Box::new(CapybaraRunner::new(suite)));
         }
         Ok(runners)
     }
@@ -86,58 +117,39 @@ impl Selection {
         self.recordings.join("captures")
     }
 
-    fn side(&self, path: &Path, recorded: Option<&Store>) -> Result<SideRunner> {
-        let wait = Duration::from_secs(self.wait);
-        let options = side::Options {
+    fn side_options(&self) -> side::Options {
+        side::Options {
             driver: self.driver.settings(),
             url: self.url.clone(),
-            wait,
-        };
-        let runner = SideRunner::open(path, options)?;
-        recorded
-            .map(|store| store.require(&source::relative(path)))
-            .transpose()?;
-        Ok(runner)
+            wait: self.wait.map(Duration::from_secs),
+        }
     }
 
-    /// Also writes the support file, once nothing else is wrong.
-    fn cucumber(&self, features: Vec<String>, recorded: Option<&Store>) -> Result<CucumberRunner> {
-        for path in features.iter().map(|feature| without_lines(feature)) {
-            ensure!(
-                path.is_dir()
-                    || (path.is_file() && path.extension().is_some_and(|it| it == "feature")),
-                "{} is no test; name a .side file, a .feature file or a folder of features",
-                path.display()
-            );
-            recorded
-                .map(|store| store.require(&source::relative(path)))
-                .transpose()?;
+    fn suites(&self, tests: Vec<String>) -> Result<Vec<Suite>> {
+        let mut by_framework = BTreeMap::<_, Vec<_>>::new();
+        for test in tests {
+            by_framework
+                .entry(Framework::of(&test)?)
+                .or_default()
+                .push(test);
         }
-        let usual = if Path::new("Gemfile").is_file() {
-            "bundle exec cucumber"
-        } else {
-            "cucumber"
+        ensure!(
+            self.support.is_none() || by_framework.len() < 2,
+            "--support names one framework's file; run each framework's tests by themselves"
+        );
+        let suite = |(framework, tests)| {
+            let command = match framework {
+                Framework::Cucumber => &self.cucumber,
+                Framework::RSpec => &self.rspec,
+                Framework::Minitest => &self.minitest,
+            };
+            Suite::new(
+                framework,
+                tests,
+                command.as_deref(),
+                self.support.as_deref(),
+            )
         };
-        let command = shlex::split(self.cucumber.as_deref().unwrap_or(usual))
-            .context("--cucumber has a quote that is not closed")?;
-        let support = self
-            .support
-            .clone()
-            .unwrap_or_else(|| cucumber::support_path(without_lines(&features[0])));
-        if cucumber::install(&support, &self.captures())? {
-            output::note(&format!("wrote {}", support.display()));
-        }
-        Ok(CucumberRunner::new(command, features))
+        by_framework.into_iter().map(suite).collect()
     }
-}
-
-/// The file in `FILE:12:20`.
-fn without_lines(mut test: &str) -> &Path {
-    while let Some((file, _)) = test
-        .rsplit_once(':')
-        .filter(|(_, line)| line.parse::<u32>().is_ok())
-    {
-        test = file;
-    }
-    Path::new(test)
 }

@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::source::File;
 
-/// Replaces one locator's characters.
+/// Replaces a few characters: a locator, or a part of the call that takes it.
 #[derive(Clone, Debug)]
 pub struct Edit {
     pub file: Rc<File>,
@@ -19,25 +19,35 @@ pub struct Edit {
     pub is_as_recorded: bool,
 }
 
-/// Each file, with its text after the edits. Edits to the same place must agree.
+impl Edit {
+    /// Whether the two edits want different things for the same characters.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let is_same = self.range == other.range && self.text == other.text;
+        let overlaps = self.range.start < other.range.end && other.range.start < self.range.end;
+        self.file.path == other.file.path && overlaps && !is_same
+    }
+}
+
+/// The edits in the order of their places, each once.
+pub fn in_order(edits: &[Edit]) -> Vec<&Edit> {
+    let place = |edit: &&Edit| (edit.file.path.clone(), edit.range.start, edit.range.end);
+    edits.iter().sorted_by_key(place).unique_by(place).collect()
+}
+
+/// Each file, with its text after the edits. No two edits may clash.
 pub fn apply(edits: &[Edit]) -> Vec<(&File, String)> {
-    let place = |it: &&Edit| (it.file.path.clone(), it.range.start);
-    let edits = edits
-        .iter()
-        .sorted_by_key(place)
-        .unique_by(place)
-        .collect_vec();
-    let one_file = |edits: &[&Edit]| {
-        let (old, mut new, mut end) = (&edits[0].file.text, String::new(), 0);
+    let edited_text = |edits: &[&Edit]| {
+        let old = &edits[0].file.text;
+        let (mut new, mut copied) = (String::new(), 0);
         for edit in edits {
-            new.extend([&old[end..edit.range.start], &edit.text]);
-            end = edit.range.end;
+            new.extend([&old[copied..edit.range.start], &edit.text]);
+            copied = edit.range.end;
         }
-        new + &old[end..]
+        new + &old[copied..]
     };
-    edits
-        .chunk_by(|a, b| a.file.path == b.file.path)
-        .map(|it| (&*it[0].file, one_file(it)))
+    in_order(edits)
+        .chunk_by(|left, right| left.file.path == right.file.path)
+        .map(|edits| (&*edits[0].file, edited_text(edits)))
         .collect()
 }
 
@@ -62,7 +72,7 @@ pub fn diff(edits: &[Edit]) -> String {
 
 /// Writes no file until every one is ready, and then replaces each in one step.
 pub fn write(edits: &[Edit]) -> Result<()> {
-    if let Some(edit) = edits.iter().find(|it| !it.is_as_recorded) {
+    if let Some(edit) = edits.iter().find(|edit| !edit.is_as_recorded) {
         anyhow::bail!(
             "{} has changed since it was recorded, so nothing was written; leave out --write and apply the diff \
              yourself, or record again on the working version",
@@ -121,7 +131,7 @@ fn draft(path: &Path, text: &str) -> Result<NamedTempFile> {
 
 fn folder(path: &Path) -> &Path {
     path.parent()
-        .filter(|it| !it.as_os_str().is_empty())
+        .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
 }
 

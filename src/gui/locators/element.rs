@@ -19,7 +19,7 @@ pub struct Element {
     pub test_id: Option<(String, String)>,
     #[serde(rename = "type")]
     pub input_type: String,
-    /// Of a button, checkbox or radio button. Never what a user typed.
+    /// Of a button, checkbox, radio button or option. Never what a user typed.
     pub value: String,
     pub text: String,
     /// The text as XPath sees it, where that differs.
@@ -92,6 +92,23 @@ impl Element {
         }
     }
 
+    pub fn is_option(&self) -> bool {
+        self.tag == "option"
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        self.class.split_ascii_whitespace()
+    }
+
+    pub fn has_class(&self, name: &str) -> bool {
+        self.classes().any(|class| class == name)
+    }
+
+    /// The value of its test id, if it has one.
+    pub fn test_id_value(&self) -> &str {
+        self.test_id.as_ref().map_or("", |(_, value)| value)
+    }
+
     /// The words by which a user knows the element.
     pub fn caption(&self) -> &str {
         let captions = [
@@ -104,8 +121,8 @@ impl Element {
         ];
         captions
             .into_iter()
-            .find(|it| !it.is_empty())
-            .map_or("", |it| it)
+            .find(|caption| !caption.is_empty())
+            .map_or("", String::as_str)
     }
 
     /// What sets the element apart, other than its place and shape.
@@ -117,6 +134,13 @@ impl Element {
             &self.href,
             &self.neighbor_text,
         ]
+    }
+
+    /// Whether both are links to one page, as in a menu and in the breadcrumbs.
+    pub fn leads_to_same_page(&self, other: &Self) -> bool {
+        let leads_nowhere =
+            ["", "#"].contains(&&*self.href) || self.href.starts_with("javascript:");
+        self.tag == "a" && other.tag == "a" && !leads_nowhere && self.href == other.href
     }
 
     pub fn contains(&self, other: &Self) -> bool {

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::element::{Element, Role};
+use super::{
+    element::{Element, Role},
+    source,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Locator {
@@ -57,6 +60,21 @@ impl Locator {
             "file_field" => Some(role == Role::FileField),
             _ => None,
         }
+    }
+
+    /// Whether the text is a CSS selector.
+    pub fn is_css(&self) -> bool {
+        self.kind == "css"
+    }
+
+    /// Whether the text is an XPath, which Selenium IDE also takes without a prefix.
+    pub fn is_xpath(&self) -> bool {
+        matches!(self.kind.as_str(), "xpath" | "")
+    }
+
+    /// Names the locator in a recording without spelling it, as it may repeat a typed value.
+    pub fn key(&self) -> String {
+        source::digest(&format!("{}={}", self.kind, self.text))
     }
 
     /// The characters that stand in the test's source, before quoting.

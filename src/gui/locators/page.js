@@ -7,6 +7,9 @@
  * @property {"read" | "mask" | "unmask"} action
  * @property {string[]} typed Values that must not leave the browser.
  * @property {string} [locator] Comes back with those values hidden.
+ * @property {string} [text] Capybara's `text:` filter, which comes back likewise.
+ * @property {string} [site] The address from which routes count.
+ * @property {boolean} [options] Whether the options of lists are read too.
  */
 
 /**
@@ -33,22 +36,34 @@ function taiti(order, matched, scope) {
     .flatMap((value) => [...(squish(value).match(/.{1,200}/gu) ?? []), ...value.split("\n").map(squish)])
     .filter((value) => value.trim() && value.length <= 400 && value.toLowerCase() !== "password")
     .map((value) => value.toWellFormed())
-    .flatMap((value) => [
-      value,
-      encodeURIComponent(value),
-      new URLSearchParams({ v: value }).toString().slice(2),
-      value.replaceAll(" ", "-"),
-    ])
     .sort((a, b) => b.length - a.length);
+
+  /**
+   * A pattern for the character as it is, or as an address, HTML or a script writes it. An address
+   * within an address, as in `?next=`, is encoded once more each time.
+   * @param {string} character
+   */
+  function spellings(character) {
+    if (/[A-Za-z0-9]/.test(character)) return character;
+    if (character === " ") return String.raw`(?:\s+|[+\-]|%(?:25)*2[0B])`;
+    /** @type {(number: number, digits: number) => string} */
+    const hex = (number, digits) => number.toString(16).padStart(digits, "0");
+    const code = hex(character.codePointAt(0) ?? 0, 4);
+    const encoded = [...new TextEncoder().encode(character)].map((byte) => `%(?:25)*${hex(byte, 2)}`).join("");
+    const entity = `&<>"'`.includes(character) ? "&(?:amp;)*#?[a-z0-9]+;|" : "";
+    const backslash = character === "\\" ? "" : "\\\\?";
+    return `(?:${entity}${encoded}|\\\\u${code}|${backslash}\\u{${code}})`;
+  }
 
   /**
    * @param {string[]} values
    * @param {number} shortest A shorter value counts only as a whole word.
    */
   function pattern(values, shortest) {
+    const wordStart = "(?:(?<![A-Za-z0-9])|(?<=%(?:25)*[0-9A-F]{2}))";
     const choices = [...new Set(values)].map((value) => {
-      const plain = value.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s+");
-      return value.length < shortest ? `(?<![A-Za-z0-9])${plain}(?![A-Za-z0-9])` : plain;
+      const spelled = [...value].map(spellings).join("");
+      return value.length < shortest ? `${wordStart}${spelled}(?![A-Za-z0-9])` : spelled;
     });
     return choices.length ? new RegExp(choices.join("|"), "giu") : null;
   }
@@ -87,7 +102,9 @@ function taiti(order, matched, scope) {
     for (let next = stack.pop(); next; next = stack.pop()) {
       const [node, parent, xpath] = next;
       const [box, style] = [node.getBoundingClientRect(), getComputedStyle(node)];
-      const unboxed = style.display === "contents" ? parent?.hidden : !node.getClientRects().length;
+      // The options of a closed list are not drawn, but a user can choose them if the list is.
+      const hasNoBox = style.display === "contents" || ["option", "optgroup"].includes(node.localName);
+      const unboxed = hasNoBox ? parent?.hidden : !node.getClientRects().length;
       const hidden = unboxed || style.visibility !== "visible" || style.opacity === "0";
       const inline = style.display === "inline";
       const entry = { node, parent, xpath, box, hidden, inline, text: "", source: "", prose: "" };
@@ -96,7 +113,8 @@ function taiti(order, matched, scope) {
       const counts = new Map();
       /** @type {typeof stack} */
       const children = [];
-      for (const child of isEditable(node) || node.localName === "select" ? [] : node.children) {
+      const isLeaf = isEditable(node) || (node.localName === "select" && !order.options);
+      for (const child of isLeaf ? [] : node.children) {
         const position = (counts.get(child.localName) ?? 0) + 1;
         counts.set(child.localName, position);
         const step = `${xpath}/${child.localName}[${position}]`;
@@ -176,7 +194,7 @@ function taiti(order, matched, scope) {
       class: attribute("class", inNames),
       test_id: testId && [testId, attribute(testId, inNames)],
       type: type || undefined,
-      value: CAPTIONED.includes(type) ? attribute("value") : undefined,
+      value: CAPTIONED.includes(type) || node.localName === "option" ? attribute("value") : undefined,
       text: clean(text),
       source_text: unlessText(squish(entry.source)),
       drawn_text: isLink && !entry.hidden ? unlessText(squish(node.innerText.replaceAll("\u00a0", " "))) : undefined,
@@ -197,6 +215,17 @@ function taiti(order, matched, scope) {
       hidden: entry.hidden || undefined,
       editable: isEditable(node) || undefined,
     };
+  }
+
+  /** The page's address without its query, and the part of that below the site's own. */
+  function whereabouts() {
+    // A fragment is part of the route only where a script uses it as a path.
+    const fragment = /^#!?\/./.test(location.hash) ? location.hash.split("?")[0] : "";
+    const address = `${location.protocol}//${location.host}${location.pathname}`;
+    const site = URL.canParse(order.site ?? "") ? new URL(order.site ?? "").pathname.replace(/\/$/, "") : "";
+    const bases = [site, site.replace(/\/[^/]*$/, ""), ""];
+    const base = bases.find((path) => `${location.pathname}/`.startsWith(`${path}/`)) ?? "";
+    return { address: clean(address + fragment), route: clean(location.pathname.slice(base.length) + fragment) };
   }
 
   function read() {
@@ -224,7 +253,10 @@ function taiti(order, matched, scope) {
       matched: index(matched),
       scope: index(scope),
       is_error_page: location.protocol === "chrome-error:",
+      ...whereabouts(),
+      title: clean(document.title),
       locator: clean(order.locator, inText, Infinity),
+      text_filter: clean(order.text),
     };
   }
 
@@ -294,7 +326,7 @@ function taiti(order, matched, scope) {
       [left, top] = [left + before.x - after.x, top + before.y - after.y];
     }
     Reflect.set(window, UNDO, () => {
-      for (const root of styled) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((it) => it !== sheet);
+      for (const root of styled) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((own) => own !== sheet);
       CSS.highlights.delete("taiti");
       for (const [node, x, y] of scrolled) node.scrollTo({ left: x, top: y, behavior: "instant" });
     });

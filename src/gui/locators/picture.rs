@@ -25,6 +25,8 @@ pub struct View {
 }
 
 pub struct Screenshot {
+    /// As the browser sent it: PNG, in Base64.
+    pub png: String,
     image: RgbImage,
     view: View,
 }
@@ -36,6 +38,7 @@ impl Screenshot {
             || anyhow::Ok(image::load_from_memory(&BASE64_STANDARD.decode(png)?)?.into_rgb8());
         Ok(Self {
             image: decode().context("cannot read the browser's screenshot")?,
+            png: png.into(),
             view,
         })
     }

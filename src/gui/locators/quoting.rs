@@ -22,43 +22,60 @@ pub enum Quoting {
 }
 
 impl Quoting {
+    pub const SINGLE_QUOTES: Self = Self::Ruby {
+        open: '\'',
+        close: '\'',
+        interpolates: false,
+    };
+
+    pub const DOUBLE_QUOTES: Self = Self::Ruby {
+        open: '"',
+        close: '"',
+        interpolates: true,
+    };
+
     /// `text` as it must be written, if it can be.
     pub fn quote(self, text: &str) -> Option<String> {
-        let escaped = |needs: &dyn Fn(char, Option<char>) -> bool| {
-            let next = text.chars().skip(1).map(Some).chain([None]);
-            let each = text
-                .chars()
-                .zip(next)
-                .map(|(it, next)| format!("{}{it}", if needs(it, next) { "\\" } else { "" }));
-            each.collect::<String>()
+        let escaped = |needs_backslash: &dyn Fn(char, Option<char>) -> bool| {
+            let mut written = String::new();
+            let mut characters = text.chars().peekable();
+            while let Some(character) = characters.next() {
+                if needs_backslash(character, characters.peek().copied()) {
+                    written.push('\\');
+                }
+                written.push(character);
+            }
+            written
         };
         // A step's pattern seldom takes an escaped quote, and `<name>` would be filled from the examples.
         let suits_gherkin = text.trim() == text && !text.contains(['"', '\\', '<']);
         match self {
-            Self::Json => serde_json::to_string(text)
-                .ok()
-                .map(|it| it[1..it.len() - 1].to_owned()),
+            Self::Json => {
+                let json = serde_json::to_string(text).ok()?;
+                Some(json[1..json.len() - 1].to_owned())
+            }
             _ if text.contains(char::is_control) => None,
             Self::Ruby {
                 open,
                 close,
                 interpolates,
-            } => Some(escaped(&|it, next| {
-                [open, close, '\\'].contains(&it)
-                    || (interpolates && it == '#' && matches!(next, Some('{' | '$' | '@')))
+            } => Some(escaped(&|character, next| {
+                [open, close, '\\'].contains(&character)
+                    || (interpolates && character == '#' && matches!(next, Some('{' | '$' | '@')))
             })),
             Self::Symbol => {
-                let is_word = text
-                    .chars()
-                    .all(|it| it.is_ascii_alphanumeric() || it == '_');
-                if is_word && text.starts_with(|it: char| it.is_ascii_alphabetic()) {
+                let is_in_word =
+                    |character: char| character.is_ascii_alphanumeric() || character == '_';
+                if text.chars().all(is_in_word)
+                    && text.starts_with(|first: char| first.is_ascii_alphabetic())
+                {
                     return Some(format!(":{text}"));
                 }
-                Some(format!("'{}'", escaped(&|it, _| matches!(it, '\'' | '\\'))))
+                Some(format!("'{}'", Self::SINGLE_QUOTES.quote(text)?))
             }
-            Self::Step(quote) => {
-                (suits_gherkin && !text.chars().any(|it| Some(it) == quote)).then(|| text.into())
-            }
+            Self::Step(quote) => (suits_gherkin
+                && !text.chars().any(|character| Some(character) == quote))
+            .then(|| text.into()),
             Self::Nested { close } => {
                 (suits_gherkin && !text.contains([close, '#', '(', '{', '['])).then(|| text.into())
             }
@@ -71,7 +88,7 @@ impl Quoting {
 pub fn unescape(text: &str, is_escaped: impl Fn(char) -> bool) -> String {
     let mut characters = text.chars().peekable();
     std::iter::from_fn(|| match characters.next()? {
-        '\\' => characters.next_if(|it| is_escaped(*it)).or(Some('\\')),
+        '\\' => characters.next_if(|next| is_escaped(*next)).or(Some('\\')),
         other => Some(other),
     })
     .collect()

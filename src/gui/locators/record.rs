@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::{
     element::Element,
-    locator::Locator,
     matching,
+    page_identity::PageIdentity,
     recording::{RecordedTest, Store, Use},
-    run::{Camera, Ending, Lookup, Observer, Runner, Subject, Test},
+    run::{Camera, Ending, Lookup, Observer, Replacement, Runner, Subject, Test},
 };
 use crate::base::diagnostic::{Diagnostic, DiagnosticKind};
 
@@ -25,10 +25,18 @@ pub struct Recorded {
     #[serde(flatten)]
     pub test: Test,
     pub passed: bool,
+    /// Whether the test did not run to its end, though nothing in it failed.
+    pub skipped: bool,
     pub locators: usize,
 }
 
-/// A test that fails keeps its earlier recording, and after an error every test does.
+impl Summary {
+    pub fn is_complete(&self) -> bool {
+        self.tests.iter().all(|test| test.passed)
+    }
+}
+
+/// A test that does not pass keeps its earlier recording, and after an error every test does.
 pub fn record(runners: &mut [Box<dyn Runner + '_>], store: &mut Store) -> Result<Summary> {
     let mut recorder = Recorder::default();
     for runner in runners {
@@ -51,35 +59,50 @@ struct Recorder {
 
 impl Observer for Recorder {
     fn begin(&mut self, test: &Test) -> Result<()> {
-        (self.test, self.uses) = (Some(test.clone()), Vec::new());
+        self.test = Some(test.clone());
+        self.uses.clear();
         Ok(())
     }
 
-    fn lookup(&mut self, lookup: &Lookup, camera: &mut Camera) -> Result<Option<Locator>> {
-        let page = &lookup.page;
-        // A locator that leaves its scope, such as `..`, has no like among those that we spell.
-        let Some(element) = page.matched().filter(|it| page.in_scope(it)) else {
+    fn lookup(&mut self, lookup: &Lookup, camera: &mut Camera) -> Result<Option<Replacement>> {
+        let (page, source) = (&lookup.page, &lookup.source);
+        // taiti cannot spell a locator that leaves its scope, such as `..`, so it keeps none.
+        let Some(element) = page.matched().filter(|matched| page.in_scope(matched)) else {
             return Ok(None);
         };
-        let screenshot = camera(Subject::Match)?;
+        if lookup.effort.used_fallback {
+            let message = "the target finds nothing, so one of the command's other `targets` was \
+                           used; choose that one in Selenium IDE";
+            self.summary.diagnostics.push(
+                Diagnostic::new(DiagnosticKind::FallbackTarget, message)
+                    .at(&source.file.path, source.line),
+            );
+        }
+        let screenshot = if element.is_option() {
+            None
+        } else {
+            camera(Subject::Match)?
+        };
         let thumbnail = screenshot
             .as_ref()
-            .map(|it| it.thumbnail(element))
-            .unwrap_or_default();
+            .map(|screenshot| screenshot.thumbnail(element));
+        let could_replace = |other: &Element| {
+            page.in_scope(other)
+                && other.hidden == element.hidden
+                && lookup.purpose.suits(element, other)
+        };
         self.uses.push(Use {
-            locator: lookup.key(),
+            locator: lookup.locator.key(),
             occurrence: lookup.occurrence,
-            path: lookup.source.file.path.clone(),
-            line: lookup.source.line,
-            digest: lookup.source.file.digest.clone(),
-            picture: screenshot.and_then(|it| it.picture(element)),
-            rivals: matching::rivals(element, &page.elements, |it| {
-                page.in_scope(it)
-                    && it.hidden == element.hidden
-                    && lookup.purpose.suits(element, it)
-            }),
+            path: source.file.path.clone(),
+            line: source.line,
+            digest: source.file.digest.clone(),
+            page: Some(PageIdentity::of(page)),
+            effort: lookup.effort,
+            picture: screenshot.and_then(|screenshot| screenshot.picture(element)),
+            rivals: matching::rivals(element, &page.elements, could_replace),
             element: Element {
-                thumbnail,
+                thumbnail: thumbnail.unwrap_or_default(),
                 ..element.clone()
             },
         });
@@ -91,33 +114,36 @@ impl Observer for Recorder {
             return Ok(());
         };
         let uses = mem::take(&mut self.uses);
-        let mut warn = |kind, message: String| {
-            self.summary
-                .diagnostics
-                .push(Diagnostic::new(kind, message).at(&test.path, test.line));
-        };
-        let passed = ending == Ending::Passed;
-        if let Ending::Failed(why) = ending {
-            warn(
+        let warning = match &ending {
+            Ending::Failed(why) => Some((
                 DiagnosticKind::TestFailed,
-                format!("\"{}\" is not recorded, as it fails: {why}", test.name),
-            );
-        } else if uses.is_empty() {
-            warn(
+                format!("is not recorded, as it fails: {why}"),
+            )),
+            Ending::Skipped(why) => Some((
+                DiagnosticKind::TestSkipped,
+                format!("is skipped, and not recorded: {why}"),
+            )),
+            _ if uses.is_empty() => Some((
                 DiagnosticKind::NothingRecorded,
-                format!("\"{}\" used no locator in a real browser", test.name),
-            );
+                "used no locator in a real browser".into(),
+            )),
+            _ => None,
+        };
+        if let Some((kind, message)) = warning {
+            let message = format!("\"{}\" {message}", test.name);
+            let diagnostic = Diagnostic::new(kind, message).at(&test.path, test.line);
+            self.summary.diagnostics.push(diagnostic);
         }
+        let passed = ending == Ending::Passed;
         let locators = if passed { uses.len() } else { 0 };
         if passed {
-            self.files
-                .entry(test.path.clone())
-                .or_default()
-                .push(RecordedTest::new(&test, uses));
+            let file = self.files.entry(test.path.clone()).or_default();
+            file.push(RecordedTest::new(&test, uses));
         }
         self.summary.tests.push(Recorded {
             test,
             passed,
+            skipped: matches!(ending, Ending::Skipped(_)),
             locators,
         });
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fs, iter,
     path::{Path, PathBuf},
 };
 
@@ -13,7 +13,9 @@ use serde_json::Value;
 use super::{
     edit,
     element::Element,
-    run::{Lookup, Test},
+    locator::Locator,
+    page_identity::PageIdentity,
+    run::{Effort, Test},
     source,
 };
 use crate::base::text;
@@ -38,13 +40,18 @@ pub struct RecordedTest {
 /// What one use of a locator found.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Use {
-    /// See [`Lookup::key`].
+    /// See [`Locator::key`].
     pub locator: String,
     pub occurrence: usize,
     /// Where the locator was written, and that file's digest.
     pub path: String,
     pub line: u32,
     pub digest: String,
+    /// Recordings of the first release do not say which page they were made on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<PageIdentity>,
+    #[serde(default, skip_serializing_if = "Effort::is_none")]
+    pub effort: Effort,
     pub element: Element,
     /// PNG, in Base64.
     #[serde(default)]
@@ -64,15 +71,24 @@ impl RecordedTest {
     }
 
     /// A locator that is used more often than it was is taken to find what it found last.
-    pub fn find(&self, lookup: &Lookup) -> Option<&Use> {
-        let key = lookup.key();
-        self.uses
-            .iter()
-            .rfind(|it| it.locator == key && it.occurrence <= lookup.occurrence)
+    pub fn find(&self, locator: &Locator, occurrence: usize) -> Option<&Use> {
+        // A repair that turns `click_link` into `click_on` does so for every caller of that line.
+        let earlier_kinds: &[&str] = match locator.kind.as_str() {
+            "link_or_button" => &["link", "button"],
+            _ => &[],
+        };
+        let mut kinds = iter::once(locator.kind.as_str()).chain(earlier_kinds.iter().copied());
+        kinds.find_map(|kind| {
+            let key = locator.with(kind, &locator.text).key();
+            self.uses
+                .iter()
+                .rfind(|used| used.locator == key && used.occurrence <= occurrence)
+        })
     }
 }
 
 /// A locator that an edit has replaced, by its keys.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Renaming {
     pub path: String,
     pub line: u32,
@@ -95,7 +111,7 @@ impl Store {
         }
     }
 
-    /// For a folder of features, any recording will do.
+    /// For a folder of tests, any recording will do.
     pub fn require(&self, test_file: &str) -> Result<()> {
         let is_folder = test_file.is_empty() || Path::new(test_file).is_dir();
         ensure!(
@@ -111,7 +127,11 @@ impl Store {
     }
 
     pub fn get(&mut self, test: &Test) -> Result<Option<RecordedTest>> {
-        if self.current.as_ref().is_none_or(|it| it.path != test.path) {
+        if self
+            .current
+            .as_ref()
+            .is_none_or(|recording| recording.path != test.path)
+        {
             self.current = read(&self.file(&test.path))?;
         }
         let tests = self
@@ -139,7 +159,7 @@ impl Store {
             }
         }
         tests.append(&mut kept);
-        tests.sort_by_key(|it| it.line);
+        tests.sort_by_key(|test| test.line);
         write(
             &file,
             &Recording {
@@ -166,19 +186,23 @@ impl Store {
                 continue;
             };
             let mut has_changed = false;
-            for it in recording.tests.iter_mut().flat_map(|test| &mut test.uses) {
-                let Some((_, after)) = digests
-                    .get(&it.path)
-                    .filter(|(before, _)| *before == it.digest)
-                else {
-                    continue;
-                };
-                (it.digest, has_changed) = (after.clone(), true);
-                let applies = |new: &&Renaming| {
-                    (&new.path, new.line, &new.old) == (&it.path, it.line, &it.locator)
+            for used in recording.tests.iter_mut().flat_map(|test| &mut test.uses) {
+                if let Some((before, after)) = digests.get(&used.path)
+                    && *before == used.digest
+                {
+                    used.digest = after.clone();
+                    has_changed = true;
+                }
+                let applies = |renaming: &&Renaming| {
+                    renaming.path == used.path
+                        && renaming.line == used.line
+                        && renaming.old == used.locator
                 };
                 if let Some(renaming) = renamings.iter().find(applies) {
-                    it.locator = renaming.new.clone();
+                    used.locator = renaming.new.clone();
+                    // The new locator finds the element by itself.
+                    used.effort.used_fallback = false;
+                    has_changed = true;
                 }
             }
             if has_changed {
@@ -206,13 +230,14 @@ fn nearest_namesake(tests: &[RecordedTest], name: &str, line: u32) -> Option<usi
         .min_by_key(|&index| tests[index].line.abs_diff(line))
 }
 
+/// Two locators that have become one are counted together. A gap stays, since it stands for a
+/// question such as `has_css?` that found nothing.
 fn renumber(uses: &mut [Use]) {
-    let mut counts = BTreeMap::new();
-    for it in uses {
-        it.occurrence = *counts
-            .entry(it.locator.clone())
-            .and_modify(|count| *count += 1)
-            .or_insert(0);
+    let mut next_occurrences = BTreeMap::new();
+    for used in uses {
+        let next = next_occurrences.entry(used.locator.clone()).or_insert(0);
+        used.occurrence = used.occurrence.max(*next);
+        *next = used.occurrence + 1;
     }
 }
 
@@ -246,10 +271,10 @@ fn write(file: &Path, recording: &Recording) -> Result<()> {
         .as_array_mut()
         .into_iter()
         .flatten()
-        .filter_map(|it| it["uses"].as_array_mut());
-    for it in uses.flatten() {
-        drop_empty(&mut it["element"]);
-        it["rivals"]
+        .filter_map(|test| test["uses"].as_array_mut());
+    for used in uses.flatten() {
+        drop_empty(&mut used["element"]);
+        used["rivals"]
             .as_array_mut()
             .into_iter()
             .flatten()

@@ -97,6 +97,22 @@ pub struct Source {
     pub line: u32,
     /// The locator's characters, or why they cannot be edited.
     pub span: Result<Span, &'static str>,
+    /// The call of Capybara's that takes the locator, if it is one that a repair can change.
+    pub call: Option<Call>,
+}
+
+/// A call that looks for a link or a button, such as `click_link name`.
+#[derive(Debug)]
+pub struct Call {
+    pub file: Rc<File>,
+    pub method: Range<usize>,
+    /// The offset after the call.
+    pub end: usize,
+    /// The offset at which another option can be added, if there is one.
+    pub options_end: Option<usize>,
+    /// Whether the locator's literal is in this call, which then serves no other locator.
+    pub holds_literal: bool,
+    pub has_one_argument: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,6 +139,7 @@ impl Source {
             file: file.clone(),
             line,
             span,
+            call: None,
         }
     }
 
@@ -131,6 +148,7 @@ impl Source {
             file: file.clone(),
             line,
             span: Err(why),
+            call: None,
         }
     }
 

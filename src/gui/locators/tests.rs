@@ -35,8 +35,8 @@ impl Runner for Tests {
                 locator: Locator::selenium(&file.text),
                 occurrence: 0,
                 purpose: Purpose::Act,
-                visible_only: false,
-                prefers_exact: true,
+                query: Default::default(),
+                effort: Default::default(),
                 source: Source::at(&file, 0..file.text.len(), Quoting::Json).into(),
                 page: serde_json::from_value(page)?,
             };
@@ -89,6 +89,26 @@ fn recording_one_example_of_an_outline_keeps_the_others() {
         lines_after(&[("outline", 8, "save"), ("outline", 9, "save")]),
         [8, 9]
     );
+}
+
+#[test]
+fn a_recording_of_the_first_release_opens_whole() {
+    let folder = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/fixtures/released/locators/recordings"
+    );
+    let test = Test {
+        path: "notes.side".into(),
+        line: 7,
+        name: "save a note".into(),
+    };
+    let recorded = Store::new(folder.as_ref()).get(&test).unwrap().unwrap();
+    let save = recorded.find(&Locator::selenium("id=save"), 0).unwrap();
+    assert_eq!(
+        (&*save.element.text, &*save.rivals[0].text),
+        ("Save", "Discard")
+    );
+    assert!(save.picture.is_some() && save.page.is_none());
 }
 
 #[test]

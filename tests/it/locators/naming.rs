@@ -7,7 +7,7 @@ use taiti::internals::{
     locators::{
         locator::Locator,
         naming,
-        page::Page,
+        page::{Page, Request},
         run::{Lookup, Purpose},
         source::{COMPUTED, File, Source},
     },
@@ -73,7 +73,7 @@ fn every_spelling_finds_only_its_element() {
         driver
             .execute::<()>(BUILD, &[(0..60).map(&mut node).collect()])
             .unwrap();
-        let page = Page::read(&driver, None, &[]).unwrap();
+        let page = Page::read(&driver, Request::default()).unwrap();
         let mut spelled = Vec::new();
         for style in ["id=a", "css=a", "xpath=//a"] {
             let (locator, source, page) = (Locator::selenium(style), source.clone(), page.clone());
@@ -81,16 +81,17 @@ fn every_spelling_finds_only_its_element() {
                 locator,
                 occurrence: 0,
                 purpose: Purpose::Act,
-                visible_only: false,
-                prefers_exact: true,
+                query: Default::default(),
+                effort: Default::default(),
                 source,
                 page,
             };
             for (at, element) in lookup.page.elements.iter().enumerate() {
-                let all = naming::locators(&lookup, element, element)
+                let all = naming::replacements(&lookup, element, element)
                     .into_iter()
-                    .filter(|it| it.kind != "linkText");
-                spelled.extend(all.map(|it| json!([at, it.kind, it.text])));
+                    .map(|replacement| replacement.locator)
+                    .filter(|locator| locator.kind != "linkText");
+                spelled.extend(all.map(|locator| json!([at, locator.kind, locator.text])));
             }
         }
         assert!(spelled.len() > 300);

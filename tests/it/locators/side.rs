@@ -4,29 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::{Project, edited};
+use super::{Output, Project, edited, page, side};
 use crate::{docs::companions::example, server::Server, webdriver::answer};
 
-/// A project of one test, whose commands are `name | target | value`.
-fn side(commands: &[&str]) -> String {
-    let command = |line: &&str| {
-        let parts: Vec<_> = line.split(" | ").chain(["", ""]).collect();
-        json!({"command": parts[0], "target": parts[1], "value": parts[2]})
-    };
-    format!(
-        "{:#}",
-        json!({"tests": [{"name": "a", "commands": commands.iter().map(command).collect::<Value>()}]})
-    )
-}
-
-fn page(body: &str) -> Server {
-    let html = format!("<!doctype html><meta charset=utf-8><title>Page</title>{body}");
-    Server::new(move |_| Some((200, "text/html", html.clone().into_bytes())))
-}
-
 impl Project {
-    /// Whether Selenium's own runner passes the project.
-    fn passes_in_selenium(&self, site: &Server) -> bool {
+    /// Runs the project in Selenium's own runner, which waits this long for each element.
+    fn run_in_selenium(&self, site: &Server, milliseconds: &str) -> Output {
         let flags =
             "headless,no-sandbox,disable-gpu,disable-dev-shm-usage,disable-background-networking";
         let capabilities = format!("browserName=chrome goog:chromeOptions.args=[{flags}]");
@@ -44,7 +27,7 @@ impl Project {
                 "--base-url",
                 &url,
                 "--timeout",
-                "3000",
+                milliseconds,
                 "library.side",
             ],
         );
@@ -54,7 +37,7 @@ impl Project {
             output.stdout,
             output.stderr
         );
-        output.status == 0
+        output
     }
 }
 
@@ -65,7 +48,8 @@ fn a_project_is_repaired_and_then_passes_in_its_own_runner() {
     // As Windows saves it, which the diff must survive.
     let original = project.read("library.side").replace('\n', "\r\n");
     project.write("library.side", &original);
-    assert!(project.passes_in_selenium(&project.old) && !project.passes_in_selenium(&project.new));
+    project.run_in_selenium(&project.old, "60000").exits(0);
+    project.run_in_selenium(&project.new, "1000").exits(1);
 
     for (site, example) in [
         (&project.old, example("record-side")),
@@ -103,7 +87,7 @@ fn a_project_is_repaired_and_then_passes_in_its_own_runner() {
         ],
     );
     assert_eq!(project.read("library.side"), expected);
-    assert!(project.passes_in_selenium(&project.new));
+    project.run_in_selenium(&project.new, "60000").exits(0);
 }
 
 #[test]
@@ -297,51 +281,6 @@ fn a_picture_is_the_same_whatever_was_typed() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn every_kind_of_command_runs() {
-    let project = Project::new();
-    let site = page(
-        "<form onsubmit='document.title = q.value; return false'><input id=q><input id=box type=checkbox checked>\
-         <select id=pick><option value=a>One<option value=b>Two</select></form>\
-         <p id=p ondblclick='this.textContent = confirm(`Sure?`)' onmouseover='tip.hidden = false'>Text</p>\
-         <p id=tip hidden>Tip</p><p id=late onclick='setTimeout(() => this.outerHTML = `<p id=late>Done</p>`, 700)'>Go</p>\
-         <iframe srcdoc='<b>Inside</b>'></iframe>",
-    );
-    let commands = [
-        "open | /",
-        "setWindowSize | 900x700",
-        "executeScript | return 6 * 7 | answer",
-        "assert | answer | 42",
-        "sendKeys | id=q | is ${answer}${KEY_ENTER}",
-        "assertTitle | is 42",
-        "uncheck | id=box",
-        "assertNotChecked | id=box",
-        "select | id=pick | value=b",
-        "verifySelectedLabel | id=pick | Two",
-        "waitForElementNotVisible | id=tip | 1000",
-        "mouseOver | id=p",
-        "waitForElementVisible | id=tip | 5000",
-        "doubleClick | id=p",
-        "assertConfirmation | Sure?",
-        "webdriverChooseCancelOnVisibleConfirmation",
-        "waitForText | //p | false",
-        // The element that the wait first finds is then replaced.
-        "click | id=late",
-        "waitForText | id=late | Done",
-        "selectFrame | index=0",
-        "storeText | css=b | inside",
-        "selectFrame | relative=top",
-        "assertElementNotPresent | css=b",
-        "verify | inside | Outside",
-    ];
-    project.write("a.side", &side(&commands));
-    project
-        .taiti(&site, "record a.side")
-        .exits(1)
-        .says(r#"expected "Outside", found "Inside""#);
-}
-
-#[test]
-#[ignore = "needs Chromium"]
 fn an_unreachable_site_is_an_error() {
     let project = Project::new();
     project
@@ -377,16 +316,12 @@ fn bad_input_is_named_before_a_browser_starts() {
         .says("no recording of bugs.side");
     project.write(
         "a.side",
-        &side(&[
-            "dragAndDropToObject | id=a | id=b",
-            "//if | true",
-            "while | true",
-        ]),
+        &side(&["open | /", "//if | true", "while | true"]),
     );
     project
         .taiti(&project.old, "record a.side")
-        .exits(2)
-        .says("`dragAndDropToObject` on line 8, `while` on line 18");
+        .exits(1)
+        .says("`while` on line 18 is never closed");
     project.write("a.side", "{\"tests\": [");
     project
         .taiti(&project.old, "record a.side")

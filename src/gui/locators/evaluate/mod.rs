@@ -9,16 +9,16 @@ use serde::Serialize;
 use sites::Site;
 pub use sites::parse;
 
-use super::matching::{self, Comparison, Model, Ranking, Scene, Verdict};
-
-/// The threshold is the strictest that accepts this share of the pairs that it is fitted on.
-const ACCEPTED_SHARE: f64 = 0.92;
+use super::matching::{Comparison, Example, Model, Ranking, Scene, Verdict, paper};
 
 #[derive(Serialize)]
 pub struct Evaluation {
     /// From the shipped default.
     pub cases: Vec<Case>,
     pub summaries: Vec<Summary>,
+    /// With a fit, how each site does when it is left out of it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sites: Vec<SiteSummary>,
 }
 
 #[derive(Serialize)]
@@ -30,7 +30,7 @@ pub struct Case {
 }
 
 /// Counts, over the cases that have an answer.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub struct Summary {
     pub method: &'static str,
     pub cases: usize,
@@ -44,122 +44,112 @@ pub struct Summary {
     pub declined_when_gone: usize,
 }
 
+#[derive(Serialize)]
+pub struct SiteSummary {
+    pub site: String,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+const LEFT_OUT: &str = "default, site left out";
+
 /// With `fit`, also scores the default leaving one site out at a time, and gives the model that is
-/// fitted to every site.
+/// fitted to every site. A site that is left out has no say in the weights or the choice of signals.
 pub fn evaluate(sites: &[Site], fit: bool) -> Result<(Evaluation, Option<Model>)> {
     let scenes: Vec<_> = sites
         .par_iter()
-        .map(|it| Scene::new(&it.candidates))
+        .map(|site| Scene::new(&site.candidates))
         .collect();
     let pages: Vec<_> = sites
         .par_iter()
         .zip(&scenes)
         .map(|(site, scene)| Page::new(site, scene))
         .collect();
-    let paper = |page: &Page| {
-        let elements = &page.site.candidates;
-        let scores = page
-            .site
-            .cases
-            .iter()
-            .map(|it| matching::paper::scores(&it.old, elements))
-            .collect_vec();
-        page.score(|case, allowed| matching::paper::rank(&scores[case], elements, allowed))
+    let by_paper: Vec<_> = pages.par_iter().flat_map(Page::score_paper).collect();
+    let by_default: Vec<_> = pages
+        .par_iter()
+        .flat_map(|page| page.score_model(Model::shipped()))
+        .collect();
+    let mut evaluation = Evaluation {
+        cases: pages.par_iter().flat_map(Page::cases).collect(),
+        summaries: vec![
+            Summary::of("paper", &by_paper),
+            Summary::of("default", &by_default),
+        ],
+        sites: Vec::new(),
     };
-    let default = |page: &Page, model: &Model| {
-        let odds = page.comparison.weigh(model);
-        page.score(|case, allowed| odds.rank(case, allowed))
-    };
-    let mut summaries = vec![
-        Summary::of("paper", pages.par_iter().flat_map(paper).collect()),
-        Summary::of(
-            "default",
-            pages
-                .par_iter()
-                .flat_map(|page| default(page, Model::shipped()))
-                .collect(),
-        ),
-    ];
-    let mut model = None;
-    if fit {
-        let labelled = pages
-            .iter()
-            .filter(|it| !it.examples.is_empty())
-            .map(|it| &it.site.site)
-            .unique()
-            .count();
-        ensure!(
-            labelled > 1,
-            "leaving one site out needs answers on two sites or more"
-        );
-        let held_out = |page: &Page| {
-            default(
-                page,
-                &fitted(
-                    &pages
-                        .iter()
-                        .filter(|it| it.site.site != page.site.site)
-                        .collect_vec(),
-                ),
-            )
-        };
-        summaries.push(Summary::of(
-            "default, site left out",
-            pages.par_iter().flat_map(held_out).collect(),
-        ));
-        model = Some(fitted(&pages.iter().collect_vec()));
+    if !fit {
+        return Ok((evaluation, None));
     }
-    Ok((
-        Evaluation {
-            cases: pages.par_iter().flat_map(Page::cases).collect(),
-            summaries,
-        },
-        model,
-    ))
-}
 
-fn fitted(pages: &[&Page]) -> Model {
-    let mut model = Model::fit(&pages.iter().flat_map(|it| &it.examples).collect_vec());
-    model.threshold = 0.0;
-    let confidences = |page: &&Page| {
-        let odds = page.comparison.weigh(&model);
-        let rankings = page
-            .site
-            .answers()
-            .map(|(case, _)| odds.rank(case, |_| true));
-        rankings
-            .map(|it| it.accepted().map_or(0.0, |_| it.candidates[0].score))
+    // A site may have several pages, each on a line of its own.
+    let labelled = pages.iter().filter(|page| !page.examples.is_empty());
+    let names = labelled.map(|page| &page.site.site).unique().collect_vec();
+    ensure!(
+        names.len() > 1,
+        "leaving one site out needs answers on two sites or more"
+    );
+    let pages_of = |name: &String| {
+        pages
+            .iter()
+            .filter(|page| page.site.site == *name)
             .collect_vec()
     };
-    let all = pages.iter().flat_map(confidences);
-    let all: Vec<_> = all.sorted_by(|a, b| b.total_cmp(a)).collect();
-    let strictest = all
-        .get((all.len() as f64 * ACCEPTED_SHARE) as usize)
-        .copied()
-        .unwrap_or(0.0);
-    // Below two thirds, the second candidate could be more than half as likely as the first.
-    model.threshold = (strictest.max(0.67) * 100.0).floor() / 100.0;
-    model
+    let fit_without = |left_out: Option<&String>| {
+        let examples = |name: &&String| {
+            pages_of(name)
+                .into_iter()
+                .flat_map(|page| &page.examples)
+                .collect()
+        };
+        Model::fit(
+            &names
+                .iter()
+                .filter(|name| Some(**name) != left_out)
+                .map(examples)
+                .collect_vec(),
+        )
+    };
+    let score_left_out = |name: &&String| {
+        let model = fit_without(Some(name));
+        pages_of(name)
+            .into_iter()
+            .flat_map(|page| page.score_model(&model))
+            .collect_vec()
+    };
+    let scores: Vec<_> = names.par_iter().map(score_left_out).collect();
+    evaluation
+        .summaries
+        .push(Summary::of(LEFT_OUT, &scores.concat()));
+    let summarize = |(name, scores): (&&String, &Vec<Score>)| SiteSummary {
+        site: name.to_string(),
+        summary: Summary::of(LEFT_OUT, scores),
+    };
+    evaluation.sites = names.iter().zip(&scores).map(summarize).collect();
+    Ok((evaluation, Some(fit_without(None))))
 }
 
 struct Page<'a> {
     site: &'a Site,
     scene: &'a Scene<'a>,
     comparison: Comparison<'a>,
-    examples: Vec<matching::Example>,
+    examples: Vec<Example>,
 }
 
 /// How a method did on one case.
+#[derive(Clone, Copy)]
 struct Score {
+    /// Of the answer, counted from 0.
     rank: Option<usize>,
     accepted: bool,
+    /// Whether the first candidate is the answer, or a nested element that looks like it.
     is_in_widget: bool,
     declined_when_gone: bool,
 }
 
 impl<'a> Page<'a> {
     fn new(site: &'a Site, scene: &'a Scene<'a>) -> Self {
-        let comparison = Comparison::new(site.cases.iter().map(|it| &it.old), scene);
+        let comparison = Comparison::new(site.cases.iter().map(|pair| &pair.old), scene);
         let examples = site
             .answers()
             .map(|(case, answer)| comparison.example(case, answer))
@@ -172,13 +162,32 @@ impl<'a> Page<'a> {
         }
     }
 
+    fn score_paper(&self) -> Vec<Score> {
+        let elements = &self.site.candidates;
+        let scores = self
+            .site
+            .cases
+            .iter()
+            .map(|pair| paper::scores(&pair.old, elements))
+            .collect_vec();
+        self.score(|case, allowed| paper::rank(&scores[case], elements, allowed))
+    }
+
+    fn score_model(&self, model: &Model) -> Vec<Score> {
+        let odds = self.comparison.weigh(model);
+        self.score(|case, allowed| odds.rank(case, allowed))
+    }
+
     fn score(&self, rank: impl Fn(usize, &dyn Fn(usize) -> bool) -> Ranking) -> Vec<Score> {
         let score = |(case, answer): (usize, usize)| {
             let ranking = rank(case, &|_| true);
             let widget = &self.scene.widgets[self.scene.widget_of[answer]];
             let without = rank(case, &|index| !widget.contains(&index));
             Score {
-                rank: ranking.candidates.iter().position(|it| it.index == answer),
+                rank: ranking
+                    .candidates
+                    .iter()
+                    .position(|candidate| candidate.index == answer),
                 accepted: ranking.verdict == Verdict::Accepted,
                 is_in_widget: ranking
                     .candidates
@@ -194,11 +203,14 @@ impl<'a> Page<'a> {
         let odds = self.comparison.weigh(Model::shipped());
         let case = |case| {
             let ranking = odds.rank(case, |_| true);
-            let accepted = ranking.verdict == Verdict::Accepted;
             Case {
                 site: self.site.site.clone(),
-                ranking: ranking.candidates.iter().map(|it| it.index).collect(),
-                accepted,
+                ranking: ranking
+                    .candidates
+                    .iter()
+                    .map(|candidate| candidate.index)
+                    .collect(),
+                accepted: ranking.verdict == Verdict::Accepted,
             }
         };
         (0..self.site.cases.len()).map(case).collect()
@@ -206,17 +218,18 @@ impl<'a> Page<'a> {
 }
 
 impl Summary {
-    fn of(method: &'static str, scores: Vec<Score>) -> Self {
-        let count = |test: fn(&Score) -> bool| scores.iter().filter(|it| test(it)).count();
+    fn of(method: &'static str, scores: &[Score]) -> Self {
+        let count =
+            |counts: fn(&Score) -> bool| scores.iter().filter(|score| counts(score)).count();
         Self {
             method,
             cases: scores.len(),
-            first: count(|it| it.rank == Some(0)),
-            top_five: count(|it| it.rank.is_some_and(|rank| rank < 5)),
-            accepted: count(|it| it.accepted),
-            accepted_wrong: count(|it| it.accepted && it.rank != Some(0)),
-            accepted_elsewhere: count(|it| it.accepted && !it.is_in_widget),
-            declined_when_gone: count(|it| it.declined_when_gone),
+            first: count(|score| score.rank == Some(0)),
+            top_five: count(|score| score.rank.is_some_and(|rank| rank < 5)),
+            accepted: count(|score| score.accepted),
+            accepted_wrong: count(|score| score.accepted && score.rank != Some(0)),
+            accepted_elsewhere: count(|score| score.accepted && !score.is_in_widget),
+            declined_when_gone: count(|score| score.declined_when_gone),
         }
     }
 }

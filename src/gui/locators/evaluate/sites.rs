@@ -43,12 +43,12 @@ pub fn parse(text: &str, name: &str) -> Result<Vec<Site>> {
     };
     let sites: Vec<_> = lines.map(site).try_collect()?;
     ensure!(
-        sites.iter().any(|it| !it.cases.is_empty()),
+        sites.iter().any(|site| !site.cases.is_empty()),
         "{name} has no cases; give each site its `cases`"
     );
     let comparisons: usize = sites
         .iter()
-        .map(|it| it.cases.len() * it.candidates.len())
+        .map(|site| site.cases.len() * site.candidates.len())
         .sum();
     ensure!(
         comparisons <= MOST_COMPARISONS,
@@ -71,29 +71,29 @@ impl Site {
         if let Some(answer) = self
             .cases
             .iter()
-            .filter_map(|it| it.answer)
-            .find(|it| *it >= count)
+            .filter_map(|pair| pair.answer)
+            .find(|answer| *answer >= count)
         {
             return Err(anyhow!(
                 "the answer {answer} is none of the {count} candidates, which count from 0"
             ));
         }
-        for it in self
+        for element in self
             .candidates
             .iter_mut()
-            .chain(self.cases.iter_mut().map(|it| &mut it.old))
+            .chain(self.cases.iter_mut().map(|pair| &mut pair.old))
         {
-            ensure!(!it.tag.is_empty(), "an element has no `tag`");
-            it.tag.make_ascii_lowercase();
+            ensure!(!element.tag.is_empty(), "an element has no `tag`");
+            element.tag.make_ascii_lowercase();
             let texts = [
-                &it.xpath,
-                &it.text,
-                &it.neighbor_text,
-                &it.href,
-                &it.class,
-                &it.id,
-                &it.name,
-                &it.alt,
+                &element.xpath,
+                &element.text,
+                &element.neighbor_text,
+                &element.href,
+                &element.class,
+                &element.id,
+                &element.name,
+                &element.alt,
             ];
             let fits = texts.iter().all(|text| text.len() <= LONGEST_PROPERTY);
             ensure!(
@@ -109,6 +109,6 @@ impl Site {
         self.cases
             .iter()
             .enumerate()
-            .filter_map(|(case, it)| Some((case, it.answer?)))
+            .filter_map(|(case, pair)| Some((case, pair.answer?)))
     }
 }

@@ -6,68 +6,94 @@ use itertools::Itertools;
 use super::{
     profile::Profile,
     scene::Scene,
-    signals::{self, COMPANY, Signals},
+    signals::{Signal, Signals},
 };
-use crate::gui::locators::element::Element;
 
-/// Elements are company within this many steps through the tree.
+/// Elements keep each other company within this many steps through the tree.
 const NEAR: usize = 6;
 
 /// How many of the nearest count.
-const COMPANIONS: usize = 3;
+const MOST_COMPANIONS: usize = 3;
 
 /// A companion counts as found if its best widget leads by this much.
 const LEAD: f64 = 1.5;
 
-/// Only this many widgets for each old element are worth the walk.
-const LIKELY: usize = 60;
+/// The signal is worked out only for this many of each old element's best widgets.
+const MOST_WIDGETS: usize = 60;
+
+/// The signal of an element that had no companion, and so has neither kept nor left one.
+const NEUTRAL: f64 = 0.5;
+
+/// Another old element that stood near, and has been found again.
+struct Companion<'a> {
+    old_distance: usize,
+    widget: usize,
+    successor: &'a Profile<'a>,
+}
 
 /// Fills in the signal for each old element and widget. It goes by the priors alone, so that
 /// signals do not depend on the fit.
 pub fn add(olds: &[Profile], scene: &Scene, signals: &mut [Vec<Signals>]) {
-    let priors = signals::NAMES.map(signals::prior);
-    let likeliest = |widgets: &Vec<Signals>| {
+    let priors = Signals::from_fn(Signal::prior);
+    let best_widgets = |widgets: &Vec<Signals>| {
         let scores = widgets
             .iter()
-            .map(|it| it.iter().zip(&priors).map(|(a, b)| a * b).sum::<f64>())
+            .map(|signals| signals.weighted_sum(&priors))
             .enumerate();
-        scores
-            .k_largest_by(LIKELY, |a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))
-            .collect_vec()
+        let order = |(left, left_score): &(usize, f64), (right, right_score): &(usize, f64)| {
+            left_score.total_cmp(right_score).then(right.cmp(left))
+        };
+        scores.k_largest_by(MOST_WIDGETS, order).collect_vec()
     };
-    let likely = signals.iter().map(likeliest).collect_vec();
-    let found = |old: usize| match likely[old][..] {
-        [(widget, best), (_, next), ..] if best - next >= LEAD => Some(widget),
-        _ => None,
-    };
-    let stand_in =
-        |old: usize, widget| &scene.elements[scene.members(olds[old].element, widget)[0]];
-    for (old, signals) in signals.iter_mut().enumerate() {
-        let element = olds[old].element;
-        let others = (0..olds.len()).filter(|it| !olds[*it].element.is_nested_with(element));
-        let others = others
-            .filter_map(|it| Some((steps_between(element, olds[it].element), it, found(it)?)));
-        let companions = others.filter(|it| it.0 <= NEAR).k_smallest(COMPANIONS);
+    let likely = signals.iter().map(best_widgets).collect_vec();
+    let successor = |old: &Profile, widget| &scene.profiles[scene.members(old.element, widget)[0]];
+    for ((old, widgets), signals) in olds.iter().zip(&likely).zip(signals) {
+        let companion = |(other, widgets): (&Profile, &Vec<(usize, f64)>)| {
+            let [(widget, best), (_, next), ..] = widgets[..] else {
+                return None;
+            };
+            let old_distance = distance(old, other);
+            let counts = best - next >= LEAD
+                && old_distance <= NEAR
+                && !other.element.is_nested_with(old.element);
+            counts.then(|| Companion {
+                old_distance,
+                widget,
+                successor: successor(other, widget),
+            })
+        };
+        let companions = olds.iter().zip(&likely).filter_map(companion);
         let companions = companions
-            .map(|(steps, it, widget)| (steps, widget, stand_in(it, widget)))
+            .sorted_by_key(|companion| companion.old_distance)
+            .take(MOST_COMPANIONS)
             .collect_vec();
-        for &(widget, _) in &likely[old] {
-            let new = stand_in(old, widget);
-            let kept = |&(steps, taken, companion): &(usize, usize, &Element)| {
-                let further = steps_between(new, companion).saturating_sub(steps);
-                if taken == widget {
+        for &(widget, _) in widgets {
+            let new = successor(old, widget);
+            let closeness = |companion: &Companion| {
+                let further =
+                    distance(new, companion.successor).saturating_sub(companion.old_distance);
+                if companion.widget == widget {
                     0.0
                 } else {
                     (-(further as f64) / NEAR as f64).exp()
                 }
             };
-            // With no company, there is none to have kept or left.
-            signals[widget][COMPANY] = companions.iter().map(kept).reduce(f64::max).unwrap_or(0.5);
+            signals[widget][Signal::Company] = companions
+                .iter()
+                .map(closeness)
+                .reduce(f64::max)
+                .unwrap_or(NEUTRAL);
         }
     }
 }
 
-fn steps_between(a: &Element, b: &Element) -> usize {
-    let shared = a.steps().zip(b.steps()).take_while(|(a, b)| a == b).count();
-    a.steps().count() + b.steps().count() - 2 * shared
+/// The number of steps through the tree from one element to the other.
+fn distance(one: &Profile, other: &Profile) -> usize {
+    let shared = one
+        .steps
+        .iter()
+        .zip(&other.steps)
+        .take_while(|(one, other)| one == other)
+        .count();
+    one.steps.len() + other.steps.len() - 2 * shared
 }

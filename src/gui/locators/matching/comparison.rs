@@ -3,12 +3,14 @@
 use itertools::Itertools;
 
 use super::{
-    company, joint,
-    model::{Example, Model},
+    company,
+    fit::Example,
+    joint::{self, Claim},
+    model::Model,
     profile::Profile,
     ranking::{Candidate, Ranking, Verdict},
     scene::Scene,
-    signals,
+    signals::Signals,
 };
 use crate::gui::locators::element::Element;
 
@@ -16,28 +18,33 @@ use crate::gui::locators::element::Element;
 const SHORTLIST: usize = 30;
 
 /// How many look-alikes a recording keeps with an element.
-const RIVALS: usize = 8;
+const MOST_RIVALS: usize = 8;
 
 /// A lead in the score for names and words that is more than noise.
-const PLAINLY: f64 = 0.2;
+const CLEAR_LEAD: f64 = 0.2;
 
-/// Old elements of one page, each measured against every widget of its new version.
+/// What is left of the odds of a widget that is plainly another old element. It is not zero, so
+/// that such widgets keep their order.
+const RULED_OUT: f64 = 1e-9;
+
+/// Old elements of one page, each measured against every widget of its new version. An old element
+/// is known by its position among them, and a new one by its index in the scene.
 pub struct Comparison<'a> {
     scene: &'a Scene<'a>,
     olds: Vec<Profile<'a>>,
     /// For each old element, the signals of each widget.
-    signals: Vec<Vec<signals::Signals>>,
+    signals: Vec<Vec<Signals>>,
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(olds: impl IntoIterator<Item = &'a Element>, scene: &'a Scene<'a>) -> Self {
-        let olds: Vec<_> = olds.into_iter().map(Profile::new).collect();
+        let olds = olds.into_iter().map(Profile::new).collect_vec();
         let measure = |old| {
             (0..scene.widgets.len())
                 .map(|widget| scene.measure(old, widget))
                 .collect()
         };
-        let mut signals: Vec<_> = olds.iter().map(measure).collect();
+        let mut signals = olds.iter().map(measure).collect_vec();
         company::add(&olds, scene, &mut signals);
         Self {
             scene,
@@ -47,71 +54,74 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn weigh(&self, model: &Model) -> Odds<'_> {
-        self.weigh_by(model, |_, _| 1.0)
+        self.weigh_unless(model, |_, _| false)
     }
 
     /// For when the old elements are all the look-alikes that there were, as a recording's are. A
     /// widget that is plainly one of them is then no other, wherever it stands: when a row is
     /// removed, the next takes its place but keeps its own words.
     pub fn weigh_by_identity(&self, model: &Model) -> Odds<'_> {
-        // Not zero, so that they keep their order when they are shown.
-        self.weigh_by(model, |old, widget| {
-            if self.is_another(model, old, widget) {
-                1e-9
-            } else {
-                1.0
-            }
+        self.weigh_unless(model, |old, widget| {
+            self.belongs_to_another(model, old, widget)
         })
     }
 
-    fn weigh_by(&self, model: &Model, factor: impl Fn(usize, usize) -> f64) -> Odds<'_> {
-        let row = |(old, widgets): (usize, &Vec<signals::Signals>)| {
-            let odds = widgets
+    fn weigh_unless(&self, model: &Model, is_ruled_out: impl Fn(usize, usize) -> bool) -> Odds<'_> {
+        let row = |(old, widgets): (usize, &Vec<Signals>)| {
+            let claim = |(widget, signals)| Claim {
+                widget,
+                strength: model.odds(signals)
+                    * if is_ruled_out(old, widget) {
+                        RULED_OUT
+                    } else {
+                        1.0
+                    },
+            };
+            widgets
                 .iter()
                 .enumerate()
-                .map(|(widget, it)| (widget, model.odds(it) * factor(old, widget)));
-            odds.sorted_by(|a, b| b.1.total_cmp(&a.1)).collect()
+                .map(claim)
+                .sorted_by(strongest_first)
+                .collect()
         };
-        let rows = self.signals.iter().enumerate().map(row).collect();
         Odds {
             scene: self.scene,
             olds: &self.olds,
-            rows,
+            rows: self.signals.iter().enumerate().map(row).collect(),
             threshold: model.threshold,
         }
     }
 
     /// Whether by its names and words an element is plainly another old one than `subject`.
-    pub fn is_stranger(&self, model: &Model, subject: usize, index: usize) -> bool {
-        self.is_another(model, subject, self.scene.widget_of[index])
+    pub fn is_another(&self, model: &Model, subject: usize, index: usize) -> bool {
+        self.belongs_to_another(model, subject, self.scene.widget_of[index])
     }
 
-    fn is_another(&self, model: &Model, subject: usize, widget: usize) -> bool {
-        // When two buttons trade ids, each is still the one that it says it is.
-        let standing = |old: usize, handicap: f64| {
+    fn belongs_to_another(&self, model: &Model, subject: usize, widget: usize) -> bool {
+        // The text counts first: when two buttons trade ids, each is still the one that it says it is.
+        let likeness = |old: usize, bonus: f64| {
             let signals = &self.signals[old][widget];
-            (
-                signals::reads_the_same(signals),
-                model.identity(signals) + handicap,
-            )
+            (signals.read_the_same(), model.identity(signals) + bonus)
         };
-        let least = standing(subject, PLAINLY);
+        let to_beat = likeness(subject, CLEAR_LEAD);
         (0..self.olds.len()).any(|old| {
-            standing(old, 0.0) > least && self.scene.has_a_mark_of(&self.olds[old], widget)
+            likeness(old, 0.0) > to_beat && self.scene.has_a_mark_of(&self.olds[old], widget)
         })
+    }
+
+    fn identity(&self, model: &Model, old: usize, index: usize) -> f64 {
+        model.identity(&self.signals[old][self.scene.widget_of[index]])
     }
 
     /// Whether by its names and words an element is plainly more like `subject` than like `other`.
     pub fn tells_apart(&self, model: &Model, [subject, other]: [usize; 2], index: usize) -> bool {
-        let identity = |old: usize| model.identity(&self.signals[old][self.scene.widget_of[index]]);
-        identity(subject) > identity(other) + PLAINLY
+        self.identity(model, subject, index) > self.identity(model, other, index) + CLEAR_LEAD
     }
 
     /// Whether nothing but their places tells two elements apart, as successors of `subject`.
-    pub fn are_twins(&self, model: &Model, subject: usize, elements: [usize; 2]) -> bool {
-        let [a, b] =
-            elements.map(|it| model.identity(&self.signals[subject][self.scene.widget_of[it]]));
-        (a - b).abs() <= PLAINLY
+    pub fn are_twins(&self, model: &Model, subject: usize, [one, other]: [usize; 2]) -> bool {
+        (self.identity(model, subject, one) - self.identity(model, subject, other)).abs()
+            <= CLEAR_LEAD
     }
 
     /// What the fit learns from `answer` being the successor of `subject`.
@@ -119,15 +129,20 @@ impl<'a> Comparison<'a> {
         let mut wrong = self.signals[subject].clone();
         let right = wrong.remove(self.scene.widget_of[answer]);
         // By plain sums, so that no fitted weight has a say in what the fit sees.
-        let sum = |it: &signals::Signals| it.iter().sum::<f64>();
+        let summed = wrong
+            .into_iter()
+            .map(|signals| (signals.0.iter().sum::<f64>(), signals));
+        let likeliest =
+            summed.k_largest_by(SHORTLIST, |(left, _), (right, _)| left.total_cmp(right));
         Example {
             right,
-            wrong: wrong
-                .into_iter()
-                .k_largest_by(SHORTLIST, |a, b| sum(a).total_cmp(&sum(b)))
-                .collect(),
+            wrong: likeliest.map(|(_, signals)| signals).collect(),
         }
     }
+}
+
+fn strongest_first(left: &Claim, right: &Claim) -> std::cmp::Ordering {
+    right.strength.total_cmp(&left.strength)
 }
 
 /// A [`Comparison`] as one model weighs it.
@@ -135,7 +150,7 @@ pub struct Odds<'a> {
     scene: &'a Scene<'a>,
     olds: &'a [Profile<'a>],
     /// For each old element, every widget, best first.
-    rows: Vec<Vec<joint::Claim>>,
+    rows: Vec<Vec<Claim>>,
     threshold: f64,
 }
 
@@ -143,46 +158,46 @@ impl Odds<'_> {
     /// Ranks the `allowed` elements for the old element `subject`. The other old elements compete
     /// for them.
     pub fn rank(&self, subject: usize, allowed: impl Fn(usize) -> bool) -> Ranking {
-        let is_open =
-            |(widget, _): &joint::Claim| self.scene.widgets[*widget].iter().any(|it| allowed(*it));
-        // A link and its `<span>` rightly claim the same widget.
-        let competes = |old: &usize| {
-            !self.olds[*old]
-                .element
-                .is_nested_with(self.olds[subject].element)
-        };
-        let olds = [subject]
-            .into_iter()
-            .chain((0..self.olds.len()).filter(competes));
-        let claims: Vec<_> = olds
-            .map(|old| {
-                self.rows[old]
-                    .iter()
-                    .copied()
-                    .filter(is_open)
-                    .take(SHORTLIST)
-                    .collect()
-            })
-            .collect();
-        let mut row = joint::probabilities(&claims).swap_remove(0);
-        row.sort_by(|a, b| b.1.total_cmp(&a.1));
-
         let old = &self.olds[subject];
-        let probability = |rank: usize| row.get(rank).map_or(0.0, |it| it.1);
-        let is_recognizable = |(widget, _): &joint::Claim| self.scene.has_a_mark_of(old, *widget);
-        let gone = 1.0 - row.iter().map(|it| it.1).sum::<f64>();
-        let verdict = match row.first() {
-            Some(best) if is_recognizable(best) && best.1 >= self.threshold => Verdict::Accepted,
-            Some(best) if is_recognizable(best) && probability(1) > gone => Verdict::Close,
+        let is_open = |claim: &Claim| {
+            self.scene.widgets[claim.widget]
+                .iter()
+                .any(|index| allowed(*index))
+        };
+        let shortlist = |old: usize| {
+            self.rows[old]
+                .iter()
+                .copied()
+                .filter(is_open)
+                .take(SHORTLIST)
+                .collect()
+        };
+        // A link and its `<span>` rightly claim the same widget.
+        let competitors = self
+            .olds
+            .iter()
+            .positions(|other| !other.element.is_nested_with(old.element));
+        let claims = [subject]
+            .into_iter()
+            .chain(competitors)
+            .map(shortlist)
+            .collect_vec();
+        let mut row = joint::probabilities(&claims).swap_remove(0);
+        row.sort_by(strongest_first);
+
+        let gone = 1.0 - row.iter().map(|claim| claim.strength).sum::<f64>();
+        let verdict = match &row[..] {
+            [best, ..] if !self.scene.has_a_mark_of(old, best.widget) => Verdict::Gone,
+            [best, ..] if best.strength >= self.threshold => Verdict::Accepted,
+            [_, next, ..] if next.strength > gone => Verdict::Close,
             _ => Verdict::Gone,
         };
-        let candidate = |&(widget, score): &joint::Claim| {
-            let index = self
-                .scene
-                .members(old.element, widget)
-                .into_iter()
-                .find(|it| allowed(*it))?;
-            Some(Candidate { index, score })
+        let candidate = |claim: &Claim| {
+            let members = self.scene.members(old.element, claim.widget);
+            Some(Candidate {
+                index: members.into_iter().find(|index| allowed(*index))?,
+                score: claim.strength,
+            })
         };
         Ranking {
             candidates: row.iter().filter_map(candidate).collect(),
@@ -203,10 +218,8 @@ pub fn rivals(
     let ranking = Comparison::new([subject], &scene)
         .weigh(Model::shipped())
         .rank(0, is_other);
-    ranking
-        .candidates
-        .iter()
-        .take(RIVALS)
-        .map(|it| elements[it.index].clone())
+    let nearest = ranking.candidates.iter().take(MOST_RIVALS);
+    nearest
+        .map(|candidate| elements[candidate.index].clone())
         .collect()
 }

@@ -2,64 +2,77 @@
 
 use rustc_hash::FxHashMap;
 
-const ROUNDS: usize = 30;
+const MOST_ROUNDS: usize = 30;
 
-/// A widget, and its odds against the old element being gone.
-pub type Claim = (usize, f64);
+/// The odds have settled once a round changes none by more than this share.
+const TOLERANCE: f64 = 1e-3;
 
-/// Turns each old element's odds into probabilities, given that a widget has one past at most.
-/// What a row lacks of 1 is the probability that its element is gone.
+/// An old element's claim to a widget.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub widget: usize,
+    /// The odds against the old element being gone, or in a result the probability.
+    pub strength: f64,
+}
+
+/// Turns each old element's odds into probabilities, given that a widget is the successor of at
+/// most one. What a row lacks of 1 is the probability that its element is gone.
 ///
 /// This is belief propagation over matchings, as trackers use it to pair targets with sightings.
 pub fn probabilities(claims: &[Vec<Claim>]) -> Vec<Vec<Claim>> {
-    // The odds that remain once the other rows have had their say.
-    let mut free = claims.to_vec();
-    for _ in 0..ROUNDS {
-        let mut demand = FxHashMap::<usize, f64>::default();
-        let mut wants = Vec::new();
-        for (row, free) in claims.iter().zip(&free) {
-            let total = total(free);
-            for ((widget, odds), (_, free)) in row.iter().zip(free) {
-                let want = odds / (total - free).max(1.0);
-                *demand.entry(*widget).or_insert(1.0) += want;
-                wants.push(want);
+    // Each claim's odds, once the other rows' claims to the same widget are allowed for.
+    let mut remaining = claims.to_vec();
+    for _ in 0..MOST_ROUNDS {
+        // A claim presses on its widget as far as its row has no good alternative.
+        let mut pressures = Vec::new();
+        let mut total_pressure = FxHashMap::<usize, f64>::default();
+        for (row, remaining) in claims.iter().zip(&remaining) {
+            let total = total(remaining);
+            for (claim, remaining) in row.iter().zip(remaining) {
+                let pressure = claim.strength / (total - remaining.strength).max(1.0);
+                *total_pressure.entry(claim.widget).or_insert(1.0) += pressure;
+                pressures.push(pressure);
             }
         }
         let mut has_settled = true;
-        for (((widget, odds), free), want) in claims
-            .iter()
-            .flatten()
-            .zip(free.iter_mut().flatten())
-            .zip(wants)
-        {
-            let left = odds / (demand[widget] - want).max(1.0);
-            has_settled &= (left - free.1).abs() <= 1e-3 * (1.0 + left);
-            free.1 = left;
+        let pairs = claims.iter().flatten().zip(remaining.iter_mut().flatten());
+        for ((claim, remaining), pressure) in pairs.zip(pressures) {
+            let odds = claim.strength / (total_pressure[&claim.widget] - pressure).max(1.0);
+            has_settled &= (odds - remaining.strength).abs() <= TOLERANCE * (1.0 + odds);
+            remaining.strength = odds;
         }
         if has_settled {
             break;
         }
     }
-    for row in &mut free {
+    for row in &mut remaining {
         let total = total(row);
-        row.iter_mut().for_each(|(_, odds)| *odds /= total);
+        row.iter_mut().for_each(|claim| claim.strength /= total);
     }
-    free
+    remaining
 }
 
+/// With the odds of being gone, which are 1.
 fn total(row: &[Claim]) -> f64 {
-    1.0 + row.iter().map(|(_, odds)| odds).sum::<f64>()
+    1.0 + row.iter().map(|claim| claim.strength).sum::<f64>()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn row(odds: &[f64]) -> Vec<Claim> {
+        odds.iter()
+            .enumerate()
+            .map(|(widget, &strength)| Claim { widget, strength })
+            .collect()
+    }
+
     #[test]
     fn the_stronger_claim_wins_and_the_other_takes_its_second_choice() {
-        let rows = probabilities(&[vec![(0, 9000.0)], vec![(0, 60.0), (1, 40.0)]]);
+        let rows = probabilities(&[row(&[9000.0]), row(&[60.0, 40.0])]);
         assert!(
-            rows[0][0].1 > 0.99 && rows[1][0].1 < 0.01 && rows[1][1].1 > 0.95,
+            rows[0][0].strength > 0.99 && rows[1][0].strength < 0.01 && rows[1][1].strength > 0.95,
             "{rows:?}"
         );
     }
@@ -68,15 +81,11 @@ mod tests {
     fn no_widget_is_given_away_twice() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..200 {
-            let mut row = || {
-                (0..4)
-                    .map(|widget| (widget, (random.f64() * 10.0 - 4.0).exp()))
-                    .collect()
-            };
-            let rows = probabilities(&[row(), row(), row()]);
+            let mut random_row = || row(&[(); 4].map(|()| (random.f64() * 10.0 - 4.0).exp()));
+            let rows = probabilities(&[random_row(), random_row(), random_row()]);
             for widget in 0..4 {
                 assert!(
-                    rows.iter().map(|row| row[widget].1).sum::<f64>() < 1.05,
+                    rows.iter().map(|row| row[widget].strength).sum::<f64>() < 1.05,
                     "{rows:?}"
                 );
             }

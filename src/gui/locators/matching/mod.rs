@@ -3,7 +3,9 @@
 
 mod company;
 mod comparison;
+mod fit;
 mod joint;
+mod measure;
 mod model;
 pub mod paper;
 mod profile;
@@ -11,17 +13,16 @@ mod ranking;
 mod scene;
 mod signals;
 
-use clap::ValueEnum;
 pub use comparison::{Comparison, rivals};
-pub use model::{Example, Model};
+pub use fit::Example;
+pub use model::Model;
 pub use ranking::{Candidate, Ranking, Verdict};
 pub use scene::Scene;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    /// Fitted weights, with nested look-alikes as one and a page's elements matched together
-    #[default]
+    /// Fitted weights, with nested look-alikes as one and a page's elements matched together.
     Default,
-    /// The weighted mean of Kirinuki, Tanno and Natsukawa
+    /// The weighted mean of Kirinuki, Tanno and Natsukawa.
     Paper,
 }

@@ -11,19 +11,22 @@ use crate::gui::locators::{element::Element, picture};
 const LEAST: f64 = 0.5;
 const LEAD: f64 = 0.01;
 
-/// The largest x, y, height and width among a page's elements, by which differences are divided.
+/// The numbers that say where an element is and how large, by their names.
+type Measure = (&'static str, fn(&Element) -> f64);
+const MEASURES: [Measure; 4] = [
+    ("x", |element| element.x),
+    ("y", |element| element.y),
+    ("height", |element| element.height),
+    ("width", |element| element.width),
+];
+
+/// The largest of each measure among a page's elements, by which differences are divided.
 #[derive(Clone, Copy)]
-pub struct Extent([f64; 4]);
+pub struct Extent([f64; MEASURES.len()]);
 
 impl Extent {
     pub fn of(elements: &[Element]) -> Self {
-        let largest = |index: usize| {
-            elements
-                .iter()
-                .map(|it| numbers(it)[index])
-                .fold(1.0, f64::max)
-        };
-        Self([0, 1, 2, 3].map(largest))
+        Self(MEASURES.map(|(_, measure)| elements.iter().map(measure).fold(1.0, f64::max)))
     }
 }
 
@@ -41,16 +44,16 @@ pub fn rank(scores: &[f64], elements: &[Element], allowed: impl Fn(usize) -> boo
         score: scores[index],
     };
     let mut candidates: Vec<_> = (0..scores.len())
-        .filter(|it| allowed(*it))
+        .filter(|index| allowed(*index))
         .map(candidate)
         .collect();
-    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    candidates.sort_by(|left, right| right.score.total_cmp(&left.score));
     let verdict = match &candidates[..] {
         [best, rest @ ..] if best.score >= LEAST => {
             let next = rest
                 .iter()
-                .find(|it| !elements[it.index].is_nested_with(&elements[best.index]));
-            if next.is_some_and(|it| best.score - it.score < LEAD) {
+                .find(|other| !elements[other.index].is_nested_with(&elements[best.index]));
+            if next.is_some_and(|next| best.score - next.score < LEAD) {
                 Verdict::Close
             } else {
                 Verdict::Accepted
@@ -69,8 +72,10 @@ pub fn scores(old: &Element, elements: &[Element]) -> Vec<f64> {
     let extent = Extent::of(elements);
     let score = |new| {
         let all = similarities(old, new, extent);
-        all.iter().map(|it| it.weight * it.value).sum::<f64>()
-            / all.iter().map(|it| it.weight).sum::<f64>()
+        all.iter()
+            .map(|similarity| similarity.weight * similarity.value)
+            .sum::<f64>()
+            / all.iter().map(|similarity| similarity.weight).sum::<f64>()
     };
     elements.iter().map(score).collect()
 }
@@ -84,33 +89,63 @@ pub fn similarities(old: &Element, new: &Element, extent: Extent) -> Vec<Similar
         fn(&str, &str) -> f64,
     );
     const PROPERTIES: [Property; 17] = [
-        ("xpath", 4.0, |it| it.xpath.as_str().into(), string),
+        (
+            "xpath",
+            4.0,
+            |element| element.xpath.as_str().into(),
+            string,
+        ),
         (
             "image",
             4.0,
-            |it| it.thumbnail.as_str().into(),
+            |element| element.thumbnail.as_str().into(),
             picture::similarity,
         ),
-        ("id", 3.0, |it| it.id.as_str().into(), string),
-        ("text", 3.0, |it| it.text.as_str().into(), string),
-        ("name", 2.0, |it| it.name.as_str().into(), string),
-        ("value", 2.0, |it| it.value.as_str().into(), string),
-        ("css", 2.0, |it| css(it).into(), string),
+        ("id", 3.0, |element| element.id.as_str().into(), string),
+        ("text", 3.0, |element| element.text.as_str().into(), string),
+        ("name", 2.0, |element| element.name.as_str().into(), string),
+        (
+            "value",
+            2.0,
+            |element| element.value.as_str().into(),
+            string,
+        ),
+        ("css", 2.0, |element| css(element).into(), string),
         (
             "neighbour text",
             2.0,
-            |it| it.neighbor_text.as_str().into(),
+            |element| element.neighbor_text.as_str().into(),
             string,
         ),
-        ("alt", 2.0, |it| it.alt.as_str().into(), string),
-        ("src", 2.0, |it| it.src.as_str().into(), string),
-        ("href", 2.0, |it| it.href.as_str().into(), string),
-        ("onclick", 2.0, |it| it.onclick.as_str().into(), string),
-        ("class", 1.5, |it| it.class.as_str().into(), string),
-        ("type", 1.0, |it| it.input_type.as_str().into(), category),
-        ("tag", 1.0, |it| it.tag.as_str().into(), category),
-        ("target", 1.0, |it| it.target.as_str().into(), category),
-        ("size", 1.0, |it| it.size.as_str().into(), size),
+        ("alt", 2.0, |element| element.alt.as_str().into(), string),
+        ("src", 2.0, |element| element.src.as_str().into(), string),
+        ("href", 2.0, |element| element.href.as_str().into(), string),
+        (
+            "onclick",
+            2.0,
+            |element| element.onclick.as_str().into(),
+            string,
+        ),
+        (
+            "class",
+            1.5,
+            |element| element.class.as_str().into(),
+            string,
+        ),
+        (
+            "type",
+            1.0,
+            |element| element.input_type.as_str().into(),
+            category,
+        ),
+        ("tag", 1.0, |element| element.tag.as_str().into(), category),
+        (
+            "target",
+            1.0,
+            |element| element.target.as_str().into(),
+            category,
+        ),
+        ("size", 1.0, |element| element.size.as_str().into(), size),
     ];
     let texts = PROPERTIES
         .into_iter()
@@ -122,22 +157,16 @@ pub fn similarities(old: &Element, new: &Element, extent: Extent) -> Vec<Similar
                 value: compare(&old, &new),
             })
         });
-    let places = ["x", "y", "height", "width"]
+    let Extent(extents) = extent;
+    let places = MEASURES
         .into_iter()
-        .enumerate()
-        .map(|(index, property)| {
-            let value = number(numbers(old)[index], numbers(new)[index], extent.0[index]);
-            Similarity {
-                property,
-                weight: 1.0,
-                value,
-            }
+        .zip(extents)
+        .map(|((property, measure), largest)| Similarity {
+            property,
+            weight: 1.0,
+            value: number(measure(old), measure(new), largest),
         });
     texts.chain(places).collect()
-}
-
-fn numbers(element: &Element) -> [f64; 4] {
-    [element.x, element.y, element.height, element.width]
 }
 
 /// The paper does not say which selector it compares. This is the element's own.
@@ -154,7 +183,14 @@ fn css(element: &Element) -> String {
 }
 
 fn string(old: &str, new: &str) -> f64 {
-    rapidfuzz::distance::levenshtein::normalized_similarity(old.chars(), new.chars())
+    // The distance costs the product of the lengths, and XPaths share a long start that adds nothing to it.
+    let pairs = old.chars().zip(new.chars());
+    let shared: usize = pairs
+        .take_while(|(old, new)| old == new)
+        .map(|(old, _)| old.len_utf8())
+        .sum();
+    let longest = old.chars().count().max(new.chars().count()).max(1);
+    1.0 - strsim::levenshtein(&old[shared..], &new[shared..]) as f64 / longest as f64
 }
 
 fn category(old: &str, new: &str) -> f64 {
@@ -198,7 +234,12 @@ mod tests {
         let old = field("modlgn_username", "username", "text", 186.0, "Username");
         let row = |new: Element| {
             let all = similarities(&old, &new, Extent([500.0; 4]));
-            let of = |name| all.iter().find(|it| it.property == name).unwrap().value;
+            let of = |name| {
+                all.iter()
+                    .find(|similarity| similarity.property == name)
+                    .unwrap()
+                    .value
+            };
             ["id", "name", "type", "y", "neighbour text"]
                 .map(|name| format!("{:.2}", of(name)))
                 .join(" ")

@@ -5,10 +5,16 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::gui::locators::element::Element;
+use crate::gui::locators::{
+    element::Element,
+    wording::{is_record_id, tokens},
+};
 
 /// Beyond this many characters, a text says nothing more about which element it belongs to.
 const LONGEST: usize = 200;
+
+/// The text beside a field is its label only up to this many bytes.
+const LONGEST_LABEL: usize = 30;
 
 const LANDMARKS: [&str; 6] = ["form", "header", "footer", "nav", "main", "aside"];
 
@@ -31,17 +37,20 @@ pub struct Profile<'a> {
     pub keys: Set,
     /// One bit for each of [`LANDMARKS`] around the element.
     pub landmarks: u8,
+    pub is_in_form: bool,
+    /// The steps of its XPath, each as its tag and position.
+    pub steps: Vec<(&'a str, &'a str)>,
 }
 
 impl<'a> Profile<'a> {
     pub fn new(element: &'a Element) -> Self {
         let text = normalize(caption(element));
         let href = address(&element.href);
-        let test_id = element.test_id.as_ref().map_or("", |(_, value)| value);
+        let test_id = element.test_id_value();
         let path = href
             .split('?')
             .next()
-            .and_then(|it| it.split_once('/'))
+            .and_then(|address| address.split_once('/'))
             .map_or(href, |(_, path)| path);
         let names = [
             &text,
@@ -54,14 +63,14 @@ impl<'a> Profile<'a> {
         ];
         let landmarks = element
             .steps()
-            .filter_map(|(tag, _)| LANDMARKS.iter().position(|it| *it == tag));
+            .filter_map(|(tag, _)| LANDMARKS.iter().position(|landmark| *landmark == tag));
         let password = if element.input_type == "password" {
             "password"
         } else {
             ""
         };
         // An id that ends in a number may only count its place in a list.
-        let id = if element.id.ends_with(|it: char| it.is_ascii_digit()) {
+        let id = if element.id.ends_with(|last: char| last.is_ascii_digit()) {
             ""
         } else {
             &element.id
@@ -88,13 +97,11 @@ impl<'a> Profile<'a> {
             neighbor_words: Set::words([element.neighbor_text.as_str()]),
             words: Set::words(names),
             landmarks: landmarks.fold(0, |bits, index| bits | 1 << index),
+            is_in_form: element.steps().any(|(tag, _)| tag == "form"),
+            steps: element.steps().collect(),
             text,
             href,
         }
-    }
-
-    pub fn in_form(&self) -> bool {
-        self.landmarks & 1 != 0
     }
 }
 
@@ -103,16 +110,17 @@ fn caption(element: &Element) -> &str {
     let is_field =
         element.role().is_field() && (element.tag != "input" || !element.input_type.is_empty());
     match element.caption() {
-        "" if is_field && (1..=30).contains(&element.neighbor_text.len()) => &element.neighbor_text,
+        // The value of a row's checkbox is its record's id, which differs from run to run.
+        value if is_field && value == element.value && is_record_id(value) => {
+            &element.neighbor_text
+        }
+        "" if is_field && (1..=LONGEST_LABEL).contains(&element.neighbor_text.len()) => {
+            &element.neighbor_text
+        }
         "" if is_field && element.id.is_empty() => &element.name,
         "" if is_field => &element.id,
         caption => caption,
     }
-}
-
-fn split(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric())
-        .filter(|word| !word.is_empty())
 }
 
 fn shorten(text: &str) -> String {
@@ -122,7 +130,7 @@ fn shorten(text: &str) -> String {
 /// A caption with no letters, such as `×`, stays as it is.
 fn normalize(text: &str) -> String {
     let text = shorten(text);
-    let words = split(&text).join(" ");
+    let words = tokens(&text).join(" ");
     if words.is_empty() {
         text.trim().to_owned()
     } else {
@@ -157,12 +165,13 @@ impl Set {
     fn words<const N: usize>(texts: [&str; N]) -> Self {
         let mut hashes = Vec::new();
         for text in texts.into_iter().filter(|text| !text.is_empty()) {
-            hashes.extend(split(&shorten(text)).map(|word| xxh3_64(word.as_bytes())));
+            hashes.extend(tokens(&shorten(text)).map(|word| xxh3_64(word.as_bytes())));
         }
         Self::new(hashes)
     }
 
     fn trigrams(text: &str) -> Self {
+        const CHARACTER_BITS: u32 = 21;
         let padded = [' ']
             .into_iter()
             .chain(text.chars())
@@ -171,7 +180,9 @@ impl Set {
         Self::new(
             padded
                 .tuple_windows()
-                .map(|(a, b, c)| a << 42 | b << 21 | c)
+                .map(|(first, second, third)| {
+                    first << (2 * CHARACTER_BITS) | second << CHARACTER_BITS | third
+                })
                 .collect(),
         )
     }

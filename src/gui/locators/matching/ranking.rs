@@ -29,6 +29,6 @@ impl Ranking {
         self.candidates
             .first()
             .filter(|_| self.verdict == Verdict::Accepted)
-            .map(|it| it.index)
+            .map(|best| best.index)
     }
 }

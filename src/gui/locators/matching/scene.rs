@@ -4,8 +4,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{
+    measure::{self, Rarity},
     profile::Profile,
-    signals::{self, Rarity, Signals},
+    signals::Signals,
 };
 use crate::gui::locators::element::Element;
 
@@ -28,7 +29,9 @@ impl<'a> Scene<'a> {
         let widgets = widgets(&profiles);
         let mut widget_of = vec![0; elements.len()];
         for (widget, members) in widgets.iter().enumerate() {
-            members.iter().for_each(|it| widget_of[*it] = widget);
+            members
+                .iter()
+                .for_each(|member| widget_of[*member] = widget);
         }
         Self {
             elements,
@@ -42,7 +45,7 @@ impl<'a> Scene<'a> {
     pub fn has_a_mark_of(&self, old: &Profile, widget: usize) -> bool {
         self.widgets[widget]
             .iter()
-            .any(|it| signals::is_recognizable(old, &self.profiles[*it]))
+            .any(|member| measure::is_recognizable(old, &self.profiles[*member]))
     }
 
     /// Each signal at its best over the widget's elements, as a redesign moves properties
@@ -50,9 +53,8 @@ impl<'a> Scene<'a> {
     pub fn measure(&self, old: &Profile, widget: usize) -> Signals {
         let each = self.widgets[widget]
             .iter()
-            .map(|it| signals::measure(old, &self.profiles[*it], &self.rarity));
-        let best = each.reduce(|a, b| std::array::from_fn(|index| a[index].max(b[index])));
-        best.unwrap_or_default()
+            .map(|member| measure::measure(old, &self.profiles[*member], &self.rarity));
+        each.reduce(Signals::raise_to).unwrap_or(Signals::ZERO)
     }
 
     /// The widget's elements, with the one that best stands for `old` first. Failing all else that
@@ -60,10 +62,10 @@ impl<'a> Scene<'a> {
     pub fn members(&self, old: &Element, widget: usize) -> Vec<usize> {
         let fitness = |index: &usize| {
             let new = &self.elements[*index];
-            let size = signals::ratio(old.width * old.height, new.width * new.height);
+            let size = measure::ratio(old.width * old.height, new.width * new.height);
             std::cmp::Reverse((
                 new.tag == old.tag,
-                signals::same_role(old, new),
+                measure::same_role(old, new),
                 old.role().is_control() && new.role().is_control(),
                 new.tag != "div",
                 new.tag == old.tag && !old.class.is_empty() && new.class == old.class,
@@ -85,7 +87,7 @@ fn widgets(profiles: &[Profile]) -> Vec<Vec<usize>> {
     let by_path: FxHashMap<_, _> = profiles
         .iter()
         .zip(0..)
-        .map(|(it, index)| (&*it.element.xpath, index))
+        .map(|(profile, index)| (&*profile.element.xpath, index))
         .collect();
     let mut twins = vec![Vec::new(); profiles.len()];
     for (index, profile) in profiles.iter().enumerate() {
@@ -93,7 +95,7 @@ fn widgets(profiles: &[Profile]) -> Vec<Vec<usize>> {
         let parent: Option<&usize> = path
             .rmatch_indices('/')
             .find_map(|(end, _)| by_path.get(&path[..end]));
-        if let Some(&parent) = parent.filter(|it| look_alike(&profiles[**it], profile)) {
+        if let Some(&parent) = parent.filter(|parent| look_alike(&profiles[**parent], profile)) {
             twins[parent].push(index);
         }
     }
@@ -109,7 +111,7 @@ fn widgets(profiles: &[Profile]) -> Vec<Vec<usize>> {
         }
     }
     let chain =
-        |outermost| std::iter::successors(Some(outermost), |it: &usize| inner[*it]).collect();
+        |outermost| std::iter::successors(Some(outermost), |outer: &usize| inner[*outer]).collect();
     (0..profiles.len())
         .filter(|index| is_outermost[*index])
         .map(chain)
@@ -121,10 +123,12 @@ fn same_text(outer: &Profile, inner: &Profile) -> bool {
 }
 
 fn look_alike(outer: &Profile, inner: &Profile) -> bool {
-    let (a, b) = (outer.element, inner.element);
-    let across = (a.x + a.width).min(b.x + b.width) - a.x.max(b.x);
-    let down = (a.y + a.height).min(b.y + b.height) - a.y.max(b.y);
+    if same_text(outer, inner) {
+        return true;
+    }
+    let (outer, inner) = (outer.element, inner.element);
+    let across = (outer.x + outer.width).min(inner.x + inner.width) - outer.x.max(inner.x);
+    let down = (outer.y + outer.height).min(inner.y + inner.height) - outer.y.max(inner.y);
     let shared = across.max(0.0) * down.max(0.0);
-    same_text(outer, inner)
-        || shared > SAME_BOX * (a.width * a.height + b.width * b.height - shared)
+    shared > SAME_BOX * (outer.width * outer.height + inner.width * inner.height - shared)
 }

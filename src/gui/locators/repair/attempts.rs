@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::decide::Decision;
+use super::{
+    decide::Decision,
+    finding::{Finding, Problem, Status},
+};
 use crate::gui::locators::{
-    locator::Locator,
-    run::{Ending, Lookup},
+    run::{Ending, Lookup, Replacement},
     source::Place,
 };
 
@@ -19,23 +21,30 @@ pub struct Attempts {
     pub best: Option<Run>,
 }
 
-/// One use of a locator in a test: its key and occurrence.
-type Step = (String, usize);
+/// One use of a locator in a test.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Step {
+    locator_key: String,
+    occurrence: usize,
+}
 
 pub struct Run {
-    pub decisions: Vec<(Step, Decision)>,
+    decisions: Vec<(Step, Decision)>,
     /// Where the locators are written that needed no repair.
     pub sound: Vec<Place>,
     /// How many locators found an element.
     progress: usize,
-    /// Whether the last locator was one that found nothing and was declined.
-    pub is_stuck: bool,
+    /// Whether the test is on the right page, and the locator of its last action was declined there.
+    /// A declined check does not count, as an earlier choice may be what made it fail.
+    is_stuck: bool,
     pub ending: Ending,
 }
 
 impl Attempts {
     pub fn rejected(&self, lookup: &Lookup) -> &[String] {
-        self.rejected.get(&step(lookup)).map_or(&[], Vec::as_slice)
+        self.rejected
+            .get(&Step::of(lookup))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn add(&mut self, run: Run) {
@@ -55,12 +64,12 @@ impl Attempts {
                 self.rejected.remove(step);
             }
         }
-        if run.ending == Ending::Passed
+        let is_best = run.ending == Ending::Passed
             || self
                 .best
                 .as_ref()
-                .is_none_or(|best| run.progress > best.progress)
-        {
+                .is_none_or(|best| run.progress > best.progress);
+        if is_best {
             self.best = Some(run);
         }
     }
@@ -77,9 +86,9 @@ impl Run {
         }
     }
 
-    /// Notes what was decided of a locator, and gives the one to use instead, if any.
-    pub fn note(&mut self, lookup: &Lookup, decision: Option<Decision>) -> Option<Locator> {
-        let (step, is_found) = (step(lookup), lookup.page.matched().is_some());
+    /// Notes what was decided of a locator, and gives what to use in its place, if anything.
+    pub fn note(&mut self, lookup: &Lookup, decision: Option<Decision>) -> Option<Replacement> {
+        let (step, is_found) = (Step::of(lookup), lookup.page.matched().is_some());
         // Capybara asks again while it waits, and only the last answer counts.
         self.decisions.retain(|(earlier, _)| *earlier != step);
         let Some(decision) = decision else {
@@ -91,17 +100,56 @@ impl Run {
             return None;
         };
         let new = decision
-            .finding
-            .new
-            .clone()
-            .filter(|_| decision.choice.is_some());
-        self.is_stuck = !is_found && new.is_none();
-        self.progress += usize::from(!self.is_stuck);
+            .choice
+            .as_ref()
+            .and(decision.finding.replacement())
+            .cloned();
+        let goes_on = is_found || new.is_some();
+        self.is_stuck = !goes_on
+            && decision.finding.problem != Problem::WrongPage
+            && !lookup.purpose.only_looks();
+        self.progress += usize::from(goes_on);
         self.decisions.push((step, decision));
         new
     }
+
+    /// Each finding, with the status that the way the run ended allows it.
+    pub fn findings(&self) -> Vec<Finding> {
+        let doubt = match self.ending {
+            Ending::Passed => None,
+            Ending::Unknown => Some((Status::Proposed, "from a capture, so not tried")),
+            Ending::Skipped(_) => Some((
+                Status::Suggested,
+                "the test did not run to its end, so nothing proves it",
+            )),
+            Ending::Failed(_) if self.is_stuck => {
+                Some((Status::Proposed, "the test stops at a later locator"))
+            }
+            Ending::Failed(_) => Some((
+                Status::Suggested,
+                "the test still fails with it, which may be a real bug",
+            )),
+        };
+        let mut findings = Vec::new();
+        for (_, decision) in &self.decisions {
+            if decision.may_be_other_data && self.ending == Ending::Passed {
+                continue;
+            }
+            let mut finding = decision.finding.clone();
+            if let Some((status, reason)) = doubt {
+                finding.demote(status, reason);
+            }
+            findings.push(finding);
+        }
+        findings
+    }
 }
 
-fn step(lookup: &Lookup) -> Step {
-    (lookup.key(), lookup.occurrence)
+impl Step {
+    fn of(lookup: &Lookup) -> Self {
+        Self {
+            locator_key: lookup.locator.key(),
+            occurrence: lookup.occurrence,
+        }
+    }
 }

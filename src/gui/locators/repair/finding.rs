@@ -1,13 +1,15 @@
 //! What a repair found out about one locator.
 
-use std::rc::Rc;
+use serde::{Serialize, Serializer};
 
-use serde::Serialize;
-
-use crate::gui::locators::{locator::Locator, source::Source};
+use crate::gui::locators::{
+    edit::Edit, locator::Locator, recording::Renaming, run::Replacement, source::Place,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
+    /// How a review refers to the finding. The report counts them from 1.
+    pub number: usize,
     /// Where the locator is written.
     pub path: String,
     pub line: u32,
@@ -16,22 +18,37 @@ pub struct Finding {
     pub status: Status,
     /// Why it is no more than suggested, or declined.
     pub reason: Option<String>,
-    #[serde(serialize_with = "written")]
+    /// Without any typed value that it repeats.
+    #[serde(serialize_with = "as_written")]
     pub old: Locator,
-    #[serde(serialize_with = "written_if_any")]
-    pub new: Option<Locator>,
+    /// The old locator's name in the recording.
+    #[serde(skip)]
+    pub old_key: String,
+    #[serde(rename = "new")]
+    pub proposal: Option<Proposal>,
     /// The recorded element.
     pub element: String,
     /// PNG, in Base64.
     #[serde(skip)]
     pub picture: Option<String>,
+    /// Of today's page.
+    pub address: String,
+    /// PNG, in Base64.
+    #[serde(skip)]
+    pub page_picture: Option<String>,
     /// Best first.
     pub candidates: Vec<Candidate>,
+    /// Nothing, where the locator's own characters cannot be edited.
     #[serde(skip)]
-    pub source: Rc<Source>,
-    /// Whether that file is as it was recorded.
-    #[serde(skip)]
-    pub is_as_recorded: bool,
+    pub place: Option<Place>,
+}
+
+/// A new locator. In JSON it is the locator's text.
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    pub replacement: Replacement,
+    /// The edits that write it, or why there can be none.
+    pub edits: Result<Vec<Edit>, &'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -40,6 +57,8 @@ pub enum Problem {
     /// The locator finds nothing, or for Capybara more than one element.
     NotFound,
     WrongElement,
+    /// The locator finds nothing because the test is on another page than the recorded one.
+    WrongPage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -49,7 +68,7 @@ pub enum Status {
     Repaired,
     /// There is an edit, but the test could not be run to its end.
     Proposed,
-    /// There is a new locator, but no edit.
+    /// There is a new locator, but it is written only if a review accepts it.
     Suggested,
     Declined,
 }
@@ -63,6 +82,9 @@ pub struct Candidate {
     pub agreed: Vec<&'static str>,
     #[serde(skip)]
     pub picture: Option<String>,
+    /// What a review writes if it picks this candidate.
+    #[serde(rename = "locator")]
+    pub proposal: Option<Proposal>,
 }
 
 impl Status {
@@ -76,44 +98,88 @@ impl Finding {
         self.status <= Status::Proposed
     }
 
+    /// The edits that `--write` makes.
+    pub fn edits(&self) -> &[Edit] {
+        match &self.proposal {
+            Some(Proposal {
+                edits: Ok(edits), ..
+            }) if self.has_edit() => edits,
+            _ => &[],
+        }
+    }
+
+    pub fn replacement(&self) -> Option<&Replacement> {
+        self.proposal.as_ref().map(|proposal| &proposal.replacement)
+    }
+
+    /// What changes in the recordings when `proposal` is written.
+    pub fn renaming(&self, proposal: &Proposal) -> Renaming {
+        Renaming {
+            path: self.path.clone(),
+            line: self.line,
+            old: self.old_key.clone(),
+            new: proposal.replacement.locator.key(),
+        }
+    }
+
     /// Lowers the status to `status`, for this reason, unless it is lower already.
     pub fn demote(&mut self, status: Status, reason: impl Into<String>) {
         if self.status < status {
-            (self.status, self.reason) = (status, Some(reason.into()));
-        }
-        if status == Status::Declined {
-            self.new = None;
+            self.status = status;
+            self.reason = Some(reason.into());
         }
     }
 
-    /// One sentence, without the place.
+    /// One sentence, with the place.
     pub fn headline(&self) -> String {
-        let problem = if self.problem == Problem::WrongElement {
-            " now finds another element"
-        } else {
-            ""
-        };
-        let new = self
-            .new
-            .as_ref()
-            .map(|it| format!(" -> {it}"))
-            .unwrap_or_default();
-        let reason = self
-            .reason
-            .as_ref()
-            .map(|it| format!(" ({it})"))
-            .unwrap_or_default();
-        format!("{}: {}{problem}{new}{reason}", self.status.name(), self.old)
+        let mut text = format!(
+            "{}:{}: {}: {}",
+            self.path,
+            self.line,
+            self.status.name(),
+            self.old
+        );
+        if self.problem == Problem::WrongElement {
+            text += " now finds another element";
+        }
+        if let Some(proposal) = &self.proposal {
+            text += &format!(" -> {}", proposal.describe());
+        }
+        if let Some(reason) = &self.reason {
+            text += &format!(" ({reason})");
+        }
+        text
     }
 }
 
-fn written<S: serde::Serializer>(locator: &Locator, serializer: S) -> Result<S::Ok, S::Error> {
-    locator.written().serialize(serializer)
+impl Proposal {
+    pub fn describe(&self) -> String {
+        let Replacement {
+            locator,
+            takes_first,
+        } = &self.replacement;
+        let first = if *takes_first { ", first match" } else { "" };
+        format!("{locator}{first}")
+    }
 }
 
-fn written_if_any<S: serde::Serializer>(
-    locator: &Option<Locator>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    locator.as_ref().map(Locator::written).serialize(serializer)
+impl Serialize for Proposal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        as_written(&self.replacement.locator, serializer)
+    }
+}
+
+impl Candidate {
+    /// One line, such as `0.41  button "Save"; agrees in text, tag`.
+    pub fn describe(&self) -> String {
+        let agreed = match &self.agreed[..] {
+            [] => "nothing".into(),
+            properties => properties.join(", "),
+        };
+        format!("{:.2}  {}; agrees in {agreed}", self.score, self.element)
+    }
+}
+
+fn as_written<S: Serializer>(locator: &Locator, serializer: S) -> Result<S::Ok, S::Error> {
+    locator.written().serialize(serializer)
 }

@@ -1,5 +1,5 @@
 //! Ranks today's page for a recorded element, with what only a recording knows: the element's
-//! look-alikes, and what the test does with it.
+//! look-alikes, which are called its rivals, and what the test does with it.
 
 use crate::gui::locators::{
     element::Element,
@@ -8,121 +8,132 @@ use crate::gui::locators::{
     run::Lookup,
 };
 
-/// A twin that is less likely than this is no reason to doubt.
+/// A second candidate that is less likely than this is no reason to doubt the first.
 const NEGLIGIBLE: f64 = 0.02;
+
+/// The position of the recorded element among the old elements of a comparison. Its rivals follow.
+const RECORDED: usize = 0;
 
 pub struct Search<'a> {
     pub scene: &'a Scene<'a>,
     method: Method,
     lookup: &'a Lookup,
     recorded: &'a Use,
-    /// The recorded element comes first, and then its rivals.
     comparison: Comparison<'a>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(method: Method, lookup: &'a Lookup, recorded: &'a Use, scene: &'a Scene) -> Self {
-        let comparison = Comparison::new(
-            [&recorded.element].into_iter().chain(&recorded.rivals),
-            scene,
-        );
+        let olds = [&recorded.element].into_iter().chain(&recorded.rivals);
         Self {
             scene,
             method,
             lookup,
             recorded,
-            comparison,
+            comparison: Comparison::new(olds, scene),
         }
     }
 
     /// Leaves out the elements at the `rejected` XPaths, and those nested with them.
     pub fn rank(&self, rejected: &[String]) -> Ranking {
-        let (model, old, elements) = (
-            Model::shipped(),
-            &self.recorded.element,
-            self.scene.elements,
-        );
+        let (old, elements) = (&self.recorded.element, self.scene.elements);
         let rejected: Vec<_> = elements
             .iter()
-            .filter(|it| rejected.contains(&it.xpath))
+            .filter(|element| rejected.contains(&element.xpath))
             .collect();
         let is_left = |index: usize| {
-            self.is_usable(index)
-                && !rejected
-                    .iter()
-                    .any(|it| it.is_nested_with(&elements[index]))
+            let element = &elements[index];
+            self.is_usable(element) && !rejected.iter().any(|tried| tried.is_nested_with(element))
         };
         let mut ranking = match self.method {
-            Method::Default => self.comparison.weigh_by_identity(model).rank(0, is_left),
+            Method::Default => {
+                let odds = self.comparison.weigh_by_identity(Model::shipped());
+                odds.rank(RECORDED, is_left)
+            }
             Method::Paper => paper::rank(&paper::scores(old, elements), elements, is_left),
         };
-        match (ranking.accepted(), ranking.candidates.get(1)) {
-            (Some(best), _) if self.is_stranger(best) || self.is_just_another_row(best) => {
-                ranking.verdict = Verdict::Gone
+        if let Some(best) = ranking.accepted() {
+            if self.is_rival(best) || self.is_just_another_row(best) {
+                ranking.verdict = Verdict::Gone;
+            } else if self.has_new_twin(&ranking) {
+                ranking.verdict = Verdict::Close;
             }
-            // Place may choose between twins only where it always had to.
-            (Some(best), Some(next))
-                if self.method == Method::Default && next.score > NEGLIGIBLE =>
-            {
-                let had_twin = self
-                    .recorded
-                    .rivals
-                    .iter()
-                    .any(|it| it.identity() == old.identity());
-                if !had_twin && self.comparison.are_twins(model, 0, [best, next.index]) {
-                    ranking.verdict = Verdict::Close;
-                }
-            }
-            _ => {}
         }
         ranking
     }
 
     /// Whether the element is plainly one of the rivals.
-    pub fn is_stranger(&self, index: usize) -> bool {
-        self.comparison.is_stranger(Model::shipped(), 0, index)
+    pub fn is_rival(&self, index: usize) -> bool {
+        self.comparison
+            .is_another(Model::shipped(), RECORDED, index)
+    }
+
+    /// Whether only their places tell the two best candidates apart. Place may decide only where
+    /// it had to on the recorded page too, or where both are links to the same page.
+    fn has_new_twin(&self, ranking: &Ranking) -> bool {
+        let [best, next, ..] = ranking.candidates[..] else {
+            return false;
+        };
+        let old = &self.recorded.element;
+        let had_twin = self
+            .recorded
+            .rivals
+            .iter()
+            .any(|rival| rival.identity() == old.identity());
+        let elements = self.scene.elements;
+        self.method == Method::Default
+            && next.score > NEGLIGIBLE
+            && !had_twin
+            && !elements[best.index].leads_to_same_page(&elements[next.index])
+            && self
+                .comparison
+                .are_twins(Model::shipped(), RECORDED, [best.index, next.index])
     }
 
     /// Where every row had a "Remove" button, that word does not make a new row's the old one.
     fn is_just_another_row(&self, index: usize) -> bool {
         let old = &self.recorded.element;
-        let is_namesake = |it: &Element| {
+        let is_namesake = |rival: &Element| {
             !old.caption().is_empty()
-                && it.caption() == old.caption()
-                && it.role() == old.role()
-                && it.identity() != old.identity()
+                && rival.caption() == old.caption()
+                && rival.role() == old.role()
+                && rival.identity() != old.identity()
         };
-        let mut namesakes = self
-            .recorded
-            .rivals
-            .iter()
-            .zip(1..)
-            .filter(|(it, _)| is_namesake(it));
-        namesakes.any(|(_, rival)| {
-            !self
-                .comparison
-                .tells_apart(Model::shipped(), [0, rival], index)
+        let mut rivals = self.recorded.rivals.iter().zip(RECORDED + 1..);
+        rivals.any(|(rival, position)| {
+            is_namesake(rival)
+                && !self
+                    .comparison
+                    .tells_apart(Model::shipped(), [RECORDED, position], index)
         })
     }
 
+    /// The element that would come first if the recorded one had had no text.
     pub fn best_without_text(&self) -> Option<&'a Element> {
-        let blind = Element {
+        let textless = Element {
             text: String::new(),
             thumbnail: String::new(),
             ..self.recorded.element.clone()
         };
-        let comparison = Comparison::new([&blind], self.scene);
-        let ranking = comparison
+        let elements = self.scene.elements;
+        let ranking = Comparison::new([&textless], self.scene)
             .weigh(Model::shipped())
-            .rank(0, |it| self.is_usable(it) && !self.is_stranger(it));
-        ranking
-            .candidates
-            .first()
-            .map(|it| &self.scene.elements[it.index])
+            .rank(RECORDED, |index| {
+                self.is_usable(&elements[index]) && !self.is_rival(index)
+            });
+        ranking.candidates.first().map(|best| &elements[best.index])
     }
 
-    fn is_usable(&self, index: usize) -> bool {
-        let (old, new) = (&self.recorded.element, &self.scene.elements[index]);
+    /// The elements that the test could use in place of the recorded one.
+    pub fn usable(&self) -> impl Iterator<Item = &'a Element> {
+        self.scene
+            .elements
+            .iter()
+            .filter(|element| self.is_usable(element))
+    }
+
+    fn is_usable(&self, new: &Element) -> bool {
+        let old = &self.recorded.element;
         self.lookup.page.in_scope(new)
             && (old.hidden || !new.hidden)
             && self.lookup.purpose.suits(old, new)

@@ -1,46 +1,95 @@
-//! The commands of Selenium IDE that taiti can run.
+//! The commands of Selenium IDE, by what they do.
 
 use crate::gui::locators::run::Purpose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Open,
-    SetWindowSize,
-    SelectFrame,
     Pause,
-    Store,
-    StoreTitle,
     Script,
-    AnswerDialog {
-        accept: bool,
-    },
-    AnswerPrompt,
-    /// It changes nothing that a test can see, or only prepares a later `webdriver` command.
+    AsyncScript,
+    /// It changes nothing that a test can see.
     Nothing,
-    /// On the element that the target names.
+    Window(WindowAction),
+    Flow(Flow),
+    Store(Stored),
+    /// Answers the dialog that is open.
+    Answer(Answer),
+    /// Says how the next dialog is to be answered.
+    PlanAnswer(Answer),
+    /// Acts on the element that the target names.
     Use(Gesture),
-    StoreFrom(Reading),
-    Expect {
-        reading: Reading,
-        is_so: bool,
-        manner: Manner,
+    /// Chooses, or lets go of, an option of the list that the target names.
+    Choose {
+        is_chosen: bool,
     },
+    DragAndDrop,
+    Expect(Expectation),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowAction {
+    SetSize,
+    Select,
+    SelectFrame,
+    Close,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    If,
+    ElseIf,
+    Else,
+    While,
+    Times,
+    ForEach,
+    End,
+    Do,
+    RepeatIf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Text,
+    Json,
+    Title,
+    WindowHandle,
+    Count,
+    Attribute,
+    Property(Reading),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Accept,
+    Dismiss,
+    /// Types the command's target, and accepts.
+    Type,
+}
+
+/// A gesture of the mouse takes place at the offset in the command's value, if it has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gesture {
     Click,
+    ClickAt,
     DoubleClick,
-    MouseOver,
+    MouseMove,
     MouseOut,
     MouseDown,
     MouseUp,
     Type,
     SendKeys,
     EditContent,
-    Select,
     Check(bool),
     Submit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Expectation {
+    pub reading: Reading,
+    /// False for a command with `Not` in its name.
+    pub is_so: bool,
+    pub manner: Manner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,50 +117,82 @@ pub enum Manner {
 
 impl Action {
     pub fn named(name: &str) -> Option<Self> {
-        use Gesture::*;
         Some(match name {
             "open" => Self::Open,
-            "setWindowSize" => Self::SetWindowSize,
-            "selectFrame" => Self::SelectFrame,
             "pause" => Self::Pause,
-            "store" => Self::Store,
-            "storeTitle" => Self::StoreTitle,
-            "storeText" => Self::StoreFrom(Reading::Text),
-            "storeValue" => Self::StoreFrom(Reading::Value),
             "runScript" | "executeScript" => Self::Script,
+            "executeAsyncScript" => Self::AsyncScript,
+            "echo" | "setSpeed" | "debugger" => Self::Nothing,
+
+            "setWindowSize" => Self::Window(WindowAction::SetSize),
+            "selectWindow" => Self::Window(WindowAction::Select),
+            "selectFrame" => Self::Window(WindowAction::SelectFrame),
+            "close" => Self::Window(WindowAction::Close),
+
+            "if" => Self::Flow(Flow::If),
+            "elseIf" => Self::Flow(Flow::ElseIf),
+            "else" => Self::Flow(Flow::Else),
+            "while" => Self::Flow(Flow::While),
+            "times" => Self::Flow(Flow::Times),
+            "forEach" => Self::Flow(Flow::ForEach),
+            "end" => Self::Flow(Flow::End),
+            "do" => Self::Flow(Flow::Do),
+            "repeatIf" => Self::Flow(Flow::RepeatIf),
+
+            "store" => Self::Store(Stored::Text),
+            "storeJson" => Self::Store(Stored::Json),
+            "storeTitle" => Self::Store(Stored::Title),
+            "storeWindowHandle" => Self::Store(Stored::WindowHandle),
+            "storeXpathCount" | "storeElementCount" => Self::Store(Stored::Count),
+            "storeAttribute" => Self::Store(Stored::Attribute),
+            "storeText" => Self::Store(Stored::Property(Reading::Text)),
+            "storeValue" => Self::Store(Stored::Property(Reading::Value)),
+
             "acceptAlert" | "acceptConfirmation" | "webdriverChooseOkOnVisibleConfirmation" => {
-                Self::AnswerDialog { accept: true }
+                Self::Answer(Answer::Accept)
             }
             "dismissConfirmation"
             | "dismissPrompt"
             | "webdriverChooseCancelOnVisibleConfirmation"
-            | "webdriverChooseCancelOnVisiblePrompt" => Self::AnswerDialog { accept: false },
-            "answerPrompt" | "webdriverAnswerOnVisiblePrompt" => Self::AnswerPrompt,
-            "echo"
-            | "setSpeed"
-            | "close"
-            | "answerOnNextPrompt"
-            | "chooseOkOnNextConfirmation"
-            | "chooseCancelOnNextConfirmation"
-            | "chooseCancelOnNextPrompt" => Self::Nothing,
-            "click" => Self::Use(Click),
-            "doubleClick" => Self::Use(DoubleClick),
-            "mouseOver" => Self::Use(MouseOver),
-            "mouseOut" => Self::Use(MouseOut),
-            "mouseDown" => Self::Use(MouseDown),
-            "mouseUp" => Self::Use(MouseUp),
-            "type" => Self::Use(Type),
-            "sendKeys" => Self::Use(SendKeys),
-            "editContent" => Self::Use(EditContent),
-            "select" | "addSelection" => Self::Use(Select),
-            "check" => Self::Use(Check(true)),
-            "uncheck" => Self::Use(Check(false)),
-            "submit" => Self::Use(Submit),
-            _ => return Self::expectation(name),
+            | "webdriverChooseCancelOnVisiblePrompt" => Self::Answer(Answer::Dismiss),
+            "answerPrompt" | "webdriverAnswerOnVisiblePrompt" => Self::Answer(Answer::Type),
+            "chooseOkOnNextConfirmation" => Self::PlanAnswer(Answer::Accept),
+            "chooseCancelOnNextConfirmation" | "chooseCancelOnNextPrompt" => {
+                Self::PlanAnswer(Answer::Dismiss)
+            }
+            "answerOnNextPrompt" => Self::PlanAnswer(Answer::Type),
+
+            "click" => Self::Use(Gesture::Click),
+            "clickAt" => Self::Use(Gesture::ClickAt),
+            "doubleClick" | "doubleClickAt" => Self::Use(Gesture::DoubleClick),
+            "mouseOver" | "mouseMoveAt" => Self::Use(Gesture::MouseMove),
+            "mouseOut" => Self::Use(Gesture::MouseOut),
+            "mouseDown" | "mouseDownAt" => Self::Use(Gesture::MouseDown),
+            "mouseUp" | "mouseUpAt" => Self::Use(Gesture::MouseUp),
+            "type" => Self::Use(Gesture::Type),
+            "sendKeys" => Self::Use(Gesture::SendKeys),
+            "editContent" => Self::Use(Gesture::EditContent),
+            "check" => Self::Use(Gesture::Check(true)),
+            "uncheck" => Self::Use(Gesture::Check(false)),
+            "submit" => Self::Use(Gesture::Submit),
+            "select" | "addSelection" => Self::Choose { is_chosen: true },
+            "removeSelection" => Self::Choose { is_chosen: false },
+            "dragAndDropToObject" => Self::DragAndDrop,
+            _ => Self::Expect(Expectation::named(name)?),
         })
     }
 
-    fn expectation(name: &str) -> Option<Self> {
+    /// Whether the command's target, or its value, is JavaScript.
+    pub fn takes_script(self) -> bool {
+        matches!(
+            self,
+            Self::Script | Self::AsyncScript | Self::Flow(_) | Self::Store(Stored::Json)
+        )
+    }
+}
+
+impl Expectation {
+    fn named(name: &str) -> Option<Self> {
         let manners = [
             ("assert", Manner::Assert),
             ("verify", Manner::Verify),
@@ -119,7 +200,7 @@ impl Action {
         ];
         let (rest, manner) = manners
             .into_iter()
-            .find_map(|(prefix, it)| Some((name.strip_prefix(prefix)?, it)))?;
+            .find_map(|(prefix, manner)| Some((name.strip_prefix(prefix)?, manner)))?;
         let reading = match rest.replacen("Not", "", 1).as_str() {
             "Text" => Reading::Text,
             "Value" | "SelectedValue" => Reading::Value,
@@ -133,19 +214,11 @@ impl Action {
             "" => Reading::Variable,
             _ => return None,
         };
-        Some(Self::Expect {
+        Some(Self {
             reading,
             is_so: !rest.contains("Not"),
             manner,
         })
-    }
-
-    /// Whether the command's value is something that a user would type.
-    pub fn types(self) -> bool {
-        matches!(
-            self,
-            Self::Use(Gesture::Type | Gesture::SendKeys | Gesture::EditContent)
-        )
     }
 }
 
@@ -153,37 +226,13 @@ impl Gesture {
     pub fn purpose(self) -> Purpose {
         match self {
             Self::Type | Self::EditContent => Purpose::Type,
-            Self::Select => Purpose::Select,
             Self::Check(_) => Purpose::Toggle,
             _ => Purpose::Act,
         }
     }
-}
 
-/// The character by which WebDriver knows `${KEY_name}`.
-pub fn key(name: &str) -> Option<char> {
-    Some(match name {
-        "BACKSPACE" | "BKSP" | "BACK_SPACE" => '\u{e003}',
-        "TAB" => '\u{e004}',
-        "ENTER" | "RETURN" => '\u{e007}',
-        "SHIFT" => '\u{e008}',
-        "CONTROL" | "CTRL" => '\u{e009}',
-        "ALT" => '\u{e00a}',
-        "ESC" | "ESCAPE" => '\u{e00c}',
-        "SPACE" => '\u{e00d}',
-        "PAGE_UP" | "PGUP" => '\u{e00e}',
-        "PAGE_DOWN" | "PGDN" => '\u{e00f}',
-        "END" => '\u{e010}',
-        "HOME" => '\u{e011}',
-        "LEFT" => '\u{e012}',
-        "UP" => '\u{e013}',
-        "RIGHT" => '\u{e014}',
-        "DOWN" => '\u{e015}',
-        "DELETE" | "DEL" => '\u{e017}',
-        _ => return None,
-    })
-}
-
-pub fn is_key(character: char) -> bool {
-    ('\u{e000}'..='\u{e05d}').contains(&character)
+    /// Whether the command's value is something that a user would type.
+    pub fn types(self) -> bool {
+        matches!(self, Self::Type | Self::SendKeys | Self::EditContent)
+    }
 }

@@ -1,377 +1,266 @@
-//! Plays one test's commands in a browser, and asks the observer about each locator.
+//! Plays one test's commands in a browser.
 
-use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
-};
+use std::{collections::HashMap, time::Duration};
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Value, json};
+use anyhow::{Result, ensure};
+use serde_json::Value;
 
 use super::{
-    command::{self, Action, Gesture, Manner, Reading},
-    element::{self, Failure, by},
-    project::{Command, Project, Script},
-    variables::{Variables, plain},
+    Failure,
+    command::{Action, Answer, Expectation, Flow, Gesture, Manner, Reading, Stored, WindowAction},
+    element::Handle,
+    fails_only_the_test,
+    flow::Cursor,
+    keys,
+    locate::by,
+    project::{Command, Project},
+    runner::Options,
+    variables::Variables,
+    waiting::{self, Calm},
 };
 use crate::gui::{
     locators::{
         locator::Locator,
-        page::{self, Page},
-        run::{Ending, Lookup, Observer, Purpose, Subject},
+        run::{Ending, Observer, Purpose},
+        secrets::Secrets,
     },
-    webdriver::{self, Driver, Element, Settings, Url},
+    webdriver::{Driver, Element},
 };
 
-const POLL: Duration = Duration::from_millis(100);
-
-/// No pause or wait is longer than this.
-const LONGEST_WAIT: Duration = Duration::from_secs(600);
-
-pub struct Options {
-    pub driver: Settings,
-    /// In place of the project's own.
-    pub url: Option<Url>,
-    /// How long an element may take to appear.
-    pub wait: Duration,
-}
-
 pub struct Player<'a> {
-    project: &'a Project,
-    options: &'a Options,
-    driver: &'a Driver,
-    observer: &'a mut dyn Observer,
-    /// The values to hide from recordings and pictures.
-    typed: &'a mut Vec<String>,
-    variables: Variables,
-    occurrences: HashMap<Locator, usize>,
+    pub project: &'a Project,
+    pub options: &'a Options,
+    pub driver: &'a Driver,
+    pub observer: &'a mut dyn Observer,
+    pub secrets: &'a mut Secrets,
+    pub variables: Variables,
+    /// How often the test has used each locator.
+    pub occurrences: HashMap<Locator, usize>,
+    /// How to answer a dialog that the test expects, if no command of its own does.
+    pub planned_answer: Option<(Answer, String)>,
 }
 
-impl<'a> Player<'a> {
-    pub fn new(
-        project: &'a Project,
-        options: &'a Options,
-        driver: &'a Driver,
-        observer: &'a mut dyn Observer,
-        typed: &'a mut Vec<String>,
-    ) -> Self {
-        let (variables, occurrences) = Default::default();
-        Self {
-            project,
-            options,
-            driver,
-            observer,
-            typed,
-            variables,
-            occurrences,
+impl Player<'_> {
+    pub fn play(&mut self, mut cursor: Cursor) -> Result<Ending> {
+        let mut ending = Ending::Passed;
+        while let Some(command) = cursor.command() {
+            let mut result = self.perform(command);
+            let only_verifies = matches!(
+                command.action,
+                Some(Action::Expect(Expectation {
+                    manner: Manner::Verify,
+                    ..
+                }))
+            );
+            if result.is_ok() || only_verifies {
+                result = result.and(cursor.advance(self.driver, &mut self.variables));
+            }
+            let Err(error) = result else {
+                continue;
+            };
+            if !fails_only_the_test(&error) {
+                let source = &command.target.source;
+                return Err(error.context(format!("{}:{}", source.file.path, source.line)));
+            }
+            if ending == Ending::Passed {
+                let why = self.secrets.hide(&format!("{error:#}"));
+                ending = Ending::Failed(format!("{}: {why}", command.describe()));
+            }
+            if !only_verifies {
+                return Ok(ending);
+            }
+        }
+        // A test's last click may be what the next test relies on, so it must not be cut short.
+        match waiting::settle(self.driver, Calm::TimersRun) {
+            Err(error) if !fails_only_the_test(&error) => Err(error),
+            _ => Ok(ending),
         }
     }
 
-    pub fn play(&mut self, script: &Script) -> Result<Ending> {
-        let mut ending = Ending::Passed;
-        for command in &script.commands {
-            let Err(error) = self.perform(command) else {
-                continue;
-            };
-            let line = command.source.line;
-            if !fails_only_the_test(&error) {
-                return Err(error.context(format!("{}:{line}", command.source.file.path)));
-            }
-            if ending == Ending::Passed {
-                ending = Ending::Failed(format!("`{}` on line {line}: {error:#}", command.name));
-            }
-            if !matches!(
-                command.action,
-                Some(Action::Expect {
-                    manner: Manner::Verify,
-                    ..
-                })
-            ) {
-                break;
-            }
+    /// The command's target and value, with their variables filled in.
+    pub(super) fn arguments(&self, command: &Command) -> (String, String) {
+        let expand = |text| self.variables.expand(text);
+        (expand(&command.target.text), expand(&command.value.text))
+    }
+
+    pub(super) fn handle<'e>(&'e self, element: &'e Element) -> Handle<'e> {
+        Handle {
+            driver: self.driver,
+            element,
+            edition: self.project.edition,
         }
-        Ok(ending)
     }
 
     fn perform(&mut self, command: &Command) -> Result<()> {
-        let (target, value) = (
-            self.variables.expand(&command.target),
-            self.variables.expand(&command.value),
-        );
-        let (driver, wait) = (self.driver, self.options.wait);
-        match command.action.unwrap_or(Action::Nothing) {
-            Action::Nothing => {}
+        let action = command.action.unwrap_or(Action::Nothing);
+        if let Some(calm) = calm_before(action) {
+            self.answer_expected_dialog()?;
+            waiting::settle(self.driver, calm)?;
+        }
+        let Some(variable) = &command.window_variable else {
+            return self.act(action, command);
+        };
+        let windows = self.driver.windows()?;
+        self.act(action, command)?;
+        self.await_new_window(&windows, variable)
+    }
+
+    fn act(&mut self, action: Action, command: &Command) -> Result<()> {
+        let (target, value) = self.arguments(command);
+        match action {
+            Action::Nothing | Action::Flow(_) => {}
             Action::Open => self.open(&target)?,
-            Action::Pause => driver.pause(
-                milliseconds(&target)
-                    .or(milliseconds(&value))
-                    .unwrap_or_default(),
-            )?,
-            Action::SetWindowSize => {
-                let (width, height) = size(&target)
-                    .with_context(|| format!("\"{target}\" is no size; write it as 1280x800"))?;
-                driver.post("window/rect", json!({"width": width, "height": height}))?;
+            Action::Pause => {
+                let duration = waiting::milliseconds(&target).or(waiting::milliseconds(&value));
+                self.driver.pause(duration.unwrap_or_default())?;
             }
-            Action::SelectFrame => self.select_frame(command, &target)?,
-            Action::Store => self.variables.set(value, target),
-            Action::StoreTitle => {
-                self.variables.set(
-                    if value.is_empty() { target } else { value },
-                    driver.get("title")?,
-                );
+            Action::Script | Action::AsyncScript => {
+                let script = command.target.text.trim();
+                // Selenium IDE 4 takes a bare promise, where version 3 takes a script that returns one.
+                let is_bare = action == Action::AsyncScript
+                    && !script
+                        .split([';', '\n'])
+                        .any(|statement| statement.trim_start().starts_with("return"));
+                let script = if is_bare {
+                    &format!("return {script}")
+                } else {
+                    script
+                };
+                let result = self.variables.execute(self.driver, script)?;
+                self.variables.set(&value, result);
             }
-            Action::StoreFrom(reading) => {
-                let locator = self.locate(command, Purpose::Check, wait)?;
-                self.variables.set(
-                    value,
-                    element::read(driver, reading, &self.find(&locator, command)?)?,
-                );
+            Action::Window(action) => self.act_on_window(action, command)?,
+            Action::Store(stored) => {
+                let content = self.content_to_store(stored, command)?;
+                // These two take no other argument, so most files name the variable in the target.
+                let is_in_target =
+                    matches!(stored, Stored::Title | Stored::WindowHandle) && value.is_empty();
+                self.variables
+                    .set(if is_in_target { &target } else { &value }, content);
             }
-            Action::Script => self
-                .variables
-                .set(value, self.variables.execute(driver, &command.target)?),
-            Action::AnswerDialog { accept } => {
-                _ = driver.post(
-                    if accept {
-                        "alert/accept"
-                    } else {
-                        "alert/dismiss"
-                    },
-                    json!({}),
-                )?
+            Action::PlanAnswer(answer) => self.planned_answer = Some((answer, target)),
+            Action::Answer(answer) => {
+                let has_dialog = waiting::poll(self.driver, self.patience(None), || {
+                    Ok(self.driver.has_dialog()?)
+                })?;
+                ensure!(has_dialog, Failure("no dialog is open".into()));
+                self.answer(answer, &target)?;
             }
-            Action::AnswerPrompt => {
-                driver.post("alert/text", json!({"text": target}))?;
-                driver.post("alert/accept", json!({}))?;
-                self.typed.push(target);
+            Action::Use(gesture) => self.use_element(gesture, command, &value)?,
+            Action::Choose { is_chosen } => {
+                let list = self.locate(&command.target, Purpose::Select, None)?;
+                let option = self.locate_option(&list, &command.value)?;
+                self.handle(&option).set_selected(is_chosen)?;
             }
-            action @ Action::Use(gesture) => {
-                if action.types() {
-                    self.hide(&value);
+            Action::DragAndDrop => {
+                let dragged = self.locate(&command.target, Purpose::Act, None)?;
+                let destination = self.locate(&command.value, Purpose::Act, None)?;
+                self.handle(&self.find(&dragged)?)
+                    .drag_to(&self.find(&destination)?)?;
+            }
+            Action::Expect(expectation) => {
+                // In Selenium IDE 3, asserting a dialog also closes it.
+                if expectation.reading == Reading::Dialog {
+                    self.planned_answer
+                        .get_or_insert((Answer::Accept, String::new()));
                 }
-                let locator = self.locate(command, gesture.purpose(), wait)?;
-                // What is to be clicked may be covered or disabled for a moment.
-                self.poll(
-                    if gesture == Gesture::Click {
-                        wait
-                    } else {
-                        Duration::ZERO
-                    },
-                    || {
-                        element::perform(driver, gesture, &self.find(&locator, command)?, &value)
-                            .map(|()| true)
-                    },
-                )?;
+                self.expect(command, expectation)?;
             }
-            Action::Expect {
-                reading,
-                is_so,
-                manner,
-            } => self.expect(command, reading, is_so, manner)?,
         }
         Ok(())
     }
 
-    fn hide(&mut self, typed: &str) {
-        for piece in typed.split(command::is_key) {
-            if !self.typed.iter().any(|known| known == piece) {
-                self.typed.push(piece.into());
-            }
+    fn use_element(&mut self, gesture: Gesture, command: &Command, value: &str) -> Result<()> {
+        if gesture.types() {
+            value
+                .split(keys::is_key)
+                .for_each(|piece| self.secrets.add(piece));
         }
-    }
-
-    fn open(&self, target: &str) -> Result<()> {
-        let mut address = self.project.address(target, self.options.url.as_ref())?;
-        let loaded = self.driver.goto(address.as_str());
-        // Chromium shows its own page for some addresses that it cannot load, and reports no error.
-        let protocol = loaded.and_then(|()| {
-            self.driver
-                .execute::<String>("return location.protocol", &[])
-        });
-        let _ = address.set_password(None);
-        let advice = "start the site, or name it with --url";
-        match protocol {
-            Err(error) if error.is_fatal() => Err(error.into()),
-            Err(error) if error.code() == Some("unexpected alert open") => Ok(()),
-            Err(error) => bail!("cannot reach {address} ({error}); {advice}"),
-            Ok(protocol) if protocol == "chrome-error:" => {
-                bail!("cannot reach {address}; {advice}")
-            }
-            Ok(_) => Ok(()),
-        }
-    }
-
-    fn select_frame(&mut self, command: &Command, target: &str) -> Result<()> {
-        let (path, id) = match (target, target.strip_prefix("index=")) {
-            ("relative=top", _) => ("frame", Value::Null),
-            ("relative=parent", _) => ("frame/parent", Value::Null),
-            (_, Some(index)) => {
-                let advice = || format!("\"{target}\" is no frame; write it as index=0");
-                (
-                    "frame",
-                    json!(index.parse::<u16>().ok().with_context(advice)?),
-                )
-            }
-            _ => {
-                let locator = self.locate(command, Purpose::Act, self.options.wait)?;
-                ("frame", json!(self.find(&locator, command)?))
-            }
+        let locator = self.locate(&command.target, gesture.purpose(), None)?;
+        // The element may be covered or disabled for a moment. These gestures are safe to try again.
+        let wait = match gesture {
+            Gesture::Click | Gesture::Type | Gesture::Check(_) => self.patience(None),
+            _ => Duration::ZERO,
         };
-        self.driver.post(path, json!({"id": id}))?;
-        Ok(())
-    }
-
-    /// Waits for the command's element, and gives its locator or the one that the observer puts in
-    /// its place. It is no element, as the page may be drawn again at any time.
-    fn locate(&mut self, command: &Command, purpose: Purpose, wait: Duration) -> Result<Locator> {
-        let (driver, locator) = (
-            self.driver,
-            Locator::selenium(&self.variables.expand(&command.target)),
-        );
-        let strategy = by(&locator)?;
-        let (mut matched, mut page) = (None, Page::default());
-        // A page that is still loading may replace the element between finding and reading it.
-        self.poll(wait, || {
-            matched = driver.find(&strategy)?;
-            if matched.is_some() {
-                page = Page::read(driver, matched.as_ref(), self.typed)?;
-            }
-            Ok(matched.is_some())
+        waiting::poll(self.driver, wait, || {
+            self.handle(&self.find(&locator)?).perform(gesture, value)?;
+            Ok(true)
         })?;
-        if matched.is_none() {
-            page = Page::read(driver, None, self.typed)?;
-        }
-        page.ensure_reached()?;
-        let occurrence = *self
-            .occurrences
-            .entry(locator.clone())
-            .and_modify(|it| *it += 1)
-            .or_insert(0);
-        let source = command.source.clone();
-        let lookup = Lookup {
-            locator,
-            occurrence,
-            purpose,
-            visible_only: false,
-            prefers_exact: true,
-            source,
-            page,
-        };
-        let mut camera = |subject| {
-            page::photograph(
-                driver,
-                matched.as_ref().filter(|_| subject == Subject::Match),
-                self.typed,
-            )
-        };
-        let new = self.observer.lookup(&lookup, &mut camera)?;
-        new.or(matched.map(|_| lookup.locator))
-            .ok_or_else(|| no_match(command))
+        Ok(())
     }
 
-    fn find(&self, locator: &Locator, command: &Command) -> Result<Element> {
-        self.driver
-            .find(&by(locator)?)?
-            .ok_or_else(|| no_match(command))
-    }
-
-    /// Tries until `attempt` gives true or the time is up, and gives the last result.
-    fn poll(&self, wait: Duration, mut attempt: impl FnMut() -> Result<bool>) -> Result<bool> {
-        let start = Instant::now();
-        loop {
-            let is_late = start.elapsed() >= wait;
-            match attempt() {
-                Ok(false) if !is_late => {}
-                Err(error) if !is_late && fails_only_the_test(&error) => {}
-                result => return result,
+    fn content_to_store(&mut self, stored: Stored, command: &Command) -> Result<Value> {
+        let (target, _) = self.arguments(command);
+        Ok(match stored {
+            Stored::Text => target.into(),
+            Stored::Json => serde_json::from_str(&target)
+                .map_err(|error| Failure(format!("the target is no JSON: {error}")))?,
+            Stored::Title => self.driver.get("title")?,
+            Stored::WindowHandle => self.driver.get("window")?,
+            // A count of nothing cannot be told from a broken locator, so it is left alone.
+            Stored::Count => self
+                .driver
+                .find_all(&by(&Locator::selenium(&target))?)?
+                .len()
+                .into(),
+            Stored::Attribute => {
+                let (element, name) = command.target.split_attribute().ok_or_else(|| {
+                    Failure("the target names no attribute; write it as id=link@href".into())
+                })?;
+                let locator = self.locate(&element, Purpose::Read, None)?;
+                self.handle(&self.find(&locator)?)
+                    .attribute(&self.variables.expand(name))?
             }
-            self.driver.pause(POLL)?;
-        }
+            Stored::Property(reading) => {
+                let locator = self.locate(&command.target, Purpose::Read, None)?;
+                self.handle(&self.find(&locator)?).read(reading)?.into()
+            }
+        })
     }
 
-    fn expect(
-        &mut self,
-        command: &Command,
-        reading: Reading,
-        is_so: bool,
-        manner: Manner,
-    ) -> Result<()> {
-        let (driver, target, value) = (
-            self.driver,
-            self.variables.expand(&command.target),
-            self.variables.expand(&command.value),
-        );
-        let is_state = matches!(
-            reading,
-            Reading::Checked | Reading::Editable | Reading::Present | Reading::Visible
-        );
-        let stated = milliseconds(&value).filter(|_| is_state && manner == Manner::WaitFor);
-        let wait = stated.unwrap_or(self.options.wait);
-        let expected = match reading {
-            Reading::Title | Reading::Dialog => target.clone(),
-            _ if is_state => "true".into(),
-            _ => value,
-        };
-        // A locator that should find nothing cannot be told from a broken one, and is left alone.
-        let expects_absence = !is_so && matches!(reading, Reading::Present | Reading::Visible);
-        let has_element = !expects_absence
-            && !matches!(
-                reading,
-                Reading::Title | Reading::Dialog | Reading::Variable
-            );
-        let locator = has_element
-            .then(|| self.locate(command, Purpose::Check, wait))
-            .transpose()?;
-        let mut actual = String::new();
-        // A click may return before its page or dialog has come.
-        let waits =
-            manner == Manner::WaitFor || matches!(reading, Reading::Title | Reading::Dialog);
-        let holds = self.poll(if waits { wait } else { Duration::ZERO }, || {
-            actual = match (reading, &locator) {
-                (_, Some(locator)) => {
-                    element::read(driver, reading, &self.find(locator, command)?)?
-                }
-                (Reading::Title, _) => plain(&driver.get("title")?),
-                (Reading::Dialog, _) => plain(&driver.get("alert/text")?),
-                (Reading::Variable, _) => {
-                    self.variables.text(&target).unwrap_or("undefined".into())
-                }
-                _ => match driver.find(&by(&Locator::selenium(&target))?)? {
-                    Some(found) => element::read(driver, reading, &found)?,
-                    None => "false".into(),
-                },
-            };
-            Ok((actual == expected) == is_so)
-        })?;
-        let not = if is_so { "" } else { "anything but " };
-        ensure!(
-            holds,
-            Failure(format!("expected {not}{expected:?}, found {actual:?}"))
-        );
+    fn answer_expected_dialog(&mut self) -> Result<()> {
+        if let Some((answer, text)) = self.planned_answer.clone()
+            && self.driver.has_dialog()?
+        {
+            self.answer(answer, &text)?;
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, answer: Answer, text: &str) -> Result<()> {
+        self.planned_answer = None;
+        match answer {
+            Answer::Accept => self.driver.accept_dialog(None)?,
+            Answer::Dismiss => self.driver.dismiss_dialog()?,
+            Answer::Type => {
+                self.secrets.add(text);
+                self.driver.accept_dialog(Some(text))?;
+            }
+        }
         Ok(())
     }
 }
 
-/// Any other error ends the whole run.
-fn fails_only_the_test(error: &anyhow::Error) -> bool {
-    error.is::<Failure>()
-        || error
-            .downcast_ref::<webdriver::Error>()
-            .is_some_and(|error| !error.is_fatal())
-}
-
-fn no_match(command: &Command) -> anyhow::Error {
-    Failure(format!("nothing matches {}", command.target)).into()
-}
-
-fn size(text: &str) -> Option<(u32, u32)> {
-    let (width, height) = text.split_once('x')?;
-    width.parse().ok().zip(height.parse().ok())
-}
-
-fn milliseconds(text: &str) -> Option<Duration> {
-    text.trim()
-        .parse()
-        .ok()
-        .map(|it| Duration::from_millis(it).min(LONGEST_WAIT))
+/// What the page must have finished before the action. There is nothing to wait for if the action
+/// does not touch the page, and looking at the page would dismiss a dialog that it is meant for.
+fn calm_before(action: Action) -> Option<Calm> {
+    match action {
+        Action::Nothing
+        | Action::Pause
+        | Action::Answer(_)
+        | Action::PlanAnswer(_)
+        | Action::Store(Stored::Text | Stored::Json)
+        | Action::Flow(Flow::Else | Flow::End | Flow::Do | Flow::Times | Flow::ForEach)
+        | Action::Expect(Expectation {
+            reading: Reading::Dialog | Reading::Variable,
+            ..
+        }) => None,
+        // What is waited for, such as a spinner, may be there only while a request runs.
+        Action::Expect(Expectation {
+            manner: Manner::WaitFor,
+            ..
+        }) => Some(Calm::Loaded),
+        Action::Open | Action::Window(WindowAction::Close) => Some(Calm::TimersRun),
+        _ => Some(Calm::RequestsAnswered),
+    }
 }

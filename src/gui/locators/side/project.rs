@@ -1,14 +1,15 @@
 //! Reads a Selenium IDE project into tests that can each run alone.
 
-use std::{collections::BTreeSet, path::Path, rc::Rc};
+use std::{collections::BTreeSet, ops::Range, path::Path, rc::Rc};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use itertools::Itertools;
-use regex::Regex;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
-use super::command::Action;
+use super::{
+    command::Action,
+    document::{Document, Places, WrittenCommand, WrittenTest},
+};
 use crate::{
     base::document,
     gui::{
@@ -28,9 +29,19 @@ const DEEPEST: usize = 32;
 const MOST_COMMANDS: usize = 1_000_000;
 
 pub struct Project {
-    pub file: Rc<File>,
-    url: String,
+    pub url: String,
+    pub edition: Edition,
     pub scripts: Vec<Script>,
+}
+
+/// The version of Selenium IDE that wrote a project. A few commands mean something else in each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edition {
+    /// Arguments are trimmed, and `\n` is a line end. Options count from 0, and offsets from an
+    /// element's corner.
+    Three,
+    /// Arguments are as written. Options count from 1, and offsets from an element's middle.
+    Four,
 }
 
 /// A test, or a suite whose tests share one session.
@@ -43,43 +54,96 @@ pub struct Command {
     pub name: String,
     /// Nothing for a command that is not supported.
     pub action: Option<Action>,
-    pub target: String,
-    pub value: String,
+    pub target: Argument,
+    pub value: Argument,
+    /// The variable that gets the handle of the window that the command opens.
+    pub window_variable: Option<String>,
+}
+
+pub struct Argument {
+    pub text: String,
     pub source: Rc<Source>,
+    /// The other locators that were recorded for the same element.
+    pub fallbacks: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Document {
-    #[serde(default)]
-    url: String,
-    tests: Vec<WrittenTest>,
-    #[serde(default)]
-    suites: Vec<Suite>,
+impl Command {
+    /// For a message, such as "`click` on line 12".
+    pub fn describe(&self) -> String {
+        format!("`{}` on line {}", self.name, self.target.source.line)
+    }
+
+    /// Nothing for a command that is blank, commented out or skipped.
+    fn read(
+        file: &Rc<File>,
+        written: &WrittenCommand,
+        places: &mut Places,
+        edition: Edition,
+    ) -> Option<Self> {
+        let name_place = places.next("command", Some(&written.command));
+        let target_place = places.next("target", written.target.as_deref());
+        let value_place = places.next("value", written.value.as_deref());
+        let name = written.command.trim().to_owned();
+        if name.is_empty() || name.starts_with("//") || written.skip == Some(true) {
+            return None;
+        }
+        let action = Action::named(&name);
+        let argument = |text: &Option<String>,
+                        place: Option<Range<usize>>,
+                        others: &[&Option<Vec<Vec<String>>>]| {
+            let mut text = text.clone().unwrap_or_default();
+            if edition == Edition::Three && !action.is_some_and(Action::takes_script) {
+                text = text.trim().replace("\\n", "\n");
+            }
+            let source = match place {
+                Some(range) if !text.contains("${") => Source::at(file, range, Quoting::Json),
+                _ => {
+                    let offset = place.or(name_place.clone()).map_or(0, |range| range.start);
+                    Source::fixed(file, file.line_at(offset), COMPUTED)
+                }
+            };
+            let others = others.iter().copied().flatten().flatten();
+            Argument {
+                fallbacks: others.filter_map(|other| other.first().cloned()).collect(),
+                text,
+                source: source.into(),
+            }
+        };
+        let opens_window = written.opens_window == Some(true);
+        Some(Self {
+            target: argument(
+                &written.target,
+                target_place,
+                &[&written.targets, &written.fallback_targets],
+            ),
+            value: argument(&written.value, value_place, &[&written.values]),
+            window_variable: written.window_handle_name.clone().filter(|_| opens_window),
+            name,
+            action,
+        })
+    }
 }
 
-#[derive(Deserialize)]
-struct WrittenTest {
-    #[serde(default)]
-    id: String,
-    name: String,
-    commands: Vec<WrittenCommand>,
-}
-
-#[derive(Deserialize)]
-struct WrittenCommand {
-    command: String,
-    target: Option<String>,
-    value: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Suite {
-    name: String,
-    #[serde(default)]
-    persist_session: bool,
-    #[serde(default)]
-    tests: Vec<String>,
+impl Argument {
+    /// The locator and the attribute's name in `id=link@href`.
+    pub fn split_attribute(&self) -> Option<(Self, &str)> {
+        let (locator, name) = self.text.rsplit_once('@')?;
+        let Source { file, span, .. } = &*self.source;
+        let shortened = span.as_ref().ok().and_then(|span| {
+            let end = span.range.start + file.text[span.range.clone()].rfind('@')?;
+            Some(Rc::new(Source::at(
+                file,
+                span.range.start..end,
+                span.quoting,
+            )))
+        });
+        let argument = Self {
+            text: locator.into(),
+            source: shortened.unwrap_or_else(|| self.source.clone()),
+            fallbacks: Vec::new(),
+        };
+        Some((argument, name))
+    }
 }
 
 impl Project {
@@ -91,11 +155,23 @@ impl Project {
         let document: Document =
             document::from_json(file.text.trim_start_matches('\u{feff}'), &file.path)
                 .map_err(|error| anyhow!("{error}; expected a project as Selenium IDE saves it"))?;
-        let bodies = commands(&file, &document.tests);
-        let (by_id, by_name) = (
-            index(&document.tests, |it| &it.id),
-            index(&document.tests, |it| &it.name),
-        );
+        // The number is the format's. Selenium IDE 3 writes 2.0, and Selenium IDE 4 writes 3.0.
+        let edition = if document.version.starts_with(['3', '4']) {
+            Edition::Four
+        } else {
+            Edition::Three
+        };
+        let mut places = Places::new(&file.text);
+        let read_body = |test: &WrittenTest| {
+            let commands = test
+                .commands
+                .iter()
+                .filter_map(|written| Command::read(&file, written, &mut places, edition));
+            commands.map(Rc::new).collect_vec()
+        };
+        let bodies = document.tests.iter().map(read_body).collect_vec();
+        let by_id = index(document.tests.iter().map(|test| &*test.id));
+        let by_name = index(document.tests.iter().map(|test| &*test.name));
         let mut unfolding = Unfolding {
             by_name,
             bodies: &bodies,
@@ -110,9 +186,9 @@ impl Project {
                 .try_for_each(|test| unfolding.unfold(*test, 0, &mut commands))?;
             let line = tests
                 .iter()
-                .flat_map(|it| &bodies[*it])
+                .flat_map(|test| &bodies[*test])
                 .next()
-                .map_or(1, |it| it.source.line);
+                .map_or(1, |command| command.target.source.line);
             anyhow::Ok(Script {
                 test: Test {
                     path: file.path.clone(),
@@ -148,7 +224,7 @@ impl Project {
             .filter(|(test, _)| !test.as_ref().is_some_and(is_routine));
         let scripts = scripts
             .map(|(_, script)| script)
-            .filter(|it| !it.commands.is_empty())
+            .filter(|script| !script.commands.is_empty())
             .collect_vec();
         ensure!(
             !scripts.is_empty(),
@@ -156,8 +232,8 @@ impl Project {
             file.path
         );
         Ok(Self {
-            file,
             url: document.url,
+            edition,
             scripts,
         })
     }
@@ -167,7 +243,7 @@ impl Project {
         let own = self.url.trim();
         let inside = target
             .strip_prefix(own.trim_end_matches('/'))
-            .filter(|it| it.is_empty() || it.starts_with(['/', '?', '#']));
+            .filter(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']));
         let target = inside.filter(|_| site.is_some()).unwrap_or(target);
         let base = site.cloned().map_or_else(|| Url::parse(own), Ok);
         let address = Url::parse(target).or_else(|_| base?.join(target));
@@ -179,56 +255,13 @@ impl Project {
     }
 }
 
-/// The position of the first test with each key.
-fn index(tests: &[WrittenTest], key: fn(&WrittenTest) -> &str) -> FxHashMap<&str, usize> {
-    tests
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(position, test)| (key(test), position))
-        .collect()
-}
-
-/// Each test's commands, without those that are blank or commented out.
-fn commands(file: &Rc<File>, tests: &[WrittenTest]) -> Vec<Vec<Rc<Command>>> {
-    // serde_json does not say where a value stood, so the targets are found again by their order.
-    let string = r#""((?:[^"\\]|\\.)*)""#;
-    let pattern =
-        Regex::new(&format!(r#""target"\s*:\s*{string}|{string}"#)).expect("the pattern is valid");
-    let mut targets = pattern
-        .captures_iter(&file.text)
-        .filter_map(|it| it.get(1))
-        .peekable();
-    let mut line = 1;
-    let mut command = |written: &WrittenCommand| {
-        let is_it = |it: &regex::Match| {
-            serde_json::from_str(&format!("\"{}\"", it.as_str())).ok() == written.target
-        };
-        let found = targets.next_if(is_it);
-        line = found.map_or(line, |it| file.line_at(it.start()));
-        let target = written.target.clone().unwrap_or_default();
-        let source = match found {
-            Some(_) if target.contains("${") => Source::fixed(file, line, COMPUTED),
-            Some(found) => Source::at(file, found.range(), Quoting::Json),
-            None => Source::fixed(file, line, "the target was not found in the file"),
-        };
-        let name = written.command.trim().to_owned();
-        let value = written.value.clone().unwrap_or_default();
-        let is_live = !name.is_empty() && !name.starts_with("//");
-        is_live.then(|| {
-            Rc::new(Command {
-                action: Action::named(&name),
-                name,
-                target,
-                value,
-                source: source.into(),
-            })
-        })
-    };
-    tests
-        .iter()
-        .map(|test| test.commands.iter().filter_map(&mut command).collect())
-        .collect()
+/// The position at which each key first stands.
+fn index<'a>(keys: impl Iterator<Item = &'a str>) -> FxHashMap<&'a str, usize> {
+    let mut positions = FxHashMap::default();
+    for (position, key) in keys.enumerate() {
+        positions.entry(key).or_insert(position);
+    }
+    positions
 }
 
 /// Writes out `run` commands.
@@ -242,7 +275,8 @@ struct Unfolding<'a> {
 impl Unfolding<'_> {
     fn unfold(&mut self, test: usize, depth: usize, into: &mut Vec<Rc<Command>>) -> Result<()> {
         for command in &self.bodies[test] {
-            let place = || format!("{}:{}", command.source.file.path, command.source.line);
+            let source = &command.target.source;
+            let place = || format!("{}:{}", source.file.path, source.line);
             self.count += 1;
             ensure!(
                 self.count <= MOST_COMMANDS,
@@ -258,11 +292,11 @@ impl Unfolding<'_> {
                 "{}: `run` nests more than {DEEPEST} deep; does a test run itself?",
                 place()
             );
-            let Some(&callee) = self.by_name.get(&*command.target) else {
+            let Some(&callee) = self.by_name.get(&*command.target.text) else {
                 bail!(
                     "{}: there is no test \"{}\" to run",
                     place(),
-                    command.target
+                    command.target.text
                 );
             };
             self.called.insert(callee);
@@ -284,21 +318,25 @@ mod tests {
     fn each_target_is_found_where_it_stands() {
         let project = parse(
             r#"{"tests": [{"name": "\"target\": \"id=a\"", "commands": [
-                {"command": "//click", "target": "id=a"},
+                {"command": "//click", "target": "id=a"}, {"command": "click", "skip": true},
                 {"command": "run", "target": "routine"},
                 {"command": "click", "targets": [["id=a", "id"]], "target" : "id=\u0061"}]},
               {"name": "routine", "commands": [{"command": "click", "target": "id=${a}"}]}]}"#,
         );
-        let Project { file, scripts, .. } = project.unwrap();
+        let Project { scripts, .. } = project.unwrap();
         let [Script { commands, .. }] = &scripts[..] else {
             panic!("the routine is no test")
         };
         assert_eq!(
-            (commands[0].source.line, &commands[0].source.span),
+            (
+                commands[0].target.source.line,
+                &commands[0].target.source.span
+            ),
             (5, &Err(COMPUTED))
         );
         assert_eq!(
-            &file.text[commands[1].source.span.clone().unwrap().range],
+            &commands[1].target.source.file.text
+                [commands[1].target.source.span.clone().unwrap().range],
             r"id=\u0061"
         );
     }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::{
-    message::{Finder, Picture, Scenario},
+    message::{Finder, Greeting, Picture},
     origin::Files,
 };
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 #[derive(Deserialize)]
 struct Capture {
     schema: u32,
-    test: Scenario,
+    test: Greeting,
     lookup: Finder,
     picture: Option<Picture>,
 }
@@ -34,14 +34,14 @@ impl Captures {
             .into_iter()
             .flatten()
             .flatten()
-            .map(|it| it.path());
+            .map(|entry| entry.path());
         let paths = paths
-            .filter(|it| it.extension().is_some_and(|it| it == "json"))
+            .filter(|path| path.extension().is_some_and(|end| end == "json"))
             .sorted()
             .collect_vec();
         ensure!(
             !paths.is_empty(),
-            "{} holds no capture; one is saved when a finder fails in a run of Cucumber that loads taiti's support file",
+            "{} holds no capture; one is saved when a finder fails in a run of your tests that loads taiti's support file",
             folder.display()
         );
         Ok(Self(paths))

@@ -2,11 +2,12 @@
 
 use std::{ops::Range, rc::Rc};
 
-use itertools::Itertools;
-
-use crate::gui::locators::{
-    quoting::{Quoting, unescape},
-    source::{File, SHARED, Source},
+use crate::{
+    base::table_row,
+    gui::locators::{
+        quoting::Quoting,
+        source::{File, SHARED, Source},
+    },
 };
 
 /// The one place where the step, its table or its example row says `locator`.
@@ -91,21 +92,17 @@ fn in_table(file: &Rc<File>, step: u32, locator: &str) -> Vec<Source> {
 }
 
 fn is_cell(file: &File, range: &Range<usize>, locator: &str) -> bool {
-    unescape(&file.text[range.clone()], |it| matches!(it, '|' | '\\')) == locator
+    table_row::unescape(&file.text[range.clone()]) == locator
 }
 
-/// Each cell's column, and its characters without the padding.
+/// Each cell's column, and its place in the file.
 fn cells(file: &File, line: u32) -> impl Iterator<Item = (usize, Range<usize>)> {
     let (start, text) = file.line(line).unwrap_or_default();
-    let bars = text
-        .match_indices('|')
-        .map(|(at, _)| at)
-        .filter(move |at| !text[..*at].ends_with('\\'));
-    let trimmed = move |(left, right): (usize, usize)| {
-        let from = start + right - text[left + 1..right].trim_start().len();
-        from..from + text[left + 1..right].trim().len()
-    };
-    bars.tuple_windows().map(trimmed).enumerate()
+    let in_file = move |cell: Range<usize>| start + cell.start..start + cell.end;
+    table_row::cell_ranges(text)
+        .into_iter()
+        .map(in_file)
+        .enumerate()
 }
 
 fn is_row(file: &File, line: u32) -> bool {
@@ -128,19 +125,17 @@ fn says(file: &File, line: u32, words: &str) -> usize {
 fn placeholder(file: &File, row: u32, column: usize) -> Option<String> {
     let header = (1..row)
         .rev()
-        .filter(|it| !is_blank(file, *it))
-        .take_while(|it| is_row(file, *it))
+        .filter(|line| !is_blank(file, *line))
+        .take_while(|line| is_row(file, *line))
         .last()?;
-    Some(format!(
-        "<{}>",
-        &file.text[cells(file, header).nth(column)?.1]
-    ))
+    let (_, name) = cells(file, header).nth(column)?;
+    Some(format!("<{}>", &file.text[name]))
 }
 
 /// The lines of the outline that has this step and this example row. Keywords come in 80 languages,
 /// so its title is known by its shape: it has a colon, and is indented less than the step.
 fn outline(file: &File, step: u32, row: u32) -> Range<u32> {
-    let text = |line| file.line(line).map_or("", |(_, it)| it);
+    let text = |line| file.line(line).map_or("", |(_, text)| text);
     let indent = |line| text(line).len() - text(line).trim_start().len();
     let is_title = |line: &u32| {
         indent(*line) < indent(step)

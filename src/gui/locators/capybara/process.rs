@@ -1,4 +1,4 @@
-//! Starts Cucumber, and takes the connection that `support.rb` opens for each scenario.
+//! Starts a test framework, and takes the connection that `support.rb` opens for each test.
 
 use std::{
     fs::File,
@@ -13,15 +13,17 @@ use std::{
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
+use super::framework::Framework;
 use crate::base::text;
 
 const POLL: Duration = Duration::from_millis(20);
 
-/// How long Cucumber gets to close its browser when we give up on it.
+/// How long the tests get to close their browser when we give up on them.
 const FAREWELL: Duration = Duration::from_secs(15);
 
-/// One run of Cucumber.
+/// One run of a test framework.
 pub struct Process {
+    framework: Framework,
     /// What a caller must say, to prove that it is this run.
     pub token: String,
     // Fields drop in this order: without the listener, a run that we give up on ends by itself.
@@ -32,19 +34,22 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(command: &[String], features: &[String]) -> Result<Self> {
-        let (program, arguments) = command
-            .split_first()
-            .context("--cucumber names no program")?;
+    /// `line` is the program and its arguments.
+    pub fn start(framework: Framework, line: &[String]) -> Result<Self> {
+        let (program, arguments) = line.split_first().context("the command names no program")?;
         let log =
-            tempfile::tempfile().context("cannot make a temporary file for Cucumber's output")?;
+            tempfile::tempfile().context("cannot make a temporary file for the tests' output")?;
         // The standard hasher is keyed from the system's randomness.
         let token = RandomState::new().hash_one(()).to_string();
         let listener = TcpListener::bind("127.0.0.1:0")?;
         listener.set_nonblocking(true)?;
 
         let mut command = Command::new(program);
-        command.args(arguments).args(features);
+        command.args(arguments);
+        // taiti talks to one test at a time, so Rails must not start several.
+        command
+            .env("PARALLEL_WORKERS", "1")
+            .env("DISABLE_SPRING", "1");
         command.env(
             "TAITI_LOCATORS",
             format!("{}:{token}", listener.local_addr()?.port()),
@@ -54,9 +59,11 @@ impl Process {
             .stdout(log.try_clone()?)
             .stderr(log.try_clone()?);
         let child = command.spawn().with_context(|| {
-            format!("cannot start {program}; name your Cucumber with --cucumber")
+            let option = framework.to_string().to_lowercase();
+            format!("cannot start {program}; name your {framework} with --{option}")
         })?;
         Ok(Self {
+            framework,
             token,
             listener,
             child: Reaped(child),
@@ -64,7 +71,7 @@ impl Process {
         })
     }
 
-    /// The next connection, or nothing once Cucumber has ended.
+    /// The next connection, or nothing once the tests have ended.
     pub fn accept(&mut self) -> Result<Option<TcpStream>> {
         loop {
             match self.listener.accept() {
@@ -76,12 +83,12 @@ impl Process {
         }
     }
 
-    /// Fails, with the end of what Cucumber printed, unless it did its work.
+    /// Fails, with the end of what the framework printed, unless it did its work.
     pub fn finish(mut self, has_run: bool) -> Result<()> {
         let status = self.child.0.wait()?;
         let fault = match status.code() {
-            _ if !has_run => "ran no scenario that loads taiti's support file",
-            // Cucumber ends with 1 when a scenario fails, and with more when it could not go on.
+            _ if !has_run => "ran no scenario or test that loads taiti's support file",
+            // Each framework ends with 1 when a test fails, and with more when it could not go on.
             Some(0 | 1) => return Ok(()),
             _ => "stopped early",
         };
@@ -89,7 +96,10 @@ impl Process {
         self.log.rewind()?;
         self.log.read_to_end(&mut log)?;
         let ending = text::decode(&log).trim().lines().tail(12).join("\n  ");
-        bail!("Cucumber {fault} ({status}). It printed:\n  {ending}")
+        bail!(
+            "{} {fault} ({status}). It printed:\n  {ending}",
+            self.framework
+        )
     }
 }
 
