@@ -87,7 +87,7 @@ impl Analysis {
         let mut prediction = Prediction::default();
         if let Some(evidence) = evidence {
             let weighed = request.model.weigh(&evidence.signals);
-            prediction.ranking = Ranking::new(&evidence.signals, &weighed.probabilities);
+            prediction.ranking = Ranking::new(&evidence.signals, &weighed);
             let explainer = Explainer::new(self, task, evidence, &weighed, request);
             let chosen = prediction.ranking.select(request.scope, request.cut);
             prediction.files = chosen

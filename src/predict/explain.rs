@@ -208,6 +208,7 @@ impl<'a> Explainer<'a> {
     }
 
     fn by_page(&self, place: usize, file: FileId) -> Option<Reason> {
+        let row = &self.weighed.rows[place];
         match self
             .evidence
             .lacking_pages
@@ -215,7 +216,8 @@ impl<'a> Explainer<'a> {
             .find(|&&(part, _)| part == file)
         {
             Some((_, text)) => Some(Reason::PageLacks(text.clone())),
-            None => (self.weighed.rows[place][Signal::PageRank] > 0.0).then_some(Reason::OnPage),
+            None if row[Signal::PageRank] > 0.0 => Some(Reason::OnPage),
+            None => (row[Signal::VisitsEdited] > 0.0).then_some(Reason::VisitsEdited),
         }
     }
 

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    model::with_odds,
-    signals::{MainEvidence, Signals},
+    model::{Weighed, with_odds},
+    signals::{MainEvidence, Signal, Signals},
 };
 use crate::task::Scope;
 
 /// A task may be far smaller or larger than its evidence suggests, which makes all of its files less
 /// or more likely at once. These are the factors on their odds, each with its chance.
-const SIZES: [(f32, f32); 3] = [(0.4, 0.45), (1.0, 0.35), (2.35, 0.2)];
+type Sizes = [(f32, f32); 3];
+const USUAL_SIZES: Sizes = [(0.4, 0.45), (1.0, 0.35), (2.35, 0.2)];
+/// Nothing in a task's tests says how much work was merged into it.
+const MERGED_WORK_SIZES: Sizes = [(0.2, 0.4), (1.0, 0.3), (8.0, 0.3)];
 
 /// Best first.
 #[derive(Default)]
@@ -20,6 +23,7 @@ pub struct Ranking {
     pub files: Vec<RankedFile>,
     /// How many files the task is taken to change beyond those that the model expects.
     unforeseen: f32,
+    sizes: Sizes,
 }
 
 pub struct RankedFile {
@@ -38,8 +42,12 @@ pub struct Cut {
 }
 
 impl Ranking {
-    pub fn new(signals: &Signals, probabilities: &[f32]) -> Self {
-        let candidates = signals.candidates.iter().zip(probabilities).enumerate();
+    pub fn new(signals: &Signals, weighed: &Weighed) -> Self {
+        let candidates = signals
+            .candidates
+            .iter()
+            .zip(&weighed.probabilities)
+            .enumerate();
         let files = candidates.map(|(place, (candidate, &probability))| RankedFile {
             path: candidate.path.clone(),
             probability,
@@ -51,7 +59,18 @@ impl Ranking {
             Some(MainEvidence::Scenarios | MainEvidence::Code) => 1.5,
             Some(MainEvidence::Ticket | MainEvidence::Tests) | None => 0.0,
         };
+        let counts_merged_work = signals
+            .rows
+            .first()
+            .is_some_and(|row| row[Signal::CountsMergedWork] > 0.0);
+        let sizes = if counts_merged_work {
+            MERGED_WORK_SIZES
+        } else {
+            USUAL_SIZES
+        };
         Self {
+            // F2 is a mean over tasks, so the cut goes by the odds that give large tasks little weight.
+            sizes: sizes.map(|(factor, chance)| (factor / weighed.calibration, chance)),
             files: files
                 .sorted_by(|one, other| other.probability.total_cmp(&one.probability))
                 .collect(),
@@ -72,6 +91,7 @@ impl Ranking {
             files.truncate(best_count(
                 &files.iter().map(|file| file.probability).collect_vec(),
                 self.unforeseen,
+                self.sizes,
             ));
         }
         files.retain(|file| rounded(file.probability) >= cut.min_probability.unwrap_or(0.0));
@@ -84,9 +104,9 @@ impl Ranking {
 ///
 /// F2 is five times the hits, over four times the changed files plus the named ones. It matters most
 /// in small tasks, so a hit is set against the other files that are expected, without its own chance.
-fn best_count(probabilities: &[f32], unforeseen: f32) -> usize {
+fn best_count(probabilities: &[f32], unforeseen: f32, sizes: Sizes) -> usize {
     let mut expected = vec![0.0; probabilities.len()];
-    for (factor, chance) in SIZES {
+    for (factor, chance) in sizes {
         let scaled = probabilities
             .iter()
             .map(|&probability| with_odds(probability, factor));
@@ -116,8 +136,11 @@ mod tests {
 
     #[test]
     fn the_cut_keeps_the_likely_and_drops_the_tail() {
-        assert_eq!(best_count(&[0.9, 0.8, 0.01, 0.01, 0.01], 0.0), 2);
-        assert_eq!(best_count(&[0.3; 10], 0.0), 10);
-        assert_eq!(best_count(&[], 0.0), 0);
+        assert_eq!(
+            best_count(&[0.9, 0.8, 0.01, 0.01, 0.01], 0.0, USUAL_SIZES),
+            2
+        );
+        assert_eq!(best_count(&[0.3; 10], 0.0, USUAL_SIZES), 10);
+        assert_eq!(best_count(&[], 0.0, USUAL_SIZES), 0);
     }
 }

@@ -16,6 +16,7 @@ pub enum Reason {
     Code(String),
     PageLacks(String),
     OnPage,
+    VisitsEdited,
     Relative {
         relation: Relation,
         name: String,
@@ -72,6 +73,10 @@ impl fmt::Display for Reason {
                 write!(f, "part of the page where a new step expects \"{text}\"")
             }
             Self::OnPage => write!(f, "part of a page that the new steps act on"),
+            Self::VisitsEdited => write!(
+                f,
+                "leads to a page whose controller or view the task changes"
+            ),
             Self::Relative {
                 relation,
                 name,

@@ -71,6 +71,7 @@ fn reread(workspace: &Workspace, tip: &Tip, task: &mut Task) -> Result<()> {
     task.definitions
         .retain(|definition| layout.is_cucumber(&definition.path));
     task.messages.clear();
+    task.author = None;
     task.changed = changed;
     task.counts_merged_work = true;
     Ok(())

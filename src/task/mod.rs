@@ -31,7 +31,10 @@ pub use test_files::{TestDiff, TestFile};
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{Layout, is_feature},
-    repo::{git::Id, snapshot::Snapshot},
+    repo::{
+        git::{AuthorKey, Id},
+        snapshot::Snapshot,
+    },
     syntax::words,
 };
 
@@ -53,6 +56,8 @@ pub struct Task {
     pub edits: Vec<FileEdit>,
     /// The messages of its commits, newest first.
     pub messages: Vec<String>,
+    /// Who made its newest commit.
+    pub author: Option<AuthorKey>,
     /// The name of its branch.
     pub branch: Option<String>,
     /// A ticket's plain words.

@@ -8,7 +8,7 @@ use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{Layout, is_feature},
     repo::{
-        git::{Change, Id},
+        git::{Change, Commit, Id},
         snapshot::{Snapshot, Tip},
     },
 };
@@ -42,6 +42,7 @@ impl Resolver<'_> {
         };
         let (tests, edits) = rayon::join(read_tests, || FileEdit::read_all(workspace, &diff));
         let (tests, test_files, definitions) = tests?;
+        let commits = self.own_commits(base, tip)?;
         let mut task = Task {
             snapshot,
             base,
@@ -49,7 +50,8 @@ impl Resolver<'_> {
             removed_tests: tests.removed,
             definitions,
             edits: edits?,
-            messages: self.messages(base, tip)?,
+            author: commits.first().map(|commit| commit.author),
+            messages: commits.into_iter().map(|commit| commit.message).collect(),
             changed: diff.iter().map(|change| change.path.clone()).collect(),
             range: Some(Range {
                 tip: VisibleTip::new(tip, is_visible),
@@ -71,8 +73,8 @@ impl Resolver<'_> {
         Ok(task)
     }
 
-    /// The messages of the task's newest commits, without those of merges.
-    fn messages(&self, base: Option<Id>, tip: &Tip) -> Result<Vec<String>> {
+    /// The task's newest commits without its merges, if they may be read.
+    fn own_commits(&self, base: Option<Id>, tip: &Tip) -> Result<Vec<Commit>> {
         let (Known::Code, Some(tip)) = (self.known, tip.commit) else {
             return Ok(Vec::new());
         };
@@ -84,7 +86,6 @@ impl Resolver<'_> {
         let commits = ids.map(|id| repo.commit(id));
         commits
             .filter_ok(|commit| commit.parents.len() < 2)
-            .map_ok(|commit| commit.message)
             .collect()
     }
 }

@@ -21,7 +21,7 @@ use crate::{
     study::{
         corpus::Clones,
         results::HeldOut,
-        train::{Folds, Listed, Project, ablated_topics},
+        train::{ABLATIONS, Folds, Listed, Project},
     },
 };
 
@@ -44,7 +44,7 @@ pub struct Train {
     #[arg(long)]
     choose: bool,
 
-    /// Only write evaluation/ablation.md, by training on those projects without each kind of signal
+    /// Also write evaluation/ablation.md, by training on those projects without each kind of signal
     #[arg(long, conflicts_with = "choose")]
     ablate: bool,
 }
@@ -68,39 +68,45 @@ pub struct Results {
 
 pub fn train(arguments: &Train) -> Result<Outcome> {
     let mut listed = read_list()?;
-    listed.retain(|project| project.is_for_choosing || !(arguments.choose || arguments.ablate));
+    listed.retain(|project| project.is_for_choosing || !arguments.choose);
     let projects = read_projects(&listed, &arguments.repos)?;
     if arguments.choose {
-        let scores = Folds::fit(&projects, QUICK_FOLDS, None, false)?.scores();
+        let scores = Folds::fit(&projects, QUICK_FOLDS, &[], false)?.scores();
         output::text(&pages::lesson_table(&scores).render(Format::Table))?;
-    } else if arguments.ablate {
-        let topics = [None]
+        return Ok(Outcome::Answered);
+    }
+    write_models(&projects)?;
+    if arguments.ablate {
+        let for_choosing = projects
             .into_iter()
-            .chain(ablated_topics().into_iter().map(Some));
-        let score = |topic| {
+            .zip(listed)
+            .filter(|(_, listed)| listed.is_for_choosing);
+        let projects = for_choosing.map(|(project, _)| project).collect_vec();
+        let score = |(name, topics)| {
             anyhow::Ok((
-                topic,
-                Folds::fit(&projects, QUICK_FOLDS, topic, true)?.scores(),
+                name,
+                Folds::fit(&projects, QUICK_FOLDS, topics, true)?.scores(),
             ))
         };
-        write(
-            "evaluation/ablation.md",
-            pages::ablation(&topics.map(score).collect::<Result<Vec<_>>>()?),
-        )?;
-    } else {
-        let mut folds = Folds::fit(&projects, FOLDS, None, false)?;
-        let model = folds.finish()?.to_bytes()?;
-        write(
-            "evaluation/training.md",
-            pages::training(&projects, &folds.scores(), &model),
-        )?;
-        write("src/predict/model/model.bin", model)?;
-        fs::create_dir_all("target/held-out")?;
-        for (number, model) in (1..).zip(&folds.models) {
-            write(&format!("target/held-out/{number}.bin"), model.to_bytes()?)?;
-        }
+        let results: Vec<_> = ABLATIONS.into_iter().map(score).try_collect()?;
+        write("evaluation/ablation.md", pages::ablation(&results))?;
     }
     Ok(Outcome::Answered)
+}
+
+fn write_models(projects: &[Project]) -> Result<()> {
+    let mut folds = Folds::fit(projects, FOLDS, &[], false)?;
+    let model = folds.finish()?.to_bytes()?;
+    write(
+        "evaluation/training.md",
+        pages::training(projects, &folds.scores(), &model),
+    )?;
+    write("src/predict/model/model.bin", model)?;
+    fs::create_dir_all("target/held-out")?;
+    for (number, model) in (1..).zip(&folds.models) {
+        write(&format!("target/held-out/{number}.bin"), model.to_bytes()?)?;
+    }
+    Ok(())
 }
 
 pub fn results(arguments: &Results) -> Result<Outcome> {

@@ -12,7 +12,7 @@ use crate::{
         output::{self, Format, Table},
         scores,
     },
-    predict::{Method, signals::Topic},
+    predict::Method,
     study::{
         Changes, Stage, View,
         evaluate::{FileScores, Predictor, Report, Study, sprints::Backlog},
@@ -254,7 +254,7 @@ pub fn lesson_table(scores: &Scores) -> Table {
 }
 
 /// `results` starts with the model that lacks nothing.
-pub fn ablation(results: &[(Option<Topic>, Scores)]) -> String {
+pub fn ablation(results: &[(&str, Scores)]) -> String {
     let lessons = [
         Lesson::Title,
         Lesson::Tests,
@@ -264,13 +264,12 @@ pub fn ablation(results: &[(Option<Topic>, Scores)]) -> String {
     let mut table = Table::new(["Without", "Title", "Tests", "First commit", "Cucumber"]);
     let f2 = |scores: &Scores, lesson| scores[&lesson].summary[0].f2.mean;
     let (_, whole) = &results[0];
-    for (topic, scores) in results {
-        let cell = |lesson| match topic {
-            None => format!("{:.3}", f2(scores, lesson)),
-            Some(_) => format!("{:+.3}", f2(scores, lesson) - f2(whole, lesson)),
+    for (place, (name, scores)) in results.iter().enumerate() {
+        let cell = |lesson| match place {
+            0 => format!("{:.3}", f2(scores, lesson)),
+            _ => format!("{:+.3}", f2(scores, lesson) - f2(whole, lesson)),
         };
-        let name = topic.map_or("nothing".to_owned(), |topic| format!("{topic:?}"));
-        table.row([name].into_iter().chain(lessons.map(cell)));
+        table.row([(*name).to_owned()].into_iter().chain(lessons.map(cell)));
     }
     format!(
         "{HEADER}\n# What each kind of signal adds\n\nThis is mean F2 over all files, on the mined samples of the projects that are for \

@@ -23,7 +23,7 @@ use super::{
 use crate::rails::layout::Area;
 
 /// The layout of a model's file.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// A file that the first pass gives less keeps that probability, since the second pass would only
 /// confirm that it is unlikely.
@@ -42,6 +42,9 @@ pub struct Model {
     /// The factor on each file's odds where merged work counts. Training gives large tasks little
     /// weight, and under that protocol most tasks are large.
     pub merged_work_odds: f32,
+    /// For each kind of evidence, the factor on each file's odds elsewhere. It undoes that little
+    /// weight, so that probabilities agree with what happens.
+    pub calibration: [f32; MainEvidence::COUNT],
     pub pairs: PairModel,
     /// A hash of its file, by which the cache tells its predictions from another model's.
     #[serde(skip)]
@@ -72,6 +75,8 @@ pub struct Weighed {
     pub probabilities: Vec<f32>,
     /// The candidates' rows, with the signals of their neighbours.
     pub rows: Vec<Row>,
+    /// The factor of [`Model::calibration`] that is in those probabilities.
+    pub calibration: f32,
 }
 
 impl Model {
@@ -116,17 +121,20 @@ impl Model {
                 probabilities[place] = logistic((one + other) / 2.0);
             }
         }
-        if rows
-            .first()
-            .is_some_and(|row| row[Signal::CountsMergedWork] > 0.0)
-        {
-            for probability in &mut probabilities {
-                *probability = with_odds(*probability, self.merged_work_odds);
+        let (factor, calibration) = match rows.first() {
+            Some(row) if row[Signal::CountsMergedWork] == 0.0 => {
+                let calibration = self.calibration[MainEvidence::of(row) as usize];
+                (calibration, calibration)
             }
+            _ => (self.merged_work_odds, 1.0),
+        };
+        for probability in &mut probabilities {
+            *probability = with_odds(*probability, factor);
         }
         Weighed {
             probabilities,
             rows,
+            calibration,
         }
     }
 

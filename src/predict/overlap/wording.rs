@@ -91,7 +91,8 @@ impl Wording {
         let reached = reached
             .filter(|(candidate, row)| candidate.is_application && row[Signal::NearCommon] == 0.0);
         let group = |test: &crate::task::Test| {
-            hash(if test.group.is_empty() {
+            // Untitled Gherkin from a backlog may be meant for any feature that has no title.
+            hash(if test.group.is_empty() && *test.path != *task.name {
                 &test.path
             } else {
                 &test.group

@@ -19,13 +19,15 @@ const MOST_CANDIDATES: [(FileClass, usize); 3] = [
     (FileClass::Other, 80),
 ];
 
+/// Where merged work counts, a task changes so many files that more must be weighed.
+const MERGED_WORK_FACTOR: usize = 2;
 /// How much of the best score in its resource a file gains.
 const FAMILY_SHARE: f32 = 0.3;
 /// A score that no sum of signals reaches, for the files that are always candidates.
 const ALWAYS: f32 = 100.0;
 
 /// The signals by which candidates are chosen.
-const TELLING: [Signal; 25] = {
+const TELLING: [Signal; 27] = {
     use Signal::*;
     [
         PageOfAny,
@@ -53,6 +55,8 @@ const TELLING: [Signal; 25] = {
         Analogy,
         PathLikeness,
         SharesNames,
+        VisitsEdited,
+        AuthorLately,
     ]
 };
 
@@ -148,11 +152,16 @@ fn most_telling(
         *score += FAMILY_SHARE * best_in_family[&family_of(id)]
             + if is_always_weighed { ALWAYS } else { 0.0 };
     }
-    let best_of_class = |(class, most)| {
+    let factor = if task.counts_merged_work {
+        MERGED_WORK_FACTOR
+    } else {
+        1
+    };
+    let best_of_class = |(class, most): (FileClass, usize)| {
         let scored = open.iter().map(|&(id, _)| id).zip(scores.iter().copied());
         scored
             .filter(move |(id, _)| statistics.paths[id.index()].class == class)
-            .k_smallest_relaxed_by(most, |(one, one_score), (other, other_score)| {
+            .k_smallest_relaxed_by(most * factor, |(one, one_score), (other, other_score)| {
                 other_score.total_cmp(one_score).then(one.cmp(other))
             })
             .map(|(id, _)| id)

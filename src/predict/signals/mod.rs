@@ -20,6 +20,7 @@ mod task_shape;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod visitors;
 
 use std::sync::Arc;
 
@@ -98,6 +99,8 @@ impl<'a> Evidence<'a> {
             &task_shape::columns(task),
             &reach_columns,
             &pages.columns,
+            &visitors::columns(&own_files, app),
+            &history.by_author(task.author, statistics),
             &texts.columns,
             &paths::columns(&query, &traits),
             &relatives::columns(&own_files, &analogues, &traits, app, statistics),

@@ -112,11 +112,14 @@ impl Query {
         query
     }
 
-    /// Every identifier of several words in `texts`, each with its text's weight, as [`Part::All`].
-    pub(super) fn of_names<'a>(texts: impl Iterator<Item = (&'a words::Bag, f32)>) -> Self {
+    /// The terms of `texts` that are `wanted`, each with its text's weight, as [`Part::All`].
+    pub(super) fn of_terms<'a>(
+        texts: impl Iterator<Item = (&'a words::Bag, f32)>,
+        wanted: fn(Term) -> bool,
+    ) -> Self {
         let mut query = Self::default();
         for (text, weight) in texts {
-            for (term, count) in text.iter().filter(|(term, _)| term.is_name()) {
+            for (term, count) in text.iter().filter(|&(term, _)| wanted(term)) {
                 query.add_term(&[Part::All], term, weight * (count as f32).sqrt());
             }
         }

@@ -163,6 +163,8 @@ signals! {
         PageHolding,
         /// One over its rank by the signals of new steps' pages.
         PageRank,
+        /// How many helpers of routes to the edited actions and views it names, each shared among its users.
+        VisitsEdited,
     }
     Missing {
         /// The number of the reason for which a file that does not exist is expected.
@@ -311,6 +313,8 @@ signals! {
         DeclaresUsedNames,
         /// One over its rank by `SharesNames`.
         SharesNamesRank,
+        /// BM25 of a test's text for the phrases that the edited views show.
+        ExpectsShownText,
     }
     Quotes {
         /// How many texts it has that the task starts to quote, each shared among their holders.
@@ -383,6 +387,14 @@ signals! {
         Youth,
         /// The sum of `Recent` over its folder.
         FolderRecent,
+        /// The share of the last two or three changes by the task's author that changed it.
+        AuthorRecent,
+        /// The same for the author's last few dozen changes.
+        AuthorLately,
+        /// The share of those that changed its folder.
+        AuthorFolder,
+        /// The share of those that changed its area.
+        AuthorArea,
     }
     Together {
         /// The share of past commits to the task's own files that changed it.

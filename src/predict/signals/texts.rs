@@ -9,7 +9,7 @@ use super::{
     Columns, FileClass, FileStatistics, OwnFile, Part, Query, Signal, query::ByPart, search::Search,
 };
 use crate::{
-    rails::{App, FileId, KeyUse, TextOccurrences, code::Code},
+    rails::{App, FileId, KeyUse, TextOccurrences, code::Code, layout::Area},
     syntax::{
         Content, Facts,
         words::{self, Bag, Term},
@@ -74,7 +74,7 @@ pub fn search(
     let own_texts = own_files
         .iter()
         .filter_map(|own| Some((&app.files[own.file?].facts.words, own.share)));
-    let own_names = Query::of_names(own_texts.take(MOST_FILES_OF_NAMES));
+    let own_names = Query::of_terms(own_texts.take(MOST_FILES_OF_NAMES), Term::is_name);
     if !own_names.terms.is_empty() {
         let mut add = |signal, of_tests, bag| {
             let search = search_for(&own_names, of_tests, bag);
@@ -87,6 +87,16 @@ pub fn search(
         add(Signal::SharesNames, false, |facts| &facts.words);
         add(Signal::SharesNames, true, |facts| &facts.words);
         add(Signal::DeclaresUsedNames, false, |facts| &facts.names);
+    }
+    let own_views = own_files.iter().filter(|own| own.traits.area == Area::View);
+    let shown = own_views.filter_map(|own| Some((&app.files[own.file?].facts.names, own.share)));
+    let shown = Query::of_terms(shown.take(MOST_FILES_OF_NAMES), Term::is_pair);
+    if !shown.terms.is_empty() {
+        let scores = search_for(&shown, true, |facts| &facts.words).scores;
+        columns.set_each(
+            Signal::ExpectsShownText,
+            scores.iter().map(|scores| scores[Part::All]),
+        );
     }
     add_words_of_specs(&mut columns, &in_tests, statistics);
     add_named_by_edited(&mut columns, app, statistics, own_files);

@@ -5,6 +5,8 @@ use std::env;
 use anyhow::{Context, Result};
 use git2::{ErrorCode, Oid};
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Id, Repo, command, work_tree::output_of};
 
@@ -14,6 +16,17 @@ pub struct Commit {
     /// Seconds since 1970, when it was committed.
     pub time: i64,
     pub message: String,
+    pub author: AuthorKey,
+}
+
+/// The hashes of an author's name and address, which are enough to tell who else is the same person.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct AuthorKey([u32; 2]);
+
+impl AuthorKey {
+    pub fn is(self, other: Self) -> bool {
+        self.0.iter().zip(other.0).any(|(&own, other)| own == other)
+    }
 }
 
 /// An author, under the name and address that `.mailmap` gives them.
@@ -56,7 +69,10 @@ impl Person {
 impl Repo {
     pub fn commit(&self, id: Id) -> Result<Commit> {
         let commit = self.find_commit(id)?;
+        let author = commit.author();
+        let hashes = [author.name_bytes(), author.email_bytes()].map(|text| xxh3_64(text) as u32);
         Ok(Commit {
+            author: AuthorKey(hashes),
             id,
             parents: commit.parent_ids().map(Id).collect(),
             time: commit.time().seconds(),

@@ -18,7 +18,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-pub use commits::{Commit, Person, UPDATERS};
+pub use commits::{AuthorKey, Commit, Person, UPDATERS};
 use git2::{ErrorCode, Oid, Repository};
 pub use refs::Branch;
 pub use renames::Rename;

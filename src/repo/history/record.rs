@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::subject;
 use crate::{
-    repo::git::{Change, Commit, Id, Rename, Repo},
+    repo::git::{AuthorKey, Change, Commit, Id, Rename, Repo},
     syntax::words::{self, Bag},
 };
 
@@ -16,6 +16,7 @@ const MAX_MESSAGE_LINES: usize = 12;
 pub struct Record {
     pub parents: Vec<Id>,
     pub time: i64,
+    pub author: AuthorKey,
     /// Empty for a merge, whose work is in its commits.
     pub edits: Vec<Edit>,
     pub message: Bag,
@@ -71,6 +72,7 @@ impl Record {
         Self {
             parents: commit.parents,
             time: commit.time,
+            author: commit.author,
             edits: Vec::new(),
             message,
             subject: subject::Subject::of(&commit.message).to_string(),

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::{
     boost::{self, Example, Settings},
+    calibration,
     sample::Sample,
 };
 use crate::predict::{
-    model::{Forest, LEAST_WEIGHED, Model, with_odds},
+    model::{Forest, LEAST_WEIGHED, Model},
     signals::{MainEvidence, Row, Signal, Topic},
 };
 
@@ -23,10 +24,10 @@ const FIRST: Settings = Settings {
     seed: 1,
 };
 const SECOND: Settings = Settings {
-    trees: 200,
+    trees: 260,
     depth: 7,
     leaves: 32,
-    learning_rate: 0.065,
+    learning_rate: 0.055,
     least_leaf: 15.0,
     column_share: 0.2,
     seed: 1,
@@ -57,12 +58,12 @@ const RANKS: [Signal; 8] = {
     ]
 };
 
-/// Both passes, from the samples of each project, without the signals of the topic `without`.
-pub fn fit(projects: &[Vec<&Sample>], without: Option<Topic>, is_quick: bool) -> Result<Model> {
+/// Both passes, from the samples of each project, without the signals of the topics `without`.
+pub fn fit(projects: &[Vec<&Sample>], without: &[Topic], is_quick: bool) -> Result<Model> {
     let columns = |with_neighbours: bool| {
         let is_used = |signal: &&Signal| match signal.topic() {
             Topic::Neighbours if !with_neighbours => false,
-            topic => Some(topic) != without || **signal == Signal::First,
+            topic => !without.contains(&topic) || **signal == Signal::First,
         };
         Signal::ALL.iter().filter(is_used).copied().collect_vec()
     };
@@ -106,6 +107,7 @@ pub fn fit(projects: &[Vec<&Sample>], without: Option<Topic>, is_quick: bool) ->
     let mut model = Model {
         first: Forest::mean(&firsts),
         merged_work_odds: 1.0,
+        calibration: [1.0; _],
         ..Model::default()
     };
     let fit_second = |forests: &mut [Forest], key: fn(&Row) -> usize, seed| {
@@ -140,9 +142,12 @@ pub fn fit(projects: &[Vec<&Sample>], without: Option<Topic>, is_quick: bool) ->
     let of_paper = halves
         .iter()
         .flatten()
-        .copied()
         .filter(|sample| sample.counts_merged_work);
-    model.merged_work_odds = missing_odds(&model, &of_paper.collect_vec());
+    let outcomes = of_paper.flat_map(|sample| {
+        let probabilities = model.weigh(&sample.signals()).probabilities;
+        probabilities.into_iter().zip(sample.labels.iter().copied())
+    });
+    model.merged_work_odds = calibration::missing_odds(&outcomes.collect_vec());
     Ok(model)
 }
 
@@ -203,28 +208,4 @@ fn draw_examples(
             .collect_vec()
     };
     samples.par_iter().enumerate().flat_map_iter(draw).collect()
-}
-
-/// The factor on every file's odds that makes the model expect as many changed files as `samples`
-/// have.
-fn missing_odds(model: &Model, samples: &[&Sample]) -> f32 {
-    const ROUNDS: usize = 20;
-    let changed = samples
-        .iter()
-        .flat_map(|sample| &sample.labels)
-        .filter(|&&label| label)
-        .count() as f64;
-    let probabilities = samples
-        .iter()
-        .flat_map(|sample| model.weigh(&sample.signals()).probabilities)
-        .collect_vec();
-    let expected = |factor| {
-        probabilities
-            .iter()
-            .map(|&probability| f64::from(with_odds(probability, factor)))
-            .sum::<f64>()
-    };
-    (0..ROUNDS).fold(1.0, |factor, _| {
-        factor * ((changed + 1.0) / (expected(factor) + 1.0)) as f32
-    })
 }

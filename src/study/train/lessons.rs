@@ -26,7 +26,7 @@ use crate::{
 /// stage, and all are cut after their first commits.
 const PAIRED_PULL_REQUESTS: usize = 90;
 const STAGED_PULL_REQUESTS: usize = 330;
-const CUT_PULL_REQUESTS: usize = 620;
+const CUT_PULL_REQUESTS: usize = 900;
 const SCENARIO_TASKS: usize = 380;
 const SPRINTS_OF_TITLES: usize = 24;
 const SPRINTS_OF_GHERKIN: usize = 30;
@@ -435,7 +435,7 @@ impl Twist {
         match self {
             Self::None => {}
             Self::WithTitle => task.text.clone_from(&past.title),
-            Self::WithoutMessages => task.messages.clear(),
+            Self::WithoutMessages => (task.messages, task.author) = (Vec::new(), None),
             Self::WithoutHistory => task.base = None,
             Self::Planned => {
                 (task.range, task.known) = (None, Known::Scenarios);

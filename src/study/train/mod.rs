@@ -1,6 +1,7 @@
 //! Trains the model, and beside it models that each leave some projects out.
 
 mod boost;
+mod calibration;
 mod files;
 mod lessons;
 mod pairs;
@@ -28,7 +29,7 @@ use crate::{
     predict::{
         Ranking,
         model::{Model, TrainingProject},
-        signals::{Signal, Topic},
+        signals::Topic,
     },
     rails::layout::Area,
     repo::workspace::Workspace,
@@ -129,11 +130,11 @@ impl Project {
 
 impl<'a> Folds<'a> {
     /// Deals the projects into `count` folds, and fits a model of files without each. `without`
-    /// leaves one topic out, and `is_quick` fits smaller models.
+    /// leaves some topics out, and `is_quick` fits smaller models.
     pub fn fit(
         projects: &'a [Project],
         count: usize,
-        without: Option<Topic>,
+        without: &[Topic],
         is_quick: bool,
     ) -> Result<Self> {
         let fit = |fold| {
@@ -150,52 +151,43 @@ impl<'a> Folds<'a> {
             .with_max_len(1)
             .map(fit)
             .collect::<Result<_>>()?;
-        let rank = |(index, project): (usize, &Project)| {
-            let samples = project.lessons.samples.par_iter();
-            samples
-                .map(|sample| sample.rank(&models[index % count]))
-                .collect()
-        };
         Ok(Self {
             projects,
-            rankings: projects.iter().enumerate().map(rank).collect(),
+            rankings: rank(projects, &models),
             models,
         })
     }
 
-    /// Gives each model its model of pairs, and trains the one that learns from every project.
+    /// Calibrates each model and gives it its model of pairs, and trains the one that learns from
+    /// every project.
     ///
-    /// Pairs are learned from predictions by models that never saw their project, since that is all
+    /// Both are learned from predictions by models that never saw their project, since that is all
     /// that they will have to go by in use.
     pub fn finish(&mut self) -> Result<Model> {
-        let (projects, count) = (self.projects, self.models.len());
-        let pairs_of = |chosen: Vec<(usize, &Project)>| {
-            pairs::fit(
-                &chosen
-                    .into_iter()
-                    .map(|(index, project)| (project, &self.rankings[index][..]))
-                    .collect_vec(),
-            )
-        };
-        let fit_folds = || {
-            (0..count)
-                .into_par_iter()
-                .map(|fold| pairs_of(outside_fold(projects, fold, count).collect()))
-                .collect::<Vec<_>>()
-        };
-        let (whole, of_folds) = rayon::join(
-            || fit_files(&projects.iter().collect_vec(), None, false),
-            fit_folds,
-        );
-        let whole = Model {
-            pairs: pairs_of(projects.iter().enumerate().collect()),
-            ..whole?
-        };
-        self.models
-            .iter_mut()
-            .zip(of_folds)
-            .for_each(|(model, pairs)| model.pairs = pairs);
+        let mut whole = fit_files(&self.projects.iter().collect_vec(), &[], false)?;
+        let folds = 0..self.models.len();
+        whole.calibration = calibration::fit(&self.ranked_outside(None));
+        for fold in folds.clone() {
+            self.models[fold].calibration = calibration::fit(&self.ranked_outside(Some(fold)));
+        }
+        self.rankings = rank(self.projects, &self.models);
+        let pairs: Vec<_> = folds
+            .into_par_iter()
+            .map(|fold| pairs::fit(&self.ranked_outside(Some(fold))))
+            .collect();
+        for (model, pairs) in self.models.iter_mut().zip(pairs) {
+            model.pairs = pairs;
+        }
+        whole.pairs = pairs::fit(&self.ranked_outside(None));
         Ok(whole)
+    }
+
+    /// The projects that are not in `fold`, each with the rankings of its samples.
+    fn ranked_outside(&self, fold: Option<usize>) -> Vec<(&Project, &[Ranking])> {
+        let all = self.projects.iter().zip(&self.rankings).enumerate();
+        all.filter(|(index, _)| Some(index % self.models.len()) != fold)
+            .map(|(_, (project, rankings))| (project, &rankings[..]))
+            .collect()
     }
 
     /// The held-out scores on the mined samples, over all files, for each kind of lesson.
@@ -216,11 +208,30 @@ impl<'a> Folds<'a> {
     }
 }
 
-/// The topics that an ablation leaves out in turn.
-pub fn ablated_topics() -> Vec<Topic> {
-    let topics = Signal::ALL.iter().map(|signal| signal.topic()).dedup();
-    topics
-        .filter(|topic| !matches!(topic, Topic::File | Topic::Task))
+/// What an ablation leaves out in turn. The topics of one group repeat each other, so that leaving
+/// out one alone shows little.
+pub const ABLATIONS: [(&str, &[Topic]); 6] = {
+    use Topic::*;
+    [
+        ("nothing", &[]),
+        ("the code graph", &[Reach, Page, Missing]),
+        ("words and names", &[Path, Words, Names, Quotes]),
+        ("relatives", &[Relatives]),
+        ("history", &[Lately, Together, Similar]),
+        ("neighbours", &[Neighbours]),
+    ]
+};
+
+/// For each project, its samples as ranked by the one of `models` that never saw it.
+fn rank(projects: &[Project], models: &[Model]) -> Vec<Vec<Ranking>> {
+    let rank = |(project, model): (&Project, &Model)| {
+        let samples = project.lessons.samples.par_iter();
+        samples.map(|sample| sample.rank(model)).collect()
+    };
+    projects
+        .iter()
+        .zip(models.iter().cycle())
+        .map(rank)
         .collect()
 }
 
@@ -236,7 +247,7 @@ fn outside_fold(
 }
 
 /// A model of files from the samples of `projects`. It has no model of pairs yet.
-fn fit_files(projects: &[&Project], without: Option<Topic>, is_quick: bool) -> Result<Model> {
+fn fit_files(projects: &[&Project], without: &[Topic], is_quick: bool) -> Result<Model> {
     let samples = projects
         .iter()
         .map(|project| project.samples_of_files())

@@ -17,8 +17,10 @@ use crate::{
     task::Scope,
 };
 
-/// Draws the weights towards 0. There are many pairs but few projects, which differ a lot.
+/// Draws the weights towards 0. There are many pairs but few projects, which differ a lot, and
+/// only a few of them have scenarios.
 const RIDGE: f32 = 0.02;
+const RIDGE_FOR_SCENARIOS: f32 = 0.1;
 const DESCENT_ROUNDS: usize = 400;
 const STEP_SIZE: f32 = 0.6;
 /// The least weight of the repository's own rate of overlap. Twenty projects are too few to learn
@@ -51,7 +53,14 @@ pub fn fit(projects: &[(&Project, &[Ranking])]) -> PairModel {
                 .iter()
                 .filter(|case| case.basis == basis)
                 .collect_vec();
-            let mut regression = regression(&own);
+            let mut regression = regression(
+                &own,
+                if basis == Basis::Scenarios {
+                    RIDGE_FOR_SCENARIOS
+                } else {
+                    RIDGE
+                },
+            );
             let scores = own
                 .iter()
                 .map(|case| (regression.probability(&case.row).into(), case.overlaps));
@@ -111,7 +120,7 @@ fn cases(project: &Project, rankings: &[Ranking], scope: Scope) -> Vec<Case> {
 
 /// Gradient descent that keeps each weight from turning negative, so that more in common never
 /// lowers the chance.
-fn regression(cases: &[&Case]) -> Regression {
+fn regression(cases: &[&Case], ridge: f32) -> Regression {
     let count = cases.len().max(1) as f32;
     let mean_of =
         |value: &dyn Fn(&Case) -> f32| cases.iter().map(|case| value(case)).sum::<f32>() / count;
@@ -137,7 +146,7 @@ fn regression(cases: &[&Case]) -> Regression {
                 0.0
             };
             let next = (*weight
-                - STEP_SIZE * (slopes[column] / variances[column] + RIDGE * *weight))
+                - STEP_SIZE * (slopes[column] / variances[column] + ridge * *weight))
                 .max(least);
             // The bias makes up for the change, so that a pair with mean signals keeps its chance.
             model.bias -= (next - *weight) * means[column];

@@ -8,7 +8,7 @@ use crate::{
         Analysis, Ranking,
         model::Model,
         overlap::{Profile, Wording},
-        signals::{Row, Signal, Signals, is_placeholder},
+        signals::{MainEvidence, Row, Signal, Signals, is_placeholder},
     },
     rails::layout::Layout,
     study::{
@@ -23,6 +23,7 @@ pub struct Sample {
     /// False for a sample that only pairs learn from.
     pub teaches_files: bool,
     pub counts_merged_work: bool,
+    pub evidence: MainEvidence,
     /// Without their rows, which are kept packed.
     signals: Signals,
     rows: PackedRows,
@@ -53,6 +54,7 @@ impl Sample {
             lesson,
             teaches_files: !answer.files.is_empty(),
             counts_merged_work: task.counts_merged_work,
+            evidence: MainEvidence::of(signals.rows.first()?),
             labels: signals
                 .candidates
                 .iter()
@@ -77,7 +79,7 @@ impl Sample {
 
     pub fn rank(&self, model: &Model) -> Ranking {
         let signals = self.signals();
-        Ranking::new(&signals, &model.weigh(&signals).probabilities)
+        Ranking::new(&signals, &model.weigh(&signals))
     }
 
     pub fn profile(&self, ranking: &Ranking, scope: Scope) -> Option<Profile> {

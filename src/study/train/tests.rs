@@ -17,7 +17,7 @@ fn train_on_the_demo() -> (Vec<u8>, BTreeMap<Lesson, Report>) {
     };
     let projects = [read("one"), read("other")];
     assert!(projects[0].failures().is_empty() && projects[0].sample_count() > 30);
-    let mut folds = Folds::fit(&projects, 2, None, true).unwrap();
+    let mut folds = Folds::fit(&projects, 2, &[], true).unwrap();
     let model = folds.finish().unwrap();
     assert_eq!(
         folds.models[0]

@@ -1,5 +1,6 @@
 //! What history before the base says: what changes often, and what changes with what.
 
+mod author;
 mod precedents;
 mod together;
 
@@ -169,15 +170,15 @@ impl ChangeHistory {
     }
 
     /// How often two changes to the application, close together in the recent past, shared a file in
-    /// scope. With `of_scenarios`, only changes that also came with Cucumber's tests count.
+    /// scope. With `of_scenarios`, only changes that also came with a feature file count.
     pub fn overlap_rate(&self, app: &App, scope: Scope, of_scenarios: bool) -> f32 {
         // A short history is drawn towards the usual rate, as if it had this many more pairs.
-        const USUAL_RATE: f32 = 0.15;
         const USUAL_PAIRS: f32 = 20.0;
         const NEIGHBOURS: usize = 11;
-        let most_changes = if of_scenarios { 48 } else { 96 };
+        let (most_changes, usual_rate) = if of_scenarios { (48, 0.25) } else { (96, 0.15) };
         let is_task = |change: &&PastChange| {
-            change.has_application && (change.has_scenarios || !of_scenarios)
+            let is_feature = |&file: &FileId| app.files[file].area == Area::Feature;
+            change.has_application && (!of_scenarios || change.files.iter().any(is_feature))
         };
         let recent = self
             .changes
@@ -185,7 +186,7 @@ impl ChangeHistory {
             .filter(is_task)
             .take(most_changes)
             .collect_vec();
-        let (mut pairs, mut overlaps) = (USUAL_PAIRS, USUAL_RATE * USUAL_PAIRS);
+        let (mut pairs, mut overlaps) = (USUAL_PAIRS, usual_rate * USUAL_PAIRS);
         for (index, one) in recent.iter().enumerate() {
             for other in recent.iter().skip(index + 1).take(NEIGHBOURS) {
                 let is_shared = |&file: &FileId| {
