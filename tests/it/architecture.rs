@@ -83,7 +83,7 @@ fn each_stage_uses_only_those_before_it() {
 #[test]
 fn only_the_command_line_prints_or_knows_clap() {
     let forbidden = Regex::new(r"\b(clap::|e?print(ln)?!)").unwrap();
-    for stage in STAGES {
+    for stage in STAGES.into_iter().chain(["gui"]) {
         for (path, source) in sources(stage) {
             assert!(!forbidden.is_match(&source), "{path} prints or uses clap");
         }

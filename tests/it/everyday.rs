@@ -233,6 +233,23 @@ fn a_new_spec_expects_its_namesake_and_the_reverse() {
 }
 
 #[test]
+fn a_class_that_a_gem_supplies_is_no_new_file() {
+    let project = Project::new(&format!(
+        "{SHOP}//- spec/factories.rb\nfactory(:order) {{ receipt {{ Rack::Upload.new }} }}"
+    ));
+    project.branch(
+        "topic",
+        "//- spec/models/coupon_use_spec.rb
+describe Order do\n  it('has a code') { create(:order, coupon_code: 'A') }\nend",
+    );
+    let files = paths(&interface(&project, &["--task=topic", "--top=99"])["files"]);
+    assert!(
+        !files.iter().any(|path| path.contains("upload")),
+        "{files:?}"
+    );
+}
+
+#[test]
 fn a_ticket_may_be_in_a_script_without_spaces() {
     let answer = interface(
         &Project::new(SHOP),

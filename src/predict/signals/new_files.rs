@@ -16,7 +16,7 @@ use crate::{
         code::{Hop, MissingKind},
         layout::{self, Area, file_name},
     },
-    syntax::words,
+    syntax::{ruby::Ruby, words},
     task::{FileEditKind, Task},
 };
 
@@ -124,7 +124,7 @@ pub fn propose(task: &Task, reach: &Reach<'_>, analogues: &[Analogue<'_>]) -> Ve
     let app = &*reach.graph.code.app;
     let conventions = Conventions::of(app);
     let mut proposals = of_analogues(analogues);
-    proposals.extend(conventions.of_needs(reach));
+    proposals.extend(conventions.of_needs(task, reach));
     proposals.extend(conventions.of_new_features(task));
     let is_absent = |proposal: &Proposal| {
         let path = &proposal.path;
@@ -287,7 +287,7 @@ impl<'a> Conventions<'a> {
         }
     }
 
-    fn of_needs(&self, reach: &Reach<'_>) -> Vec<Proposal> {
+    fn of_needs(&self, task: &Task, reach: &Reach<'_>) -> Vec<Proposal> {
         let mut proposals = Vec::new();
         for need in reach.needs() {
             let name = need.name;
@@ -301,7 +301,7 @@ impl<'a> Conventions<'a> {
                     vec![self.view(&name.replace('#', "/"))],
                 ),
                 MissingKind::Route => (NewKind::MissingRoute, self.behind_route(name)),
-                MissingKind::Class if !is_foreign(name) => {
+                MissingKind::Class if !is_foreign(name) && !self.was_in_use(task, name) => {
                     (NewKind::MissingClass, self.class(name))
                 }
                 MissingKind::Factory => (NewKind::MissingFactory, self.class(name)),
@@ -311,6 +311,17 @@ impl<'a> Conventions<'a> {
             proposals.extend(self.proposals(paths, kind, &reason));
         }
         proposals
+    }
+
+    /// Whether code that the task has left alone names a constant. That code ran without the task,
+    /// so some gem supplies the constant.
+    fn was_in_use(&self, task: &Task, constant: &str) -> bool {
+        let files = &self.app.files;
+        let names_it = |ruby: &Ruby| ruby.references.iter().any(|used| used.name == constant);
+        task.range.is_some()
+            && files
+                .ruby()
+                .any(|(file, ruby)| names_it(ruby) && !task.has_changed(&files[file].path))
     }
 
     /// A new feature is often named after the resource that it brings.

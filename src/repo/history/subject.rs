@@ -57,7 +57,7 @@ impl<'a> Subject<'a> {
             });
         match squashed {
             Some((title, number)) => Self {
-                title,
+                title: title.trim_end(),
                 number: Some(number),
                 branch: None,
             },
