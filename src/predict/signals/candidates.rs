@@ -27,7 +27,7 @@ const FAMILY_SHARE: f32 = 0.3;
 const ALWAYS: f32 = 100.0;
 
 /// The signals by which candidates are chosen.
-const TELLING: [Signal; 27] = {
+const TELLING: [Signal; 28] = {
     use Signal::*;
     [
         PageOfAny,
@@ -56,6 +56,7 @@ const TELLING: [Signal; 27] = {
         PathLikeness,
         SharesNames,
         VisitsEdited,
+        UsesLostName,
         AuthorLately,
     ]
 };

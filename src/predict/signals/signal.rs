@@ -285,6 +285,8 @@ signals! {
         RarestEditedName,
         /// The same for the methods and classes whose definitions the task changed or removed.
         RarestChangedName,
+        /// One over the root of how many files still have a name that the task leaves undefined.
+        UsesLostName,
         /// The sum, over the ticket's terms that it has, of one over how many files have each.
         RareTicket,
         /// The same for new steps and added words.

@@ -101,6 +101,7 @@ pub fn search(
     add_words_of_specs(&mut columns, &in_tests, statistics);
     add_named_by_edited(&mut columns, app, statistics, own_files);
     add_translated(&mut columns, query, app);
+    add_lost_names(&mut columns, query, app);
     let is_unknown = |&(index, (term, weights)): &(usize, (&Term, &ByPart))| {
         let is_new = weights.sum(&[Part::Added, Part::New]) > 0.0;
         term.is_name() && is_new && in_code.frequencies[index] + in_tests.frequencies[index] == 0
@@ -217,6 +218,34 @@ fn add_declared(columns: &mut Columns, query: &Query, search: &Search) {
 fn raise_each(columns: &mut Columns, signal: Signal, values: impl Iterator<Item = f32>) {
     for (own, value) in columns.each(signal).iter_mut().zip(values) {
         *own = own.max(value);
+    }
+}
+
+/// Whatever still uses a method or class that the task has removed or renamed will have to change.
+fn add_lost_names(columns: &mut Columns, query: &Query, app: &App) {
+    let taken_out = query.terms.iter().filter(|(term, weights)| {
+        term.is_name() && weights[Part::ChangedNames] > 0.0 && weights[Part::Removed] > 0.0
+    });
+    for (&name, _) in taken_out {
+        if app
+            .files
+            .iter()
+            .any(|(_, file)| file.facts.names.count(name) > 0 && file.area != Area::View)
+        {
+            continue;
+        }
+        let users = app
+            .files
+            .iter()
+            .filter(|(_, file)| file.facts.words.count(name) > 0);
+        let users = users.map(|(id, _)| id).collect_vec();
+        for file in &users {
+            columns.raise(
+                Signal::UsesLostName,
+                file.index(),
+                1.0 / (users.len() as f32).sqrt(),
+            );
+        }
     }
 }
 

@@ -44,7 +44,7 @@ const USUAL_PAPER_TASK_SIZE: f32 = 30.0;
 const LARGE_TASK_EXPONENT: f32 = 0.75;
 
 /// Before there is a model, a file's best rank by these says roughly how hard a case it is.
-const RANKS: [Signal; 8] = {
+const RANKS: [Signal; 9] = {
     use Signal::*;
     [
         FlowFocusRank,
@@ -55,6 +55,7 @@ const RANKS: [Signal; 8] = {
         TogetherRank,
         SimilarRank,
         NewSupport,
+        UsesLostName,
     ]
 };
 
