@@ -120,7 +120,11 @@ fn ordinary_responsive_design_passes_the_inspections() {
         <p style='height: 900px'><img src=missing.png></p><a href=/terms>Terms</a>
         <div class=cookie-banner style='position: fixed; inset: auto 0 0; height: 90px; background: grey'>Cookies</div>
         <script>console.error('only logged')</script>";
-    assert_eq!(alarms(&run("rotate", &[("page", page)])), [""; 0]);
+    // Nothing marks this as a dialog, and its backdrop is no element of its own.
+    let picker = "<style>#days::before { content: ''; position: fixed; inset: 0 }</style><a href=/>Home</a>
+        <div id=days style='position: fixed; inset: 40%'><button style='position: relative'>Today</button></div>";
+    let report = run("rotate", &[("page", page), ("picker", picker)]);
+    assert_eq!(alarms(&report), [""; 0]);
 }
 
 #[test]

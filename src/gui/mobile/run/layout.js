@@ -8,7 +8,7 @@
 const TOLERATED_OVERFLOW = 4;
 /** Of a long page's controls, only this many at each end are tried. */
 const MOST_TRIED = 150;
-/** Something fixed that covers more of the screen than this share is a dialog's backdrop, and no bar. */
+/** Where fixed things take the taps on more of the screen than this share, they are a dialog, and no bar. */
 const LARGEST_BAR = 0.6;
 
 const CONTROLS = "a[href], button, input, select, textarea, summary, [role=button]";
@@ -164,8 +164,6 @@ function explain(control, cover) {
   const meet = (one, other) =>
     Math.min(one.right, other.right) > Math.max(one.left, other.left) &&
     Math.min(one.bottom, other.bottom) > Math.max(one.top, other.top);
-  /** @type {(element: Element) => boolean} */
-  const isFixed = (element) => /fixed|sticky/.test(getComputedStyle(element).position);
   const holders = lineage(control).filter((element) => !element.matches("html, body"));
 
   const frame = holders.find(
@@ -194,7 +192,23 @@ function explain(control, cover) {
       CLOSABLE.test(`${layer.id} ${layer.getAttribute("class")}`),
   );
   if (isClosable || document.querySelector(":modal")?.contains(control) === false) return { description, kind: "intended" };
-  const { width, height } = bar?.getBoundingClientRect() ?? new DOMRect();
-  const isBar = bar !== undefined && width * height < LARGEST_BAR * innerWidth * innerHeight;
-  return { description, kind: isBar && !panel ? "fault" : "doubtful" };
+  const isBar = bar !== undefined && !panel && shareUnderFixedLayers(control) < LARGEST_BAR;
+  return { description, kind: isBar ? "fault" : "doubtful" };
+}
+
+/** @param {Element} element */
+function isFixed(element) {
+  return /fixed|sticky/.test(getComputedStyle(element).position);
+}
+
+/**
+ * The share of the screen on which a tap lands on something fixed that does not hold the control.
+ * Sizes would not tell, as a dialog's backdrop may be its `::before` or an element beside it.
+ * @param {Element} control
+ */
+function shareUnderFixedLayers(control) {
+  const places = [0.1, 0.3, 0.5, 0.7, 0.9];
+  const hits = places.flatMap((across) => places.map((down) => document.elementFromPoint(innerWidth * across, innerHeight * down)));
+  const covered = hits.filter((hit) => lineage(hit).some((layer) => !layer.contains(control) && isFixed(layer)));
+  return covered.length / hits.length;
 }
