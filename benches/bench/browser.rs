@@ -37,6 +37,13 @@ fn mobile(bench: &Bench) {
         corpus.join("kitchen-timer.yml"),
         address(&corpus.join("kitchen-timer/index.html")),
     );
+    let explore = format!("mobile explore --buttons --url '{app}'");
+    row(
+        bench,
+        "mobile explore --buttons, kitchen timer",
+        &explore,
+        &["table", "json"],
+    );
     let run = format!("mobile run '{}' --url '{app}'", model.display());
     row(bench, "mobile run, kitchen timer", &run, &["table"]);
     row(

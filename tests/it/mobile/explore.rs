@@ -11,7 +11,7 @@ use crate::{
     server::{Request, Server},
 };
 
-/// A site that records each request, as "METHOD path".
+/// A site that records each request, as "METHOD path". A page that is only an address redirects to it.
 struct Site {
     server: Server,
     requests: Arc<Mutex<Vec<String>>>,
@@ -27,6 +27,10 @@ impl Site {
                 .push(format!("{} {}", request.method, request.path));
             Some(match page(request) {
                 Some(_) if request.path.ends_with(".csv") => (200, "text/csv", b"a,b".to_vec()),
+                Some(place) if place.starts_with("http") => {
+                    let headers = format!("text/html\r\nLocation: {place}");
+                    (302, &*headers.leak(), Vec::new())
+                }
                 Some(body) => (
                     200,
                     "text/html",
@@ -183,4 +187,34 @@ fn buttons_and_forms_are_used_when_asked_for_but_never_one_that_deletes() {
         !requests.contains("/all") && !requests.contains("/notes/1"),
         "{requests}"
     );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_redirect_to_another_origin_is_not_followed_and_the_apps_own_folder_is_not_unsafe() {
+    let other = Site::new(|_| Some(String::new()));
+    let elsewhere = other.server.url("");
+    let site = Site::new(move |request| match &*request.path {
+        "/clear-skies/" => Some("<h1>Today</h1><a href=week>Week</a> <a href=map>Map</a>".into()),
+        "/clear-skies/week" => Some("<h1>This week</h1>".into()),
+        "/clear-skies/map" => Some(elsewhere.clone()),
+        _ => None,
+    });
+    let url = site.server.url("clear-skies/");
+    let exploration = Folder::new(&[]).json(&format!("explore --url {url}"));
+    assert_eq!(states(&exploration), ["home", "week"], "{exploration:#}");
+    assert_eq!(exploration["left_out"][0]["reason"], "elsewhere");
+    assert_eq!(other.requests(), "");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_server_that_does_not_answer_is_named_as_the_cause() {
+    let server = Server::new(|_| None);
+    Folder::new(&[])
+        .mobile(&format!("explore --url {}", server.url("")))
+        .expect(
+            2,
+            &["cannot start the app: its page gave ERR_", "check --url"],
+        );
 }

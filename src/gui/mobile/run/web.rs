@@ -62,6 +62,18 @@ impl Web {
         self.driver.execute(&body, &[argument])
     }
 
+    /// Opens a page, and tells why it could not be loaded, if it could not.
+    fn load(&self, url: &Url) -> Result<Option<String>> {
+        let Err(error) = self.driver.goto(url.as_str()) else {
+            return self.load_error();
+        };
+        // The driver reports some failures of the network itself, as "unknown error: net::ERR_…".
+        match error.to_string().split_once("net::") {
+            Some((_, code)) if !error.is_fatal() => Ok(Some(code.to_owned())),
+            _ => Err(error),
+        }
+    }
+
     /// Why the page could not be loaded, if it could not.
     pub fn load_error(&self) -> Result<Option<String>> {
         self.call("loadError", Value::Null)
@@ -172,9 +184,8 @@ impl Target for Web {
         )?;
         self.size = self.upright;
         driver.emulate_phone(self.size.0, self.size.1)?;
-        driver.goto(self.url.as_str())?;
         // Every oracle would hold on an error page.
-        match self.load_error()? {
+        match self.load(&self.url)? {
             Some(error) => Err(Error::Lost(format!(
                 "cannot start the app: its page gave {error}; check --url"
             ))),
@@ -222,8 +233,7 @@ impl Target for Web {
         let url = self.url.join(address);
         let url =
             url.map_err(|error| not_as_modelled(format!("cannot open {address}: {error}")))?;
-        self.driver.goto(url.as_str())?;
-        match self.load_error()? {
+        match self.load(&url)? {
             Some(error) => Err(not_as_modelled(format!("{address} gave {error}"))),
             None => Ok(()),
         }
