@@ -273,8 +273,7 @@ fn branches_without_tests_are_never_unknown() {
 
 #[test]
 fn a_fault_elsewhere_in_the_repository_gives_no_warning() {
-    let project = Project::new(SHOP);
-    project.commit("//- lib/unrelated/broken.rb\ndef (");
+    let project = Project::new(&format!("{SHOP}//- lib/unrelated/broken.rb\ndef ("));
     project.branch("topic", SYSTEM_SPEC);
     let answer = interface(&project, &["--task=topic", "--top=2"]);
     assert_eq!(answer["diagnostics"], serde_json::json!([]));

@@ -53,9 +53,13 @@ fn options_override_the_cut_and_the_scope() {
 
 #[test]
 fn why_explains_a_file_that_was_left_out() {
-    let why =
-        Project::demo().json(&["interface", "--task=T3", "--why=app/models/student.rb"])["why"]
-            .take();
+    let why = Project::demo().json(&[
+        "interface",
+        "--task=T3",
+        "--top=1",
+        "--why=app/models/student.rb",
+    ])["why"]
+        .take();
     assert_eq!(why["predicted"], false);
     assert!(
         why["reasons"][0]
