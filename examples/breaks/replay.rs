@@ -13,6 +13,7 @@ pub fn run(repositories: &[PathBuf], most: usize, seed: u64) -> Result<()> {
     let (mut all_replayed, mut all_flagged) = (0, 0);
     for folder in repositories {
         let workspace = Workspace::open(folder, Store::in_user_folder())?;
+        let merger = Merger::new(folder)?;
         let log = git::command(folder)
             .args(["log", "--min-parents=2", "--max-parents=2", "--format=%H"])
             .output()?;
@@ -24,7 +25,7 @@ pub fn run(repositories: &[PathBuf], most: usize, seed: u64) -> Result<()> {
             if replayed == most {
                 break;
             }
-            let Some(found) = replay(&workspace, folder, merge)? else {
+            let Some(found) = replay(&workspace, &merger, merge)? else {
                 continue;
             };
             replayed += 1;
@@ -46,7 +47,7 @@ pub fn run(repositories: &[PathBuf], most: usize, seed: u64) -> Result<()> {
 }
 
 /// `None` for a merge that conflicts, in which a side has changed nothing, or that has no Rails application.
-fn replay(workspace: &Workspace, folder: &Path, merge: &str) -> Result<Option<Vec<Break>>> {
+fn replay(workspace: &Workspace, merger: &Merger<'_>, merge: &str) -> Result<Option<Vec<Break>>> {
     let repo = &workspace.repo;
     let parents = repo.commit(repo.resolve(merge)?)?.parents;
     let (main, task) = (parents[0], parents[1]);
@@ -59,7 +60,7 @@ fn replay(workspace: &Workspace, folder: &Path, merge: &str) -> Result<Option<Ve
     );
     if main_changes.is_empty()
         || task_changes.is_empty()
-        || !is_clean(folder, [main, task].map(|id| id.to_string()))?
+        || !merger.is_clean([main, task].map(|id| id.to_string()))?
     {
         return Ok(None);
     }
@@ -75,24 +76,37 @@ fn replay(workspace: &Workspace, folder: &Path, merge: &str) -> Result<Option<Ve
         .map(Some)
 }
 
-fn is_clean(folder: &Path, parents: [String; 2]) -> Result<bool> {
-    let scratch = tempfile::tempdir()?;
-    let objects = git::command(folder)
-        .args([
-            "rev-parse",
-            "--path-format=absolute",
-            "--git-path",
-            "objects",
-        ])
-        .output()?;
-    let merge = git::command(folder)
-        .env("GIT_OBJECT_DIRECTORY", scratch.path())
-        .env(
-            "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-            String::from_utf8(objects.stdout)?.trim(),
-        )
-        .args(["merge-tree", "--write-tree"])
-        .args(parents)
-        .output()?;
-    Ok(merge.status.success())
+/// Asks git for merges, whose objects go to a scratch folder.
+struct Merger<'a> {
+    folder: &'a Path,
+    objects: String,
+    scratch: tempfile::TempDir,
+}
+
+impl<'a> Merger<'a> {
+    fn new(folder: &'a Path) -> Result<Self> {
+        let objects = git::command(folder)
+            .args([
+                "rev-parse",
+                "--path-format=absolute",
+                "--git-path",
+                "objects",
+            ])
+            .output()?;
+        Ok(Self {
+            folder,
+            objects: String::from_utf8(objects.stdout)?.trim().to_owned(),
+            scratch: tempfile::tempdir()?,
+        })
+    }
+
+    fn is_clean(&self, parents: [String; 2]) -> Result<bool> {
+        let merge = git::command(self.folder)
+            .env("GIT_OBJECT_DIRECTORY", self.scratch.path())
+            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", &self.objects)
+            .args(["merge-tree", "--write-tree"])
+            .args(parents)
+            .output()?;
+        Ok(merge.status.success())
+    }
 }

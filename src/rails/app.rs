@@ -252,7 +252,7 @@ fn fits(text: &str, pattern: &str) -> bool {
 
 /// The name of the component that a file belongs to, such as `admin/card_component`. The file may be
 /// beside the component's class, or in a folder of its name.
-pub(super) fn component_name(path: &str) -> Option<&str> {
+pub fn component_name(path: &str) -> Option<&str> {
     let (_, name) = layout::stem(path).split_once("app/components/")?;
     let folder = layout::folder(name).trim_end_matches('/');
     Some(if layout::file_name(folder) == layout::file_name(name) {

@@ -16,7 +16,7 @@ mod steps;
 mod strings;
 mod translations;
 
-pub use app::{App, view_name};
+pub use app::{App, component_name, view_name};
 pub use constants::ConstantId;
 pub use dependencies::{DependencyEdge, DependencyReport};
 #[cfg(any(test, feature = "fuzzing"))]

@@ -48,6 +48,11 @@ impl Meeting<'_> {
         if reach == Reach::File && left.file.path != right.file.path {
             return None;
         }
+        if matches!(left.definition.what, Defined::Method(_))
+            && self.block_around(left) != self.block_around(right)
+        {
+            return None;
+        }
         // The same lines on both sides are merged into one, so only the merged files can tell.
         let count = |world| count_in(world, left, reach);
         let [in_left, in_right] = [0, 1].map(|side| count(self.alone(side)));
@@ -63,6 +68,23 @@ impl Meeting<'_> {
             renamed_to: None,
             cause: self.sides[1].place(&right.file, right.definition.line),
         })
+    }
+
+    /// The first line of the block or condition in which a method stands, such as `class_methods do`.
+    fn block_around(&self, Declared { file, definition }: &Declared) -> Option<String> {
+        let text = self.library.text(file);
+        let mut above = text.lines().take(definition.line as usize).collect_vec();
+        let indentation = |line: &str| line.len() - line.trim_start().len();
+        let own = indentation(above.pop()?);
+        let opens_class = |line: &str| line.starts_with("class ") || line.starts_with("module ");
+        let outer = above
+            .into_iter()
+            .rev()
+            .filter(|line| indentation(line) < own);
+        let opening = outer.map(str::trim).find(|line| {
+            !["", "private", "protected", "public"].contains(line) && !line.starts_with('#')
+        });
+        opening.filter(|line| !opens_class(line)).map(str::to_owned)
     }
 }
 
@@ -80,7 +102,7 @@ fn reach_of(Declared { file, definition }: &Declared) -> Option<Reach> {
         // Rails merges the branches of several files, but within one file the last branch replaces the others.
         Defined::LocaleKey { is_leaf: false } => Some(Reach::File),
         Defined::Method(_)
-        | Defined::Scope
+        | Defined::Scope { .. }
         | Defined::Association { .. }
         | Defined::Table
         | Defined::Column
@@ -100,10 +122,32 @@ fn is_same(left: &Definition, right: &Definition) -> bool {
             left.is_singleton == right.is_singleton
                 && left.signature.is_some() == right.signature.is_some()
         }
+        (Defined::Scope { .. }, Defined::Method(method))
+        | (Defined::Method(method), Defined::Scope { .. }) => method.is_singleton,
+        (Defined::Step { .. }, Defined::Step { .. }) => {
+            return as_expression(left) == as_expression(right);
+        }
         (Defined::LocaleKey { .. }, _) => left.what == right.what,
         (left, right) => std::mem::discriminant(left) == std::mem::discriminant(right),
     };
     is_same_kind && left.name == right.name && left.owner == right.owner
+}
+
+/// A step's pattern with the usual parts of a regular expression written as a Cucumber expression has them.
+fn as_expression(step: &Definition) -> String {
+    const PARTS: [(&str, &str); 5] = [
+        (r#""([^"]*)""#, "{string}"),
+        (r#""([^"]+)""#, "{string}"),
+        (r#""(.*?)""#, "{string}"),
+        (r#""(.*)""#, "{string}"),
+        (r"(\d+)", "{int}"),
+    ];
+    let inner = step.name.trim_start_matches('^').trim_end_matches('$');
+    PARTS
+        .iter()
+        .fold(inner.to_owned(), |text, (regex, parameter)| {
+            text.replace(regex, parameter)
+        })
 }
 
 fn count_in(world: &World<'_>, Declared { file, definition }: &Declared, reach: Reach) -> usize {

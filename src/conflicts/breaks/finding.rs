@@ -75,7 +75,7 @@ impl Kind {
             Defined::Module => Self::Module,
             Defined::Constant => Self::Constant,
             Defined::Method(_) => Self::Method,
-            Defined::Scope => Self::Scope,
+            Defined::Scope { .. } => Self::Scope,
             Defined::Association { .. } => Self::Association,
             Defined::Table | Defined::DroppedTable { .. } => Self::Table,
             Defined::Column | Defined::DroppedColumn { .. } => Self::Column,
@@ -91,6 +91,7 @@ impl Kind {
             Defined::Route | Defined::RoutePath | Defined::RoutedAction => Self::Route,
             Defined::Superclass
             | Defined::Mixin
+            | Defined::Value(_)
             | Defined::ComputedMethod
             | Defined::MethodMissing { .. }
             | Defined::MacroOption

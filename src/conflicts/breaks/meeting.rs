@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use super::{
     Alteration, Break, Kind, Place,
     library::{File, Library},
-    lookup::{Answer, Lookup, Outcome},
+    lookup::{Answer, Lookup, Outcome, Strength},
     shelf::Shelf,
-    side::{Declared, NewUse, Side},
+    side::{Declared, NewUse, Side, is_drop},
     world::World,
 };
 use crate::{
@@ -32,7 +32,7 @@ pub enum Standing<'a> {
 
 /// Two sides, and the states of the application in which a name is looked up.
 pub struct Meeting<'a> {
-    library: &'a Library<'a>,
+    pub library: &'a Library<'a>,
     pub sides: [&'a Side; 2],
     standing: Standing<'a>,
     favour: Favour,
@@ -109,6 +109,15 @@ impl<'a> Meeting<'a> {
         }
         found.sort_by_key(|one| (order(one), one.kind, one.cause.clone()));
         found.dedup_by_key(|one| order(one));
+        // The schema only repeats what a migration has done.
+        let is_in_schema = |one: &Break| self.library.shelf(&one.place.path) == Some(Shelf::Schema);
+        let subject = |one: &Break| (one.kind, one.name.clone(), one.owner.clone());
+        let elsewhere: FxHashSet<_> = found
+            .iter()
+            .filter(|one| !is_in_schema(one))
+            .map(subject)
+            .collect();
+        found.retain(|one| !is_in_schema(one) || !elsewhere.contains(&subject(one)));
         // Two migrations that take away one column each break the other, which is said once.
         let mirrors: FxHashSet<_> = found
             .iter()
@@ -139,12 +148,15 @@ impl<'a> Meeting<'a> {
     ) -> Option<Break> {
         let mut lost = self.sides[changer].lost_for(used);
         lost.retain(|declared| may_need(used, &declared.definition.what));
-        if lost.is_empty() {
+        if lost.is_empty() || self.has_run_before(file, user, &lost) {
             return None;
         }
         // A migration changes what it uses, so it is judged by the database that it would find.
         let is_migration = file.shelf == Shelf::Migrations
-            && matches!(used.what, Used::Table | Used::Column { .. });
+            && matches!(
+                used.what,
+                Used::Table | Used::ReferencedTable | Used::Column { .. }
+            );
         let after = if is_migration {
             Lookup::new(self.alone(changer), file).answer(used)
         } else {
@@ -196,6 +208,16 @@ impl<'a> Meeting<'a> {
         })
     }
 
+    /// Whether `file` is a migration that the main branch has run already, and that a new database would
+    /// also run before any of `lost` goes.
+    fn has_run_before(&self, file: &File, user: usize, lost: &[&Declared]) -> bool {
+        let is_earlier_drop =
+            |lost: &&Declared| is_drop(&lost.definition.what) && lost.file.path < file.path;
+        matches!((self.standing, user), (Standing::TaskAndMain, 1))
+            && file.shelf == Shelf::Migrations
+            && !lost.iter().any(is_earlier_drop)
+    }
+
     /// How and where `lost` went, unless something that cannot be seen may supply its name now.
     fn removal(
         &self,
@@ -212,27 +234,35 @@ impl<'a> Meeting<'a> {
         {
             return None;
         }
-        let (is_method, is_override) = match &lost.definition.what {
-            Defined::Method(method) => (true, method.calls_super),
-            _ => (false, false),
+        let is_override =
+            matches!(&lost.definition.what, Defined::Method(method) if method.calls_super);
+        if is_override
+            || after
+                .doubts
+                .iter()
+                .any(|doubt| !before.doubts.contains(doubt))
+        {
+            return None;
+        }
+        let is_code = matches!(
+            Kind::of(&lost.definition.what)?,
+            Kind::Class | Kind::Module | Kind::Constant | Kind::Method | Kind::Scope
+        );
+        // A side that takes away uses of a name has shown that nothing else is meant to supply it.
+        let is_in_doubt = |least: Strength, has_new_gem: bool| {
+            is_code
+                && (has_new_gem || after.doubts.iter().any(|doubt| doubt.strength >= least))
+                && !side.removes_uses_of(&used.name)
         };
-        if is_override {
-            return None;
-        }
         if let Some(successor) = side.successor_of(lost) {
-            return Some((Alteration::Renamed, successor));
+            return (!is_in_doubt(Strength::Strong, false))
+                .then_some((Alteration::Renamed, successor));
         }
-        let has_new_doubt = after
-            .doubts
-            .iter()
-            .any(|doubt| !before.doubts.contains(doubt));
-        let has_strong_doubt = (is_method || used.what == Used::Constant)
-            && after.doubts.iter().any(|doubt| doubt.is_strong);
-        if has_new_doubt || has_strong_doubt && !side.removes_uses_of(&used.name) {
+        if is_in_doubt(Strength::Fair, side.adds_gem()) {
             return None;
         }
-        let is_code = kind_of(used, lost) == Some(Kind::Method) || used.what == Used::Constant;
-        let may_be_from_gem = is_code || side.changes_shelf(Shelf::Gems);
+        let is_action = kind_of(used, lost) == Some(Kind::Action);
+        let may_be_from_gem = is_code && !is_action || side.changes_shelf(Shelf::Gems);
         if may_be_from_gem && self.is_still_relied_on(file, used, changer) {
             return None;
         }
@@ -284,6 +314,7 @@ fn may_need(used: &Use, what: &Defined) -> bool {
     };
     match &used.what {
         Used::Constant => matches!(kind, Kind::Class | Kind::Module | Kind::Constant),
+        Used::AssociatedClass => kind == Kind::Class,
         Used::Call { .. } if kind == Kind::Route => {
             *what == Defined::Route && (used.name.ends_with("_path") || used.name.ends_with("_url"))
         }
@@ -294,9 +325,12 @@ fn may_need(used: &Use, what: &Defined) -> bool {
         Used::Attribute { .. } | Used::FixtureField => {
             matches!(kind, Kind::Association | Kind::Column)
         }
-        Used::Table => kind == Kind::Table,
+        Used::Table | Used::ReferencedTable => kind == Kind::Table,
+        // A schema may lack a model's table because it was dumped from another branch's database.
+        Used::Records { .. } => matches!(what, Defined::DroppedTable { .. }),
+        Used::Request { .. } => *what == Defined::RoutePath || kind == Kind::Method,
         Used::Column { .. } => kind == Kind::Column,
-        Used::Render | Used::Partial | Used::Template | Used::RenderedObject => {
+        Used::Render | Used::Partial | Used::Template | Used::Layout | Used::RenderedObject => {
             matches!(kind, Kind::View | Kind::Partial)
         }
         Used::LocaleKey { .. } => kind == Kind::LocaleKey,
@@ -325,8 +359,11 @@ fn kind_of(used: &Use, lost: &Declared) -> Option<Kind> {
 
 /// The name as its definition had it, except where only the use shows what is missing.
 fn name_of(used: &Use, lost: &Declared) -> Name {
-    match lost.definition.what {
-        Defined::Route | Defined::RoutePath | Defined::Step { .. } => used.name.clone(),
+    match (&lost.definition.what, &used.what) {
+        (Defined::RoutePath, Used::Request { verb }) => {
+            format!("{} {}", verb.to_uppercase(), used.name).into()
+        }
+        (Defined::Route | Defined::RoutePath | Defined::Step { .. }, _) => used.name.clone(),
         _ => lost.shown_name(),
     }
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     rails::layout,
-    syntax::outline::{Defined, Definition, last_segment},
+    syntax::outline::{COMPUTED, Defined, Definition, Key, last_segment},
 };
 
 impl Side {
@@ -44,9 +44,10 @@ impl Side {
         );
         let is_same_text = |new: &Declared| new.definition.fingerprint == old.fingerprint;
         // From the surest sign to the weakest.
-        let signs: [&dyn Fn(&Declared) -> bool; 4] = [
+        let signs: [&dyn Fn(&Declared) -> bool; 5] = [
             &|new| is_same_file(new) && is_same_text(new) && new.definition.line == old.line,
             &|new| is_same_file(new) && is_same_text(new) && has_telling_text(old, &new.definition),
+            &|new| is_same_file(new) && leads_to_same_class(old, &new.definition),
             &|new| {
                 is_constant && last_segment(&new.definition.name) == last_segment(&old.name)
                     || is_whole_file
@@ -91,6 +92,17 @@ impl Side {
         }
         newcomers
     }
+}
+
+/// A renamed association has to name the class that its old name implied.
+fn leads_to_same_class(old: &Definition, new: &Definition) -> bool {
+    let (Defined::Association { class: old_class }, Defined::Association { class: Some(class) }) =
+        (&old.what, &new.what)
+    else {
+        return false;
+    };
+    let key = |name: &str| Key::of(&name.replace('_', "").to_lowercase());
+    key(old_class.as_ref().unwrap_or(&old.name)) == key(class) && !class.contains(COMPUTED)
 }
 
 /// One-line declarations such as `t.string :title` look alike once their names are gone.

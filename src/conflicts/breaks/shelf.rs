@@ -103,7 +103,9 @@ impl Shelf {
 fn may_hold(path: &str, language: &str) -> bool {
     let is_language = |part: &&str| {
         let code = part.split(['-', '_']).next().unwrap_or(part);
-        code.len() == 2 && (part.len() == 2 || part.contains(char::is_uppercase))
+        code.len() == 2
+            && !["ui", "db", "js", "ai", "go"].contains(&code)
+            && (part.len() == 2 || part.contains(char::is_uppercase))
     };
     let mut languages = path.split(['/', '.']).filter(is_language).peekable();
     languages.peek().is_none() || languages.any(|named| named == language || named == "en")

@@ -179,7 +179,6 @@ impl Side {
         let identity = |&(_, used): &(&Rc<File>, &Use)| used.identity;
         for changed in &self.files {
             match (&changed.old, &changed.new) {
-                (_, Some(new)) if new.shelf == Shelf::Schema => {}
                 // An old migration has run already.
                 (Some(_), Some(new)) if new.shelf == Shelf::Migrations => {}
                 (Some(old), Some(new)) => {
@@ -217,6 +216,17 @@ impl Side {
             .flat_map(|changed| [&changed.old, &changed.new])
             .flatten();
         files.any(|file| file.shelf == shelf)
+    }
+
+    pub(super) fn adds_gem(&self) -> bool {
+        fn gems(file: &Option<Rc<File>>) -> FxHashSet<&str> {
+            let lists = file.iter().filter(|file| file.shelf == Shelf::Gems);
+            let listed = lists.flat_map(|list| &list.outline.definitions);
+            listed.map(|gem| gem.name.as_str()).collect()
+        }
+        self.files
+            .iter()
+            .any(|changed| !gems(&changed.new).is_subset(&gems(&changed.old)))
     }
 
     /// The migrations that it adds, unless it also brings the schema up to date.

@@ -4,6 +4,7 @@ use std::{rc::Rc, sync::Arc};
 
 use compact_str::format_compact;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::{
     library::{File, Library, Version},
@@ -12,7 +13,10 @@ use super::{
 };
 use crate::{
     rails::routes::{Route, Target},
-    syntax::outline::{Defined, Definition, Key, Use, Used, hash},
+    syntax::{
+        Name,
+        outline::{Defined, Definition, Key, Use, Used, hash},
+    },
 };
 
 /// The routes at one end of a side.
@@ -20,6 +24,9 @@ struct Drawing {
     routes: Vec<Route>,
     files: Vec<Rc<File>>,
 }
+
+/// The keys of the helpers that lead to each path.
+type Helpers = FxHashMap<Name, Vec<Key>>;
 
 impl Side {
     pub(super) fn compare_routes(&mut self, library: &Library<'_>) {
@@ -36,8 +43,9 @@ impl Side {
         let [old, new] = self
             .route_files(library)
             .map(|versions| Drawing::of(library, versions));
+        let helpers = old.helpers();
         for action in lost_actions {
-            self.lose_helpers_of(action, &old, library);
+            self.lose_helpers_of(action, &old, &helpers, library);
         }
         if !changes_routes {
             return;
@@ -50,7 +58,14 @@ impl Side {
             hash(&(name, owner, what))
         };
         for declared in only_in(&old, &new, identity) {
-            for key in keys_of(&declared.definition) {
+            let of_helpers = helpers
+                .get(declared.definition.name.as_str())
+                .into_iter()
+                .flatten();
+            for key in keys_of(&declared.definition)
+                .into_iter()
+                .chain(of_helpers.copied())
+            {
                 self.lost.entry(key).or_default().push(declared.clone());
             }
         }
@@ -102,18 +117,24 @@ impl Side {
     }
 
     /// A link is broken too when its route stays and the action behind it goes.
-    fn lose_helpers_of(&mut self, action: Declared, drawing: &Drawing, library: &Library<'_>) {
+    fn lose_helpers_of(
+        &mut self,
+        action: Declared,
+        drawing: &Drawing,
+        helpers: &Helpers,
+        library: &Library<'_>,
+    ) {
         let class = library.inflector().underscore(&action.definition.owner);
         let target = Target::Action {
             controller: class.trim_end_matches("_controller").into(),
             action: action.definition.name.clone(),
         };
         let served = drawing.routes.iter().filter(|route| route.target == target);
-        let helpers = served.filter_map(|route| route.name.as_deref());
-        for key in helpers
-            .map(Key::of)
-            .filter(|&key| key != action.definition.key)
-        {
+        let keys = served
+            .filter_map(|route| helpers.get(route.path.as_str()))
+            .flatten()
+            .unique();
+        for &key in keys.filter(|&&key| key != action.definition.key) {
             self.lost.entry(key).or_default().push(action.clone());
         }
     }
@@ -129,6 +150,15 @@ impl Drawing {
             .cloned()
             .collect();
         Self { routes, files }
+    }
+
+    fn helpers(&self) -> Helpers {
+        let mut helpers = Helpers::default();
+        for route in &self.routes {
+            let keys = helpers.entry(route.path.as_str().into()).or_default();
+            keys.extend(route.name.as_deref().map(Key::of));
+        }
+        helpers
     }
 
     /// Each route defines a path, and may define a helper and lead to an action.

@@ -8,6 +8,7 @@ use super::{
     Arguments, COMPUTED, Defined, Format, Method, Receiver, Scope, Signature, Used,
     macros::runs_later,
     receiver::{Variables, is_identifier, is_one_of},
+    records::use_records,
     writer::Writer,
 };
 use crate::syntax::{
@@ -20,12 +21,16 @@ const ITERATORS: &str = "each each_with_index find_each map flat_map filter_map 
     detect sort_by group_by index_by sum any? all? none?";
 
 /// Methods that hand their arguments on to an instance method, and that method.
-const HANDED_ON: [(&str, &str); 4] = [
+const HANDED_ON: [(&str, &str); 5] = [
     ("new", "initialize"),
+    ("perform_inline", "perform"),
     ("perform_later", "perform"),
     ("perform_now", "perform"),
     ("perform_async", "perform"),
 ];
+
+/// The class methods by which service objects are usually run.
+const RUNNERS: &str = "call call! run run! perform execute";
 
 pub struct Walker<'a, 'text> {
     pub out: &'a mut Writer<'text>,
@@ -67,6 +72,14 @@ pub fn read(ruby: &Ruby, format: Format, out: &mut Writer<'_>) {
     for body in &ruby.bodies {
         walker.read_body(body);
     }
+    // Some constants are in no expression, as those in a parameter's default value are not.
+    let walked = out.lines_with_constants();
+    for reference in &ruby.references {
+        if !walked.contains(&reference.line) {
+            out.scope = reference.scope;
+            out.add_use(&reference.name, Used::Constant, reference.line);
+        }
+    }
 }
 
 fn read_scopes(ruby: &Ruby, out: &mut Writer<'_>) {
@@ -83,6 +96,9 @@ fn read_scopes(ruby: &Ruby, out: &mut Writer<'_>) {
             if let Some(superclass) = &scope.superclass {
                 out.define(superclass, &name, Defined::Superclass, scope.line);
                 out.add_use(superclass, Used::Constant, scope.line);
+                if is_one_of("ApplicationRecord ActiveRecord::Base", superclass) {
+                    use_records(&scope.name, scope.line, out);
+                }
             }
             let parent = scope.parent;
             out.scopes.push(Scope { name, parent });
@@ -113,10 +129,13 @@ impl Walker<'_, '_> {
             if !self.out.opens_method(line) {
                 return;
             }
-            let mut calls_super = false;
-            body.block
-                .code
-                .each_call(&mut |call| calls_super |= call.name == "super");
+            let (mut calls_super, mut makes_instance) = (false, false);
+            body.block.code.each_call(&mut |call| {
+                calls_super |= call.name == "super";
+                makes_instance |= call.name == "new"
+                    && call.receiver.is_none()
+                    && Arguments::of(&call.arguments).is_none();
+            });
             let what = match name.as_str() {
                 "method_missing" | "const_missing" => Defined::MethodMissing {
                     is_singleton: *singleton,
@@ -125,6 +144,7 @@ impl Walker<'_, '_> {
                     is_singleton: *singleton,
                     signature: Some(Signature::of(&body.block.parameters)),
                     calls_super,
+                    makes_instance,
                 }),
             };
             self.out.define_member(name, what, line);
@@ -133,16 +153,32 @@ impl Walker<'_, '_> {
         }
         self.may_not_run = self.method.as_deref() == Some("down");
         self.walk(&body.block.code);
+        if let Some(method) = &self.method {
+            let result = self.variables.receiver(&body.block.code);
+            if result.has_known_start() {
+                self.out.define_member(method, Defined::Value(result), line);
+            }
+        }
+    }
+
+    /// What an instance variable is given is kept, since views and other methods use it too.
+    fn read_assignment(&mut self, name: &str, value: &Expr) {
+        self.walk(value);
+        let receiver = self.variables.assign(name, value, self.may_not_run);
+        let is_telling = match &receiver {
+            Receiver::Named(source) => name.strip_prefix('@') != Some(source),
+            other => *other != Receiver::Unknown,
+        };
+        if is_telling && name.starts_with('@') && self.out.scope != 0 {
+            self.out.define_member(name, Defined::Value(receiver), 0);
+        }
     }
 
     pub fn walk(&mut self, code: &Expr) {
         match code {
             Expr::Constant(constant) => self.out.add_use(&constant.0, Used::Constant, constant.1),
             Expr::Call(call) => self.read_call(call),
-            Expr::Assign(assignment) => {
-                self.walk(&assignment.1);
-                self.variables.assign(&assignment.0, &assignment.1);
-            }
+            Expr::Assign(assignment) => self.read_assignment(&assignment.0, &assignment.1),
             Expr::If(parts) => {
                 let outer = replace(&mut self.may_not_run, true);
                 self.walk_all(&parts[..]);
@@ -195,7 +231,9 @@ impl Walker<'_, '_> {
                 Format::TestRuby => self.read_test_call(call),
                 _ => false,
             };
-            if !is_declaration {
+            if let Receiver::Form(record) = &receiver {
+                self.read_field(call, record);
+            } else if !is_declaration {
                 self.read_macro(call);
                 self.read_record_call(call, &receiver);
                 self.read_page_call(call, self.format == Format::TestRuby);
@@ -215,6 +253,16 @@ impl Walker<'_, '_> {
 
     fn use_method(&mut self, call: &Call, receiver: Receiver) {
         let arguments = Arguments::of(&call.arguments);
+        if let Receiver::Class(class) = &receiver
+            && is_one_of(RUNNERS, &call.name)
+        {
+            let (class, method) = (class.clone(), call.name.clone());
+            let what = Used::Call {
+                receiver: Receiver::MadeBy { class, method },
+                arguments: arguments.clone(),
+            };
+            self.out.add_use("initialize", what, call.line);
+        }
         let handed_on = HANDED_ON.iter().find(|(name, _)| *name == call.name);
         let (name, receiver, arguments) = match (handed_on, receiver, &call.arguments[..]) {
             (Some((_, target)), Receiver::Class(class), _) => {
@@ -281,23 +329,24 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// What the first parameter of a call's block holds, where that is known. A form's builder stands
-    /// for the form's record.
+    /// What the first parameter of a call's block holds, where that is known.
     fn yielded_by(&self, call: &Call) -> Option<Receiver> {
-        let yielded = match call.name.as_str() {
+        let parameters = &call.block.as_ref()?.parameters;
+        match call.name.as_str() {
             "form_for" | "simple_form_for" | "form_with" => {
                 let model = call.option("model").or(call.arguments.first())?;
-                self.variables.receiver(model.items().last()?)
+                let record = self.variables.receiver(model.items().last()?);
+                Some(record.wrapped(Receiver::Form))
             }
-            name if is_one_of(ITERATORS, name) => self.variables.receiver_of(call).element(),
-            _ => return None,
-        };
-        let parameter = &call.block.as_ref()?.parameters.first()?.name;
-        // A parameter that is a word says more than the name of what it is taken from.
-        let is_word = parameter.len() > 2 && parameter != "form";
-        match yielded {
-            Receiver::Named(_) | Receiver::Unknown if is_word => None,
-            known => Some(known),
+            // A block with two parameters may be given the pairs of a hash.
+            name if is_one_of(ITERATORS, name)
+                && (parameters.len() == 1 || name == "each_with_index") =>
+            {
+                let name = parameters.first()?.name.clone();
+                let element = self.variables.receiver_of(call).element();
+                Some(element.wrapped(|value| Receiver::Parameter { value, name }))
+            }
+            _ => None,
         }
     }
 }

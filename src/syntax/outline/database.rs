@@ -48,6 +48,7 @@ impl Walker<'_, '_> {
                 .is_some();
         if let (Some(Expr::Variable(_)), Some(table)) = (&call.receiver, self.table.clone()) {
             self.change_table(&table, name, &call.arguments, line);
+            self.read_foreign_key(call, &call.arguments);
             return true;
         }
         let Some(table) = call.arguments.first().and_then(Expr::text) else {
@@ -55,7 +56,8 @@ impl Walker<'_, '_> {
         };
         let rest = &call.arguments[1..];
         match name {
-            "create_table" => {
+            // A model can read a view as it reads a table.
+            "create_table" | "create_view" => {
                 self.define_step(table, "", Defined::Table, line);
                 self.table = Some(table.into());
                 return true;
@@ -77,12 +79,34 @@ impl Walker<'_, '_> {
             },
         }
         self.need(table, Used::Table, line);
+        self.read_foreign_key(call, rest);
         if name == "add_foreign_key"
             && let Some(other_table) = texts(rest).next()
         {
             self.need(other_table, Used::Table, line);
         }
         true
+    }
+
+    /// A reference with a foreign key needs the table to which it leads.
+    fn read_foreign_key(&mut self, call: &Call, references: &[Expr]) {
+        match call.option("foreign_key") {
+            _ if call.name.starts_with("remove") => {}
+            Some(Expr::Bool(true)) => {
+                for reference in texts(references) {
+                    self.need(reference, Used::ReferencedTable, call.line);
+                }
+            }
+            Some(Expr::Hash(options)) => {
+                let named = options
+                    .iter()
+                    .find(|(key, _)| key.text() == Some("to_table"));
+                if let Some(table) = named.and_then(|(_, table)| table.text()) {
+                    self.need(table, Used::Table, call.line);
+                }
+            }
+            _ => {}
+        }
     }
 
     fn change_table(&mut self, table: &str, change: &str, arguments: &[Expr], line: u32) {

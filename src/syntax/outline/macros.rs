@@ -3,7 +3,7 @@
 use compact_str::format_compact;
 
 use super::{
-    COMPUTED, Defined, Method, Receiver, Used,
+    COMPUTED, Defined, Method, Receiver, Signature, Used,
     code::{Walker, options, text_pattern, texts},
     receiver::{is_identifier, is_one_of},
 };
@@ -19,8 +19,8 @@ const ASSOCIATIONS: &str = "belongs_to has_one has_many has_and_belongs_to_many"
 /// Macros that define no method, whatever names they are given.
 const INERT: &str = "private public protected private_class_method private_constant module_function \
     include extend prepend require require_relative require_dependency layout helper respond_to \
-    protect_from_forgery rescue_from default default_scope queue_as retry_on discard_on \
-    attr_accessible attr_protected attr_readonly normalizes encrypts serialize included \
+    protect_from_forgery default default_scope queue_as retry_on discard_on \
+    attr_accessible attr_protected included \
     caches_page caches_action class_methods lambda proc with_options test setup teardown";
 
 /// Options that say when a macro applies, and so name methods that exist already.
@@ -70,8 +70,13 @@ impl Walker<'_, '_> {
         let (name, line) = (call.name.as_str(), call.line);
         let first = call.arguments.first();
         match name {
-            "alias_method" => {}
-            "alias_attribute" => self.define_accessors(first.and_then(Expr::text), line),
+            "alias_method" => self.use_own(call.arguments.get(1), line),
+            "alias_attribute" => {
+                self.define_accessors(first.and_then(Expr::text), line);
+                self.use_own(call.arguments.get(1), line);
+            }
+            "rescue_from" => self.use_own(call.option("with"), line),
+            "normalizes" | "encrypts" | "serialize" | "attr_readonly" => self.use_own(first, line),
             "delegate" => self.read_delegation(call),
             "table_name=" | "set_table_name" => {
                 let table = first.map(text_pattern).unwrap_or_default();
@@ -84,7 +89,11 @@ impl Walker<'_, '_> {
                 }
             }
             "scope" | "named_scope" if self.out.scope != 0 => match first {
-                Some(Expr::Symbol(scope)) => self.out.define_member(scope, Defined::Scope, line),
+                Some(Expr::Symbol(scope)) => {
+                    let signature = call.arguments.get(1).and_then(Signature::of_lambda);
+                    self.out
+                        .define_member(scope, Defined::Scope { signature }, line);
+                }
                 computed => self.define_generated(computed.map(text_pattern), line),
             },
             "attr_writer" => {
@@ -128,6 +137,16 @@ impl Walker<'_, '_> {
             .any(|list| is_one_of(list, name));
         if has_computed_name && makes_methods {
             self.define_generated(first.map(text_pattern), line);
+        }
+    }
+
+    /// Records a symbol that names a method or an attribute of the class's instances.
+    fn use_own(&mut self, symbol: Option<&Expr>, line: u32) {
+        if let Some(Expr::Symbol(name)) = symbol {
+            let instance = Receiver::Own {
+                is_singleton: Some(false),
+            };
+            self.use_member(name, &instance, line);
         }
     }
 
@@ -180,6 +199,7 @@ impl Walker<'_, '_> {
                 is_singleton: false,
                 signature: None,
                 calls_super: false,
+                makes_instance: false,
             })
         };
         self.out.define_member(&name, what, line);
@@ -251,13 +271,15 @@ impl Walker<'_, '_> {
         };
         self.out
             .define_member(name, Defined::Association { class }, call.line);
-        if let Some(through) = call.option("through").and_then(Expr::text) {
-            self.use_member(through, &self.variables.own(), call.line);
+        self.use_own(call.option("through"), call.line);
+        let tells_class = ["class_name", "polymorphic", "through"];
+        if tells_class.iter().all(|key| call.option(key).is_none()) {
+            let class: String = name.split('_').map(capitalised).collect();
+            self.out.add_use(&class, Used::AssociatedClass, call.line);
         }
     }
 
     fn read_callback(&mut self, call: &Call) {
-        let own = self.variables.own();
         // A confirmation or an acceptance is an attribute that the validation itself makes.
         let makes_attribute =
             call.name.contains("acceptance") || call.option("acceptance").is_some();
@@ -269,9 +291,13 @@ impl Walker<'_, '_> {
             .filter(|(key, _)| matches!(key.text(), Some("if" | "unless")))
             .flat_map(|(_, condition)| condition.items());
         for argument in call.arguments.iter().chain(conditions) {
-            if let Expr::Symbol(method) = argument {
-                self.use_member(method, &own, call.line);
-            }
+            self.use_own(Some(argument), call.line);
         }
     }
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    let first = letters.next().map(|letter| letter.to_ascii_uppercase());
+    first.into_iter().chain(letters).collect()
 }

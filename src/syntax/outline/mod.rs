@@ -98,7 +98,12 @@ pub enum Defined {
     /// The owner includes, extends or prepends the module of this name, as written.
     Mixin,
     Method(Method),
-    Scope,
+    /// The signature is that of its lambda, if it has one.
+    Scope {
+        signature: Option<Signature>,
+    },
+    /// What the owner's method of this name returns, or what its instance variable is given.
+    Value(Receiver),
     Association {
         class: Option<Name>,
     },
@@ -164,6 +169,8 @@ pub struct Method {
     pub signature: Option<Signature>,
     /// Whether it calls `super`, which shows that an ancestor has it too.
     pub calls_super: bool,
+    /// Whether it hands all of its arguments to `new`.
+    pub makes_instance: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -190,7 +197,15 @@ pub enum Used {
     Attribute {
         receiver: Receiver,
     },
+    /// The class to which an association leads by its name alone. The name may be in the plural.
+    AssociatedClass,
     Table,
+    /// The table to which a foreign key leads. The name is in the singular.
+    ReferencedTable,
+    /// The table of a model that is defined or queried.
+    Records {
+        class: Name,
+    },
     Column {
         table: Name,
     },
@@ -198,6 +213,8 @@ pub enum Used {
     Render,
     Partial,
     Template,
+    /// `layout: "name"`, which is a layout in a controller and a partial in a view.
+    Layout,
     /// `render @posts`. The name is that of the variable.
     RenderedObject,
     /// A lazy key starts with a dot, and is completed by the file's path and the method around it.
@@ -206,6 +223,10 @@ pub enum Used {
     },
     /// A literal path that is requested.
     Path {
+        verb: Name,
+    },
+    /// A request to the path of a route's helper.
+    Request {
         verb: Name,
     },
     /// Without a controller, it is an action of the one that the file defines or tests.

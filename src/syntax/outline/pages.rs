@@ -21,6 +21,15 @@ impl Walker<'_, '_> {
             return;
         };
         let is_bare = call.receiver.is_none();
+        // Turbo Streams, broadcasts and Jbuilder take a partial as `render` does.
+        if let Some(partial) = call.option("partial") {
+            self.use_view(partial, Used::Partial, call.line);
+        }
+        if let Some(Expr::Hash(locals)) = call.option("locals") {
+            for local in locals.iter().filter_map(|(name, _)| name.text()) {
+                self.out.define(local, "", Defined::Local, call.line);
+            }
+        }
         match call.name.as_str() {
             "render" | "render_to_string" if is_bare => self.read_render(call, first),
             "partial!" => self.use_view(first, Used::Partial, call.line),
@@ -32,10 +41,17 @@ impl Walker<'_, '_> {
             }
             "t" | "t!" | "translate" => self.read_translation(call, first),
             "visit" | "redirect_to" if is_bare => self.read_destination(first, "get", call.line),
-            "link_to" if is_bare && call.option("method").is_none() => {
+            "link_to" | "button_to" if is_bare => {
                 let position = usize::from(call.block.is_none());
-                if let Some(destination) = call.arguments.get(position) {
-                    self.read_destination(destination, "get", call.line);
+                let usual = if call.name == "link_to" {
+                    "get"
+                } else {
+                    "post"
+                };
+                if let Some((destination, verb)) =
+                    call.arguments.get(position).zip(verb_of(call, usual))
+                {
+                    self.read_destination(destination, verb, call.line);
                 }
             }
             verb if is_bare && is_test && is_one_of(VERBS, verb) => match first {
@@ -54,22 +70,23 @@ impl Walker<'_, '_> {
         match (first, self.variables.receiver(first)) {
             (Expr::Symbol(_), _) => self.use_view(first, Used::Template, line),
             (Expr::String(_), _) => self.use_view(first, Used::Render, line),
-            (Expr::Variable(name), Receiver::Named(_) | Receiver::Instance(_)) => {
+            // A component or a builder renders itself.
+            (_, Receiver::Unknown | Receiver::Form(_)) => {}
+            (Expr::Variable(name), _) => {
                 self.out
                     .add_use(name.trim_start_matches('@'), Used::RenderedObject, line);
+            }
+            (Expr::Call(records), _) if records.arguments.is_empty() => {
+                self.out.add_use(&records.name, Used::RenderedObject, line);
             }
             _ => {}
         }
         for (key, value) in options(call) {
             match (key.text(), value) {
-                (Some("partial"), _) => self.use_view(value, Used::Partial, line),
+                (Some("partial" | "locals"), _) => {}
+                (Some("layout"), _) => self.use_view(value, Used::Layout, line),
                 (Some("template" | "action"), _) if call.arguments.len() == 1 => {
                     self.use_view(value, Used::Template, line);
-                }
-                (Some("locals"), Expr::Hash(locals)) => {
-                    for local in locals.iter().filter_map(|(name, _)| name.text()) {
-                        self.out.define(local, "", Defined::Local, line);
-                    }
                 }
                 (Some("as"), Expr::Symbol(local)) => {
                     self.out.define(local, "", Defined::Local, line)
@@ -111,7 +128,7 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Reads a literal path, or a hash that names an action.
+    /// Reads a literal path, a route's helper, or a hash that names an action.
     fn read_destination(&mut self, destination: &Expr, verb: &str, line: u32) {
         if let Expr::Hash(pairs) = destination {
             let value_of = |wanted| pairs.iter().find(|(key, _)| key.text() == Some(wanted));
@@ -121,10 +138,37 @@ impl Walker<'_, '_> {
             }
             return;
         }
+        if let Expr::Call(helper) = destination
+            && helper.receiver.is_none()
+            && (helper.name.ends_with("_path") || helper.name.ends_with("_url"))
+        {
+            let verb = Name::from(verb);
+            return self.out.add_use(&helper.name, Used::Request { verb }, line);
+        }
         let path = text_pattern(destination);
         if path.starts_with('/') && !path.starts_with("//") {
             let verb = Name::from(verb);
             self.out.add_use(&path, Used::Path { verb }, line);
         }
+    }
+}
+
+/// The verb with which a link or a button makes its request. `None` if options that cannot be read may set it.
+fn verb_of<'a>(call: &'a Call, usual: &'a str) -> Option<&'a str> {
+    let position = usize::from(call.block.is_none());
+    let has_hidden_options = match call.arguments.get(position + 1) {
+        Some(Expr::Hash(pairs)) => pairs.iter().any(|(key, _)| key.text().is_none()),
+        other => other.is_some(),
+    };
+    let data = match call.option("data") {
+        _ if has_hidden_options => return None,
+        Some(Expr::Hash(data)) => &data[..],
+        Some(_) => return None,
+        None => &[],
+    };
+    let mut pairs = options(call).iter().chain(data);
+    match pairs.find(|(key, _)| key.text().is_some_and(|key| key.ends_with("method"))) {
+        Some((_, verb)) => verb.text(),
+        None => Some(usual),
     }
 }

@@ -17,6 +17,9 @@ const QUERIES: &str = "all where not order reorder limit offset includes joins l
 const FINDERS: &str = "new build create create! find find_by find_by! find_or_create_by \
     find_or_create_by! find_or_initialize_by first first! last last! take take! sole";
 
+/// A receiver is followed back through this many calls at most.
+const LONGEST_CHAIN: usize = 6;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Receiver {
     /// `self`, written or not. Outside a `def`, it is unknown whether that is a class or an instance.
@@ -27,8 +30,23 @@ pub enum Receiver {
     Class(Name),
     /// What `new` or a finder of that constant gave.
     Instance(Name),
-    /// What another method of a constant gave, which is a query if that method is a scope.
+    /// What a method of another receiver gave, such as a scope or an association.
     Result {
+        of: Box<Receiver>,
+        method: Name,
+    },
+    /// One record of a query or an association.
+    Element(Box<Receiver>),
+    /// A block's parameter, whose name may tell its class where what it is given does not.
+    Parameter {
+        value: Box<Receiver>,
+        name: Name,
+    },
+    /// A form's builder, with the form's record.
+    Form(Box<Receiver>),
+    /// The instance that a method of a class makes, if it hands its arguments to `new`, as the
+    /// `call` of a service object does.
+    MadeBy {
         class: Name,
         method: Name,
     },
@@ -63,14 +81,20 @@ impl Variables {
         }
     }
 
-    pub fn assign(&mut self, name: &str, value: &Expr) {
-        // A value that is known only by a name tells less than the variable's own name does.
-        let receiver = match self.receiver(value) {
-            Receiver::Named(_) => None,
-            _ if *value == Expr::Nil => None,
-            known => Some(known),
+    /// A variable that only sometimes gets another value may hold either.
+    pub fn assign(&mut self, name: &str, value: &Expr, is_conditional: bool) -> Receiver {
+        if *value == Expr::Nil {
+            return Receiver::Unknown;
+        }
+        let receiver = self.receiver(value);
+        let is_either = is_conditional && self.known.get(name).is_some_and(|old| *old != receiver);
+        let held = if is_either {
+            Receiver::Unknown
+        } else {
+            receiver.clone()
         };
-        self.bind(name, receiver);
+        self.bind(name, Some(held));
+        receiver
     }
 
     pub fn own(&self) -> Receiver {
@@ -92,6 +116,7 @@ impl Variables {
             Expr::Variable(name) if name == "self" => self.own(),
             Expr::Variable(name) => self.named(name),
             Expr::Call(call) => self.result_of(call),
+            Expr::Assign(assignment) => self.receiver(&assignment.1),
             Expr::Sequence(statements) => statements
                 .last()
                 .map_or(Receiver::Unknown, |last| self.receiver(last)),
@@ -117,7 +142,17 @@ impl Variables {
                 }
                 ("double" | "instance_double" | "spy" | "mock" | "stub", _) => Receiver::Unknown,
                 _ if is_one_of(QUERIES, name) && self.is_singleton != Some(false) => self.own(),
-                _ => self.named(name),
+                _ if is_one_of(FINDERS, name) && self.is_singleton == Some(true) => {
+                    self.own().element()
+                }
+                _ => match &call.arguments[..] {
+                    [checked, ..] if is_one_of("policy_scope authorize", name) => {
+                        self.receiver(checked)
+                    }
+                    // A fixture, as in `users(:alice)`.
+                    [Expr::Symbol(_)] => self.named(name).element(),
+                    _ => self.named(name),
+                },
             };
         };
         match (name, &call.arguments[..]) {
@@ -130,15 +165,26 @@ impl Variables {
             Receiver::Own { .. } if name == "class" => Receiver::Own {
                 is_singleton: Some(true),
             },
+            Receiver::Form(record) if name == "object" => *record,
+            Receiver::Form(_) | Receiver::Unknown => Receiver::Unknown,
             query if is_one_of(QUERIES, name) => query,
             many if is_one_of(FINDERS, name) => many.element(),
-            Receiver::Class(class) => Receiver::Result {
-                class,
+            Receiver::Own { .. } => Receiver::Named(name.into()),
+            // `SendJob.set(wait: 5)` and `PostMailer.with(post:)` take the calls that their classes take.
+            Receiver::Class(class) if is_configured(&class, name) => Receiver::Class(class),
+            of => of.wrapped(|of| Receiver::Result {
+                of,
                 method: name.into(),
-            },
-            Receiver::Unknown => Receiver::Unknown,
-            _ => Receiver::Named(name.into()),
+            }),
         }
+    }
+}
+
+fn is_configured(class: &str, method: &str) -> bool {
+    match method {
+        "set" => class.ends_with("Job") || class.ends_with("Worker"),
+        "with" => class.ends_with("Mailer"),
+        _ => false,
     }
 }
 
@@ -147,9 +193,34 @@ impl Receiver {
     pub(super) fn element(self) -> Self {
         match self {
             Self::Class(class) => Self::Instance(class),
-            Self::Named(_) | Self::Result { .. } => self,
-            _ => Self::Unknown,
+            Self::Unknown => Self::Unknown,
+            many => many.wrapped(Self::Element),
         }
+    }
+
+    /// A receiver that is made from this one, unless the chain would grow too long.
+    pub(super) fn wrapped(self, wrap: impl FnOnce(Box<Self>) -> Self) -> Self {
+        if self.chain().count() < LONGEST_CHAIN {
+            wrap(Box::new(self))
+        } else {
+            Self::Unknown
+        }
+    }
+
+    /// Whether it starts from something surer than a name.
+    pub(super) fn has_known_start(&self) -> bool {
+        !matches!(self.chain().last(), Some(Self::Named(_) | Self::Unknown))
+    }
+
+    /// This receiver, and then each one that it is made from.
+    fn chain(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |receiver| match receiver {
+            Self::Result { of: inner, .. }
+            | Self::Element(inner)
+            | Self::Parameter { value: inner, .. }
+            | Self::Form(inner) => Some(inner),
+            _ => None,
+        })
     }
 }
 

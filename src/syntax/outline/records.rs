@@ -2,14 +2,20 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::{
     Receiver, Used,
-    code::{Walker, options, text_pattern},
+    code::{Walker, options, text_pattern, texts},
+    last_segment,
     receiver::is_one_of,
+    writer::Writer,
 };
-use crate::syntax::ruby::{Call, Expr};
+use crate::syntax::{
+    ruby::{Call, Expr},
+    words,
+};
 
 /// Methods whose keywords are attributes of their receiver.
 const TAKING_KEYWORDS: &str = "where not order reorder find_by find_by! find_or_create_by \
@@ -18,12 +24,21 @@ const TAKING_KEYWORDS: &str = "where not order reorder find_by find_by! find_or_
 
 /// Methods whose symbols are attributes or associations of their receiver.
 const TAKING_SYMBOLS: &str = "order reorder pluck pick select group sum minimum maximum average \
-    includes joins left_joins preload eager_load";
+    includes joins left_joins left_outer_joins preload eager_load";
 
-/// Methods whose first argument alone is an attribute. A form's builder stands for its record.
-const TAKING_ONE_SYMBOL: &str = "update_attribute update_column increment! decrement! toggle! \
-    text_field text_area email_field password_field number_field date_field url_field check_box \
-    radio_button collection_select";
+/// Methods whose keywords are associations of their receiver.
+const LOADERS: &str = "includes joins left_joins left_outer_joins preload eager_load";
+
+/// Methods whose first argument alone is an attribute.
+const TAKING_ONE_SYMBOL: &str = "update_attribute update_column increment! decrement! toggle!";
+
+/// The methods of a form's builder that read an attribute, beside those that end in `_field`.
+const FIELDS: &str = "text_area textarea check_box checkbox radio_button select collection_select \
+    date_select input association";
+
+/// Methods of a model that need its table.
+const READING_TABLE: &str = "all where order find find_by find_by! find_each first last count pluck \
+    exists? create create! delete_all destroy_all update_all";
 
 /// Methods whose first argument may be SQL.
 const TAKING_SQL: &str = "where order reorder joins pluck select group having find_by_sql execute \
@@ -32,9 +47,23 @@ const TAKING_SQL: &str = "where order reorder joins pluck select group having fi
 impl Walker<'_, '_> {
     pub(super) fn read_record_call(&mut self, call: &Call, receiver: &Receiver) {
         let (name, line) = (call.name.as_str(), call.line);
+        if let Receiver::Class(class) = receiver
+            && is_one_of(READING_TABLE, name)
+        {
+            use_records(class, line, self.out);
+        }
         let Some(first) = call.arguments.first() else {
             return;
         };
+        // Jbuilder's `json.extract! post, :title` and `json.(post, :title)`.
+        if is_one_of("extract! call", name)
+            && matches!(receiver, Receiver::Named(json) if json == "json")
+        {
+            let record = self.variables.receiver(first);
+            for method in texts(&call.arguments[1..]) {
+                self.use_member(method, &record, line);
+            }
+        }
         if matches!(first, Expr::String(_) | Expr::Interpolated(_)) && is_one_of(TAKING_SQL, name) {
             self.read_sql(&text_pattern(first), receiver, line);
         }
@@ -42,7 +71,9 @@ impl Walker<'_, '_> {
         if call.receiver.is_none() && self.out.scope == 0 {
             return;
         }
-        if matches!(first, Expr::Hash(_)) && is_one_of(TAKING_KEYWORDS, name) {
+        if matches!(first, Expr::Hash(_)) && is_one_of(TAKING_KEYWORDS, name)
+            || is_one_of(LOADERS, name)
+        {
             for (key, value) in options(call) {
                 match (key.text(), value) {
                     (Some(table), Expr::Hash(columns)) if name == "where" => {
@@ -68,6 +99,17 @@ impl Walker<'_, '_> {
         }
     }
 
+    /// Reads a call on the builder of a form for `record`.
+    pub(super) fn read_field(&mut self, call: &Call, record: &Receiver) {
+        // A field that is given its value does not ask the record.
+        if let (Some(Expr::Symbol(attribute)), None) =
+            (call.arguments.first(), call.option("value"))
+            && (call.name.ends_with("_field") || is_one_of(FIELDS, &call.name))
+        {
+            self.use_attribute(attribute, record, call.line);
+        }
+    }
+
     pub(super) fn use_attribute(&mut self, name: &str, receiver: &Receiver, line: u32) {
         if *receiver != Receiver::Unknown && super::receiver::is_identifier(name) {
             let receiver = receiver.clone();
@@ -81,7 +123,7 @@ impl Walker<'_, '_> {
                 '[\x00-\x26\x28-\x7f]*'
                 | \b (?i: from | join | update | into ) \s+ ["`]? (?<table> [a-z_]\w* )
                 | \b (?<owner> [a-z_]\w* ) \. (?<column> [a-z_]\w* )
-                | ^ (?<own> [a-z_]\w* ) (?: \s* [=<>!] | \s+ (?i: is | in | i?like | asc | desc ) \b )"#;
+                | ^ (?<own> [a-z_]\w* ) (?: $ | \s* [=<>!] | \s+ (?i: is | in | i?like | asc | desc ) \b )"#;
             Regex::new(pattern).expect("the pattern is valid")
         });
         for found in NAMES.captures_iter(sql) {
@@ -96,4 +138,11 @@ impl Walker<'_, '_> {
             }
         }
     }
+}
+
+/// Records that the model `class` needs its table, under a name that has the key of the table's.
+pub fn use_records(class: &str, line: u32, out: &mut Writer<'_>) {
+    let name = words::split(last_segment(class)).join("_").to_lowercase();
+    let class = class.into();
+    out.add_use(&name, Used::Records { class }, line);
 }

@@ -39,6 +39,16 @@ impl Signature {
         signature
     }
 
+    /// `None` for a `proc`, which takes any arguments, and for whatever else is no lambda.
+    pub(super) fn of_lambda(value: &Expr) -> Option<Self> {
+        match value {
+            Expr::Call(call) if call.name == "lambda" => {
+                Some(Self::of(&call.block.as_ref()?.parameters))
+            }
+            _ => None,
+        }
+    }
+
     pub fn accepts(&self, arguments: &Arguments) -> bool {
         let fits = |count| {
             count >= self.required && (self.has_rest || count <= self.required + self.optional)

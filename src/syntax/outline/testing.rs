@@ -23,9 +23,7 @@ const NOT_FIXTURES: &str = "receive eq be_a get post put patch delete assigns fi
 
 /// The factory that `call` builds with, if it is such a call.
 pub fn factory_of(call: &Call) -> Option<&str> {
-    let Some(Expr::Symbol(name)) = call.arguments.first() else {
-        return None;
-    };
+    let name = call.arguments.first()?.text()?;
     let is_library = match &call.receiver {
         Some(Expr::Constant(constant)) => {
             is_one_of("FactoryBot FactoryGirl Factory Fabricate", &constant.0)
@@ -72,6 +70,10 @@ impl Walker<'_, '_> {
                     .define(&text_pattern(first), &factory, Defined::Trait, line);
             }
             (_, _, None) => return false,
+            // `author { association :user }` names the factory alone.
+            ("association", Some(Expr::Symbol(other)), _) if self.deferred_depth > 0 => {
+                self.use_factory(other, &call.arguments[1..], line);
+            }
             _ if call.receiver.is_some() || self.deferred_depth > 0 => return false,
             _ if is_one_of(FACTORY_WORDS, name) => {}
             ("transient" | "ignore", _, Some(factory)) => {
@@ -85,11 +87,8 @@ impl Walker<'_, '_> {
             }
             ("association" | "sequence", Some(Expr::Symbol(attribute)), Some(factory)) => {
                 self.use_attribute(attribute, &Receiver::Built(factory), line);
-                let named = call
-                    .option("factory")
-                    .map_or(&call.arguments[..], Expr::items);
-                if let ("association", [Expr::Symbol(other), traits @ ..]) = (name, named) {
-                    self.use_factory(other, traits, line);
+                if name == "association" {
+                    self.use_associated_factory(call, attribute, &call.arguments[1..]);
                 }
             }
             // A bare word in a factory is a trait, a sequence, or an association with the factory of that name.
@@ -97,9 +96,25 @@ impl Walker<'_, '_> {
                 self.out.add_use(name, Used::Trait { factory }, line);
                 self.out.add_use(name, Used::Factory, line);
             }
-            (_, _, Some(factory)) => self.use_attribute(name, &Receiver::Built(factory), line),
+            (_, _, Some(factory)) => {
+                self.use_attribute(name, &Receiver::Built(factory), line);
+                if call.option("factory").is_some() {
+                    self.use_associated_factory(call, name, &[]);
+                }
+            }
         }
         true
+    }
+
+    /// An association is built by the factory of its own name, unless an option names another.
+    fn use_associated_factory(&mut self, call: &Call, association: &str, traits: &[Expr]) {
+        match call.option("factory").map(Expr::items) {
+            Some([Expr::Symbol(factory), more @ ..]) => {
+                self.use_factory(factory, &[traits, more].concat(), call.line);
+            }
+            Some(_) => {}
+            None => self.use_factory(association, traits, call.line),
+        }
     }
 
     fn define_factory(&mut self, call: &Call, first: &Expr) {
@@ -195,9 +210,9 @@ impl Walker<'_, '_> {
                 let local = first.and_then(Expr::text).unwrap_or("subject");
                 self.out.define(local, "", Defined::Local, line);
                 if let Some(block) = &call.block {
-                    self.variables.assign(local, &block.code);
+                    self.variables.assign(local, &block.code, false);
                     if name.starts_with("subject") {
-                        self.variables.assign("subject", &block.code);
+                        self.variables.assign("subject", &block.code, false);
                     }
                 }
             }

@@ -1,5 +1,7 @@
 //! Collects the definitions and uses of one file, and ties each to the text of its line.
 
+use rustc_hash::FxHashSet;
+
 use super::{Defined, Definition, Outline, Scope, Use, Used, key::hash, last_segment};
 use crate::syntax::Name;
 
@@ -36,9 +38,13 @@ impl<'a> Writer<'a> {
     }
 
     pub fn define(&mut self, name: &str, owner: &str, what: Defined, line: u32) {
+        let fingerprint = match what {
+            Defined::Value(_) => 0,
+            _ => self.fingerprint(name, line),
+        };
         self.definitions.push(Definition {
             scope: self.scope,
-            fingerprint: self.fingerprint(name, line),
+            fingerprint,
             ..Definition::new(name, owner, what, line)
         });
     }
@@ -54,6 +60,11 @@ impl<'a> Writer<'a> {
             scope: self.scope,
             ..Use::new(name, what, line, self.text_of(line))
         });
+    }
+
+    pub fn lines_with_constants(&self) -> FxHashSet<u32> {
+        let constants = self.uses.iter().filter(|used| used.what == Used::Constant);
+        constants.map(|used| used.line).collect()
     }
 
     pub fn mark_optional(&mut self, name: &str) {

@@ -349,3 +349,49 @@ fn a_method_that_both_add_is_there_twice() {
         &[],
     );
 }
+
+#[test]
+fn associations_and_default_values_use_classes() {
+    let bench = Bench::new();
+    let (category, opening) = ("app/models/category.rb", "  ROLES");
+    let base = Files::blog().edited(&[(category, "", "class Category < ApplicationRecord\nend")]);
+    for (line, expected) in [
+        ("belongs_to :category", &["class Category removed"][..]),
+        ("has_many :categories", &["class Category removed"]),
+        (
+            "def sort(model = Category) = model",
+            &["class Category removed"],
+        ),
+        ("belongs_to :category, class_name: 'Post'", &[]),
+        ("belongs_to :category, polymorphic: true", &[]),
+    ] {
+        let using = [(USER, opening, &*format!("  {line}\n{opening}"))];
+        bench.check_from(&base, &[(category, "", "")], &using, expected);
+    }
+    bench.check(
+        &[(
+            USER,
+            "has_many :posts,",
+            "has_many :articles, class_name: 'Post',",
+        )],
+        &[(SERVICE, "", &service("User.includes(posts: :author)"))],
+        &["association posts -> articles"],
+    );
+}
+
+#[test]
+fn methods_in_different_blocks_are_not_the_same() {
+    let bench = Bench::new();
+    let concern = "app/models/concerns/findable.rb";
+    let text = "module Findable\n  class_methods do\n    def first_one = 1\n  end\n\n  def a = 1\n  def b = 2\nend";
+    bench.check_from(
+        &Files::blog().edited(&[(concern, "", text)]),
+        &[(
+            concern,
+            "    def first_one",
+            "    def label = 1\n    def first_one",
+        )],
+        &[(concern, "  def b", "  def label = 2\n  def b")],
+        &[],
+    );
+}

@@ -210,3 +210,59 @@ fn what_two_migrations_both_add_is_there_twice() {
     );
     bench.check(&[first], &[first], &[]);
 }
+
+#[test]
+fn a_dropped_table_breaks_its_model_and_foreign_keys() {
+    let bench = Bench::new();
+    let drop = [(EARLIER, "", &*migration("One", "drop_table :tags"))];
+    let model = (
+        "app/models/tag.rb",
+        "",
+        "class Tag < ApplicationRecord\nend",
+    );
+    let expected = ["table tags removed"];
+    bench.check(&drop, &[model], &expected);
+    let counting = [(SERVICE, "", &*service("Tag.count"))];
+    bench.check_from(&Files::blog().edited(&[model]), &drop, &counting, &expected);
+    for (statement, expected) in [
+        (
+            "add_reference :posts, :tag, foreign_key: true",
+            &expected[..],
+        ),
+        (
+            "create_table(:votes) { |t| t.references :topic, foreign_key: { to_table: :tags } }",
+            &expected,
+        ),
+        ("add_reference :posts, :tag", &[]),
+    ] {
+        bench.check(
+            &drop,
+            &[(LATER, "", &migration("Two", statement))],
+            expected,
+        );
+    }
+}
+
+#[test]
+fn a_migration_that_the_main_branch_has_run_is_not_broken_by_a_later_one() {
+    let (bench, base) = (Bench::new(), Files::blog());
+    let indexing = (EARLIER, "", &*migration("One", "add_index :posts, :title"));
+    let removing = base.edited(&[
+        (LATER, "", &migration("Two", "remove_column :posts, :title")),
+        (SCHEMA, "    t.string \"title\"\n", ""),
+    ]);
+    let indexed = base.edited(&[indexing]);
+    assert_eq!(bench.against_main(&base, &removing, &indexed), []);
+    // The other way round, the column is gone from each database that is in use.
+    let expected = ["column title removed"];
+    assert_eq!(
+        summaries(&bench.against_main(&base, &indexed, &removing)),
+        expected
+    );
+    // A schema that keeps the index cannot be loaded.
+    let listed = indexed.edited(&[(SCHEMA, "\"body\"\n", "\"body\"\n    t.index [\"title\"]\n")]);
+    assert_eq!(
+        summaries(&bench.against_main(&base, &removing, &listed)),
+        expected
+    );
+}

@@ -3,11 +3,13 @@
 mod code;
 mod commands;
 mod database;
+mod gems;
 mod pages;
+mod receivers;
 mod sides;
 mod testing;
 
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap, panic::Location};
 
 use taiti::internals::{
     breaks::{Alteration, Break, Entry, Search, Snapshot},
@@ -56,7 +58,19 @@ impl Files {
 /// An empty repository, which holds the blobs of a test in memory.
 struct Bench {
     workspace: Workspace,
+    /// The checks that have failed, which are all shown when the test ends.
+    failures: RefCell<Vec<String>>,
     _project: Project,
+}
+
+impl Drop for Bench {
+    fn drop(&mut self) {
+        let failures = self.failures.take().join("\n");
+        assert!(
+            failures.is_empty() || std::thread::panicking(),
+            "{failures}"
+        );
+    }
 }
 
 impl Bench {
@@ -64,6 +78,7 @@ impl Bench {
         let project = Project::new("");
         Self {
             workspace: Workspace::open(&project.path, Store::default()).unwrap(),
+            failures: RefCell::default(),
             _project: project,
         }
     }
@@ -128,11 +143,12 @@ impl Bench {
             ("left on main", self.against_main(base, &other, &one)),
             ("right on main", self.against_main(base, &one, &other)),
         ] {
-            assert_eq!(
-                summaries(&found),
-                expected,
-                "{standing}: {left:#?} with {right:#?}"
-            );
+            let (found, place) = (summaries(&found), Location::caller());
+            if found != expected {
+                return self.failures.borrow_mut().push(format!(
+                    "{place}, {standing}: {found:?} is not {expected:?}\n  {left:?}\n  {right:?}"
+                ));
+            }
         }
     }
 }

@@ -179,3 +179,79 @@ fn route_names_and_locale_keys_that_both_add_are_there_twice() {
     bench.check(&first, &other_file("en:\n  menu:\n    help: Help"), &[]);
     bench.check(&first, &other_file("fr:\n  menu:\n    home: Accueil"), &[]);
 }
+
+#[test]
+fn a_helper_may_outlive_one_of_its_verbs() {
+    let bench = Bench::new();
+    let destroy = "  def destroy = head(:ok)\n";
+    let base = Files::blog().edited(&[(
+        CONTROLLER,
+        "  def preview",
+        &format!("{destroy}  def preview"),
+    )]);
+    let limit = [(
+        ROUTES,
+        "resources :posts do",
+        "resources :posts, except: :destroy do",
+    )];
+    for using in [
+        (
+            NEW_VIEW,
+            "",
+            "<%= button_to 'Delete', post_path(@post), method: :delete %>",
+        ),
+        (
+            NEW_VIEW,
+            "",
+            "<%= link_to 'Delete', post_path(@post), data: { turbo_method: :delete } %>",
+        ),
+        (NEW_SPEC, "", "it { delete post_path(1) }"),
+    ] {
+        bench.check_from(&base, &limit, &[using], &["route DELETE post_path removed"]);
+        bench.check_from(
+            &base,
+            &[(CONTROLLER, destroy, "")],
+            &[using],
+            &["action destroy removed"],
+        );
+    }
+    bench.check_from(
+        &base,
+        &limit,
+        &[(NEW_VIEW, "", "<%= link_to 'Show', post_path(@post) %>")],
+        &[],
+    );
+    let direct = (
+        ROUTES,
+        "  get \"about\", to: \"pages#about\", as: :about",
+        "  direct(:about) { 'https://example.com' }",
+    );
+    bench.check(
+        &[direct],
+        &[(NEW_VIEW, "", "<%= link_to 'About', about_url %>")],
+        &[],
+    );
+}
+
+#[test]
+fn streams_associations_and_layouts_need_their_templates() {
+    let bench = Bench::new();
+    for code in [
+        "turbo_stream.append :posts, partial: 'posts/post'",
+        "render @user.posts",
+        "render layout: 'post'",
+    ] {
+        bench.check(
+            &[("app/views/posts/_post.html.erb", "", "")],
+            &[(NEW_VIEW, "", &format!("<%= {code} %>"))],
+            &["partial posts/post removed"],
+        );
+    }
+    let layout = "app/views/layouts/print.html.erb";
+    bench.check_from(
+        &Files::blog().edited(&[(layout, "", "<%= yield %>")]),
+        &[(layout, "", "")],
+        &[(CONTROLLER, "head :ok", "render layout: 'print'")],
+        &["view layouts/print removed"],
+    );
+}

@@ -16,6 +16,16 @@ fn a_lost_factory_or_trait_breaks_the_tests_that_need_it() {
     )];
     for using in [
         (NEW_SPEC, "", "it { create(:writer) }"),
+        (
+            "spec/factories/posts.rb",
+            "",
+            "factory :post do\n  author { association :writer }\nend",
+        ),
+        (
+            "spec/factories/posts.rb",
+            "",
+            "factory :post do\n  author factory: :writer\nend",
+        ),
         (NEW_SPEC, "", "it { FactoryBot.build_list(:writer, 2) }"),
         (
             "spec/factories/posts.rb",
@@ -123,6 +133,17 @@ fn factories_and_steps_that_both_add_are_there_twice() {
         &[],
     );
     let steps = "features/step_definitions";
+    let (expression, regex) = (
+        "Given('I have {int} posts') {}",
+        r"Given(/^I have (\d+) posts$/) {}",
+    );
+    let base = Files::blog();
+    let [one, other] = [("a", expression), ("b", regex)]
+        .map(|(name, text)| base.edited(&[(&format!("{steps}/{name}.rb"), "", text)]));
+    assert_eq!(
+        summaries(&bench.against_main(&base, &one, &other)),
+        ["step I have {int} posts duplicated"]
+    );
     check(
         steps,
         "Given('I leave') {}",

@@ -145,7 +145,7 @@ impl Lookup<'_> {
 }
 
 impl Family {
-    pub fn members(&self) -> impl Iterator<Item = &Placed> {
+    pub fn members(&self) -> impl Iterator<Item = &Placed> + Clone {
         self.classes.iter().flat_map(|class| &class.members)
     }
 

@@ -2,7 +2,7 @@
 
 use compact_str::format_compact;
 
-use super::{Answer, Doubt, Lookup, Outcome, builtin::Builtin};
+use super::{Answer, Doubt, Lookup, Outcome, Strength, builtin::Builtin};
 use crate::{
     conflicts::breaks::{library::Placed, shelf::Shelf},
     syntax::{
@@ -25,9 +25,10 @@ impl Lookup<'_> {
             None if is_set || self.may_be_supplied(written, scope) => Outcome::Unknown,
             None => Outcome::Missing,
         };
-        let doubts = setters
-            .iter()
-            .map(|setter| Doubt::about(setter, !setter.owner.is_empty()));
+        let doubts = setters.iter().map(|setter| match setter.owner.as_str() {
+            "" => Doubt::about(setter, Strength::Weak),
+            _ => Doubt::about(setter, Strength::Strong),
+        });
         Answer {
             outcome,
             doubts: doubts.collect(),

@@ -17,6 +17,19 @@ impl Lookup<'_> {
         matches!(self.table(table), Outcome::Found(_))
     }
 
+    /// The table of the model that `class` names.
+    pub(super) fn records(&self, class: &str, scope: usize) -> Outcome {
+        let family = self.family(self.resolve(class, scope).as_slice(), false);
+        let tables = self.tables_of(&family);
+        match tables.iter().find(|table| self.has_table(table)) {
+            Some(table) => Outcome::found(table, ""),
+            None if self.has_unknown_columns(&Subject::default(), &family) => Outcome::Unknown,
+            None => tables
+                .first()
+                .map_or(Outcome::Unknown, |table| self.table(table)),
+        }
+    }
+
     pub(super) fn column(&self, table: &str, column: &str) -> Outcome {
         match self.in_database(column, table) {
             // Without its table, a column's name may be that of an alias or a view.
@@ -133,6 +146,7 @@ impl Lookup<'_> {
             .flat_map(|schema| &schema.outline.definitions);
         listed.any(|listed| {
             listed.what == Defined::Table
+                && tables.iter().all(|table| *table != listed.name)
                 && tables
                     .iter()
                     .any(|table| listed.name.contains(&self.inflector().singularize(table)))

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{
-    Answer, Doubt, Lookup, Outcome, Target,
+    Answer, Doubt, Lookup, Outcome, Strength, Target,
     builtin::Builtin,
     classes::{Class, Family, is_framework},
     subject::{Certainty, Subject},
@@ -13,11 +13,6 @@ use crate::{
     rails::layout::Area,
     syntax::outline::{Arguments, Defined, Key, Receiver, Use, attribute_behind, last_segment},
 };
-
-/// Common gems whose modules bring only a few methods, under names of their own.
-const MODEST_GEMS: [&str; 7] = [
-    "CanCan", "Kaminari", "Pagy", "PgSearch", "Pundit", "Sidekiq", "Turbo",
-];
 
 impl Lookup<'_> {
     pub(super) fn call(
@@ -120,11 +115,11 @@ impl Lookup<'_> {
         } else {
             Outcome::Found(targets)
         };
-        let mut doubts = doubts_about(name, &family);
+        let mut doubts = self.doubts_about(name, &family);
         doubts.extend(
             self.computed_helpers(subject)
                 .iter()
-                .map(|helper| Doubt::about(helper, true)),
+                .map(|helper| Doubt::about(helper, Strength::Strong)),
         );
         Answer { outcome, doubts }
     }
@@ -237,7 +232,7 @@ impl Lookup<'_> {
             placed.name == name
                 && matches!(
                     placed.what,
-                    Defined::Method(_) | Defined::Scope | Defined::Association { .. }
+                    Defined::Method(_) | Defined::Scope { .. } | Defined::Association { .. }
                 )
                 && !is_in_family(&placed.owner)
         });
@@ -283,7 +278,7 @@ fn defines(class: &Class, member: &Placed, name: &str, subject: &Subject) -> boo
         Defined::Method(method) => {
             member.name == name && (method.signature.is_none() || is_on_level(method.is_singleton))
         }
-        Defined::Scope => member.name == name && is_on_level(true),
+        Defined::Scope { .. } => member.name == name && is_on_level(true),
         Defined::Association { .. } => {
             (member.name == name || member.name == attribute_behind(name)) && is_on_level(false)
         }
@@ -301,12 +296,15 @@ fn is_refused(arguments: &Arguments, found: &[(Placed, bool)]) -> bool {
         .iter()
         .filter(|(member, is_distant)| *is_distant || Some(&member.owner) == nearest);
     !found.is_empty()
-        && reachable.all(|(member, _)| match &member.what {
-            Defined::Method(method) => method
-                .signature
+        && reachable.all(|(member, _)| {
+            let signature = match &member.what {
+                Defined::Method(method) => &method.signature,
+                Defined::Scope { signature } => signature,
+                _ => &None,
+            };
+            signature
                 .as_ref()
-                .is_some_and(|signature| !signature.accepts(arguments)),
-            _ => false,
+                .is_some_and(|signature| !signature.accepts(arguments))
         })
 }
 
@@ -347,44 +345,4 @@ fn is_patch_of_everything(class: &str) -> bool {
     let is_rails =
         is_framework(class) && (class.starts_with("Active") || class.starts_with("Action"));
     is_rails || ["Object", "Kernel", "Module", "Class", "Array", "Enumerable"].contains(&class)
-}
-
-fn doubts_about(name: &str, family: &Family) -> Vec<Doubt> {
-    let words = format!("_{}_", name.trim_end_matches(['?', '!', '=']));
-    let is_part = |part: &str| words.contains(&format!("_{part}_"));
-    let mut doubts = Vec::new();
-    for class in &family.classes {
-        // What every controller or model inherits from a gem is rarely what one of them defines again.
-        let is_near = !class.is_distant && !last_segment(&class.name).starts_with("Application");
-        let from_gems = class.foreign_ancestors.iter().filter(|ancestor| {
-            !is_framework(ancestor) && !ancestor.starts_with("Application")
-                || ancestor.ends_with("Delegator")
-                || ancestor.ends_with("Struct")
-        });
-        let is_modest = |ancestor: &str| MODEST_GEMS.iter().any(|gem| ancestor.starts_with(gem));
-        doubts.extend(
-            from_gems.map(|ancestor| Doubt::new(ancestor, is_near && !is_modest(ancestor))),
-        );
-        for member in &class.members {
-            match member.what {
-                Defined::UnknownMacro => doubts.push(Doubt::new(&member.name, false)),
-                Defined::ComputedMethod if member.is_wholly_computed() => {
-                    doubts.push(Doubt::about(member, true))
-                }
-                Defined::MacroArgument | Defined::MacroOption | Defined::EnumValue
-                    if is_part(&member.name) =>
-                {
-                    doubts.push(Doubt::new(&member.name, true))
-                }
-                // An association also makes `comment_ids` and `comments_attributes=`.
-                Defined::Association { .. }
-                    if words.ends_with("_ids_") || words.ends_with("_attributes_") =>
-                {
-                    doubts.push(Doubt::new(&member.name, true));
-                }
-                _ => {}
-            }
-        }
-    }
-    doubts
 }

@@ -4,6 +4,7 @@ mod builtin;
 mod classes;
 mod constants;
 mod database;
+mod doubts;
 mod members;
 mod pages;
 mod routes;
@@ -12,6 +13,7 @@ mod testing;
 
 use std::rc::Rc;
 
+pub use self::doubts::{Doubt, Strength};
 use super::{
     library::{File, Placed},
     shelf::Shelf,
@@ -57,14 +59,6 @@ pub struct Target {
     owner: Name,
 }
 
-/// Something whose workings cannot be seen, and which does not mention the name: a gem's macro, say.
-#[derive(Debug, PartialEq)]
-pub struct Doubt {
-    name: Name,
-    /// Whether it may well have supplied the name all along, as a gem's superclass may.
-    pub is_strong: bool,
-}
-
 impl<'a> Lookup<'a> {
     pub fn new(world: &'a World<'a>, file: &'a Rc<File>) -> Self {
         Self { world, file }
@@ -85,13 +79,20 @@ impl<'a> Lookup<'a> {
             Used::FixtureField => return self.fixture_field(used),
             Used::SharedExample => return self.shared_example(name),
             Used::Constant => return self.constant(name, used.scope),
+            Used::AssociatedClass => {
+                return self.constant(&self.inflector().singularize(name), used.scope);
+            }
+            Used::Request { verb } => return self.request(name, verb),
             Used::Table => self.table(name),
+            Used::ReferencedTable => self.table(&self.inflector().pluralize(name)),
+            Used::Records { class } => self.records(class, used.scope),
             Used::Column { table } => self.column(table, name),
-            Used::Render | Used::Partial | Used::Template | Used::RenderedObject => self.view(used),
+            Used::Render | Used::Partial | Used::Template | Used::Layout | Used::RenderedObject => {
+                self.view(used)
+            }
             Used::LocaleKey { method } => self.locale_key(name, method),
             Used::Fixture { set } => self.fixture(set, name),
             Used::FixtureFile => self.fixture_file(name),
-
             Used::Step => self.step(name),
         };
         outcome.into()
@@ -168,20 +169,5 @@ impl Target {
 
     pub fn is(&self, declared: &Declared) -> bool {
         self.name == declared.definition.name && self.owner == declared.definition.owner
-    }
-}
-
-impl Doubt {
-    /// A doubt about a computed definition, which is another one once its text changes.
-    fn about(computed: &Placed, is_strong: bool) -> Self {
-        Self::new(
-            &format!("{} {}", computed.file.path, computed.fingerprint),
-            is_strong,
-        )
-    }
-
-    fn new(name: &str, is_strong: bool) -> Self {
-        let name = name.into();
-        Self { name, is_strong }
     }
 }

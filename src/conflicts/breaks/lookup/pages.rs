@@ -27,10 +27,14 @@ impl Lookup<'_> {
                 let singular = self.inflector().singularize(&used.name);
                 format!("{}/{singular}", self.inflector().pluralize(&singular))
             }
+            Used::Layout if is_in_controller && !used.name.starts_with("layouts/") => {
+                format!("layouts/{}", used.name)
+            }
             _ => used.name.to_string(),
         };
         let is_partial = match used.what {
             Used::Render => !is_in_controller && !self.file.path.starts_with("spec/views/"),
+            Used::Layout => !is_in_controller,
             Used::Template => false,
             _ => true,
         };
@@ -83,8 +87,12 @@ impl Lookup<'_> {
         })
     }
 
-    fn own_controller_class(&self) -> Option<Name> {
-        let class = self.controller_class(self.own_controller()?);
+    /// The controller or mailer that this file defines or tests, or whose view it is.
+    pub(super) fn own_controller_class(&self) -> Option<Name> {
+        let class = match self.own_controller()? {
+            mailer if mailer.ends_with("_mailer") => self.inflector().camelize(mailer).into(),
+            controller => self.controller_class(controller),
+        };
         (!self.openings(&class).is_empty()).then_some(class)
     }
 

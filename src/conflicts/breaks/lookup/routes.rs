@@ -1,7 +1,7 @@
 //! Looks up route helpers, requested paths and actions.
 
 use super::{
-    Answer, Doubt, Lookup, Outcome, Target,
+    Answer, Doubt, Lookup, Outcome, Strength, Target,
     subject::{Certainty, Subject},
 };
 use crate::{
@@ -29,7 +29,7 @@ impl Lookup<'_> {
     /// An answer about routes, which is in doubt by each thing in the routes that could not be worked out.
     fn about_routes(&self, outcome: Outcome) -> Answer {
         let diagnostics = self.routes().into_iter().flat_map(Routes::diagnostics);
-        let doubts = diagnostics.map(|diagnostic| Doubt::new(&diagnostic.message, false));
+        let doubts = diagnostics.map(|diagnostic| Doubt::new(&diagnostic.message, Strength::Weak));
         Answer {
             outcome,
             doubts: doubts.collect(),
@@ -64,6 +64,38 @@ impl Lookup<'_> {
             answer.doubts.append(&mut self.action_of(route).doubts);
         }
         Some(answer)
+    }
+
+    /// A helper may outlive the route for one of its verbs, as `post_path` outlives `destroy`.
+    pub(super) fn request(&self, helper: &str, verb: &str) -> Answer {
+        let name = helper.rsplit_once('_').map_or(helper, |(name, _)| name);
+        let (Some(routes), Some(verb)) = (self.routes(), Verb::parse(verb)) else {
+            return Outcome::Unknown.into();
+        };
+        // A mounted engine, or the URL that `direct` makes, may take any verb.
+        let has_action = |route: &&Route| matches!(route.target, routes::Target::Action { .. });
+        let Some(named) = routes
+            .named(name)
+            .filter(has_action)
+            .filter(|_| !self.defines_method(helper))
+        else {
+            return Outcome::Unknown.into();
+        };
+        let Some(route) = routes.sibling(named, verb) else {
+            return self.about_routes(Outcome::Missing);
+        };
+        let mut targets = vec![Target::new(&route.path, &route.verbs.to_string())];
+        let mut action = self.action_of(route);
+        let mut answer = self.about_routes(match action.outcome {
+            Outcome::Missing => Outcome::DeadEnd(targets),
+            Outcome::Found(actions) => {
+                targets.extend(actions);
+                Outcome::Found(targets)
+            }
+            _ => Outcome::Found(targets),
+        });
+        answer.doubts.append(&mut action.doubts);
+        answer
     }
 
     pub(super) fn path(&self, path: &str, verb: &str) -> Answer {

@@ -1,7 +1,7 @@
 //! Looks up factories, traits, fixtures, shared examples and steps.
 
 use super::{
-    Answer, Doubt, Lookup, Outcome,
+    Answer, Doubt, Lookup, Outcome, Strength,
     subject::{Certainty, Subject},
 };
 use crate::{
@@ -32,7 +32,7 @@ impl Lookup<'_> {
             // A loop that stood beside a definition did not make it, or it would have been defined twice.
             doubts: computed
                 .iter()
-                .map(|placed| Doubt::about(placed, false))
+                .map(|placed| Doubt::about(placed, Strength::Weak))
                 .chain(self.lists_beside(&computed, name))
                 .collect(),
         }
@@ -50,7 +50,7 @@ impl Lookup<'_> {
         computed
             .iter()
             .filter(mentions)
-            .map(|placed| Doubt::new(&placed.file.path, false))
+            .map(|placed| Doubt::new(&placed.file.path, Strength::Weak))
             .collect()
     }
 
