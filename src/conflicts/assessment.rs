@@ -80,7 +80,8 @@ impl Assessment {
                 .then(|| Breakage::search(resolver, main, &items, &work, &questions))
                 .transpose()
         };
-        let ((landed, breakage), predictions) = rayon::join(|| rayon::join(land, search), predict);
+        // The search comes second, so that it finds the files parsed that the predictions have read.
+        let (landed, (predictions, breakage)) = rayon::join(land, || (predict(), search()));
         let (mut landed, predictions) = (landed?, predictions?);
 
         let mut pairs: Vec<_> = questions

@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     base::text,
-    syntax::outline::{Format, Outline},
+    syntax::{
+        Kind,
+        outline::{Format, Outline},
+    },
 };
 
 impl Workspace {
@@ -21,7 +24,7 @@ impl Workspace {
         let extract = |&place: &usize| {
             let (id, format) = blobs[place];
             Ok(match self.repo.blob(id)? {
-                Blob::Bytes(bytes) => Some(Outline::extract(format, &text::decode(&bytes))),
+                Blob::Bytes(bytes) => Some(self.outline(id, format, &text::decode(&bytes))),
                 Blob::TooLarge | Blob::Absent => None,
             })
         };
@@ -34,5 +37,21 @@ impl Workspace {
             None => Ok(extract(&place)?.unwrap_or_else(|| Outline::empty(false))),
         };
         stored.into_iter().enumerate().map(complete).collect()
+    }
+
+    /// Parsing is most of the work, and a prediction may have done it already.
+    fn outline(&self, id: Id, format: Format, text: &str) -> Outline {
+        let kind = match format {
+            Format::Ruby | Format::DatabaseRuby => Kind::Ruby,
+            Format::Erb => Kind::Erb,
+            Format::Haml => Kind::Haml,
+            Format::Slim => Kind::Slim,
+            _ => return Outline::extract(format, text),
+        };
+        let facts = self.facts.get(&Key::new(kind as u8, id.as_bytes()));
+        match facts.as_ref().and_then(|facts| facts.ruby()) {
+            Some(ruby) => Outline::of_parsed(ruby, format, text),
+            None => Outline::extract(format, text),
+        }
     }
 }

@@ -53,6 +53,12 @@ impl Meeting<'_> {
         {
             return None;
         }
+        // Of two routes for one request the first wins, which does no harm if they lead to the same action.
+        if left.definition.what == Defined::RoutePath
+            && left.definition.fingerprint == right.definition.fingerprint
+        {
+            return None;
+        }
         // The same lines on both sides are merged into one, so only the merged files can tell.
         let count = |world| count_in(world, left, reach);
         let [in_left, in_right] = [0, 1].map(|side| count(self.alone(side)));
@@ -107,6 +113,7 @@ fn reach_of(Declared { file, definition }: &Declared) -> Option<Reach> {
         | Defined::Table
         | Defined::Column
         | Defined::Route
+        | Defined::RoutePath
         | Defined::LocaleKey { .. }
         | Defined::Factory { .. }
         | Defined::Trait
@@ -151,10 +158,13 @@ fn as_expression(step: &Definition) -> String {
 }
 
 fn count_in(world: &World<'_>, Declared { file, definition }: &Declared, reach: Reach) -> usize {
-    if definition.what == Defined::Route {
+    if matches!(definition.what, Defined::Route | Defined::RoutePath) {
         let routes = world.routes().into_iter().flat_map(|app| app.routes.all());
-        let named = routes.filter(|route| route.name.as_ref() == Some(&definition.name));
-        return named
+        let same = routes.filter(|route| match definition.what {
+            Defined::Route => route.name.as_ref() == Some(&definition.name),
+            _ => route.path == definition.name && route.verbs.to_string() == definition.owner,
+        });
+        return same
             .filter(|route| route.file.split("config/").next() == file.path.split("config/").next())
             .count();
     }

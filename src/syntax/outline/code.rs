@@ -268,6 +268,11 @@ impl Walker<'_, '_> {
             (Some((_, target)), Receiver::Class(class), _) => {
                 (*target, Receiver::Instance(class), arguments)
             }
+            (_, Receiver::Class(class), [_time, rest @ ..])
+                if is_one_of("perform_in perform_at", &call.name) =>
+            {
+                ("perform", Receiver::Instance(class), Arguments::of(rest))
+            }
             (_, receiver, [Expr::Symbol(name), rest @ ..])
                 if is_one_of("send public_send", &call.name) =>
             {
@@ -356,6 +361,12 @@ pub fn text_pattern(value: &Expr) -> Name {
     match value {
         Expr::String(text) | Expr::Symbol(text) => text.clone(),
         Expr::Interpolated(parts) => parts.iter().map(text_pattern).collect(),
+        Expr::Call(call)
+            if call.name == "squish"
+                && let Some(text) = &call.receiver =>
+        {
+            text_pattern(text)
+        }
         _ => format_compact!("{COMPUTED}"),
     }
 }

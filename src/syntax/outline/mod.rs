@@ -273,6 +273,14 @@ impl Outline {
         writer.finish()
     }
 
+    /// The same as [`Self::extract`], for Ruby or a view whose code has been parsed already.
+    pub fn of_parsed(ruby: &Ruby, format: Format, text: &str) -> Self {
+        let text = &with_line_feeds(text);
+        let mut writer = writer::Writer::new(text);
+        code::read(ruby, format, &mut writer);
+        writer.finish()
+    }
+
     /// The outline of a file whose content is not read.
     pub fn empty(is_whole: bool) -> Self {
         Self {

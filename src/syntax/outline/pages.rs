@@ -40,6 +40,9 @@ impl Walker<'_, '_> {
                 }
             }
             "t" | "t!" | "translate" => self.read_translation(call, first),
+            "url_for" if matches!(first, Expr::Hash(_)) => {
+                self.read_destination(first, "get", call.line)
+            }
             "visit" | "redirect_to" if is_bare => self.read_destination(first, "get", call.line),
             "link_to" | "button_to" if is_bare => {
                 let position = usize::from(call.block.is_none());
@@ -51,6 +54,13 @@ impl Walker<'_, '_> {
                 if let Some((destination, verb)) =
                     call.arguments.get(position).zip(verb_of(call, usual))
                 {
+                    self.read_destination(destination, verb, call.line);
+                }
+            }
+            // The verb of a model's form depends on whether the record is new.
+            "form_with" if call.option("model").is_none() => {
+                let verb = call.option("method").map_or(Some("post"), Expr::text);
+                if let Some((destination, verb)) = call.option("url").zip(verb) {
                     self.read_destination(destination, verb, call.line);
                 }
             }

@@ -13,6 +13,9 @@ use crate::syntax::{
 const QUERIES: &str = "all where not order reorder limit offset includes joins left_joins preload \
     eager_load references distinct unscoped none lock readonly reload dup freeze";
 
+/// Those of them that need arguments. Without any, `order` is a shop's order.
+const QUERIES_WITH_ARGUMENTS: &str = "order limit offset references";
+
 /// Methods that give one record of a model, a query or an association.
 const FINDERS: &str = "new build create create! find find_by find_by! find_or_create_by \
     find_or_create_by! find_or_initialize_by first first! last last! take take! sole";
@@ -134,6 +137,8 @@ impl Variables {
         if let Some(factory) = factory_of(call) {
             return Receiver::Built(factory.into());
         }
+        let is_query = is_one_of(QUERIES, name)
+            && !(call.arguments.is_empty() && is_one_of(QUERIES_WITH_ARGUMENTS, name));
         let Some(receiver) = &call.receiver else {
             return match (name, &self.described) {
                 ("described_class", Some(class)) => Receiver::Class(class.clone()),
@@ -141,7 +146,8 @@ impl Variables {
                     Receiver::Instance(class.clone())
                 }
                 ("double" | "instance_double" | "spy" | "mock" | "stub", _) => Receiver::Unknown,
-                _ if is_one_of(QUERIES, name) && self.is_singleton != Some(false) => self.own(),
+                _ if self.known.contains_key(name) => self.named(name),
+                _ if is_query && self.is_singleton != Some(false) => self.own(),
                 _ if is_one_of(FINDERS, name) && self.is_singleton == Some(true) => {
                     self.own().element()
                 }
@@ -167,7 +173,7 @@ impl Variables {
             },
             Receiver::Form(record) if name == "object" => *record,
             Receiver::Form(_) | Receiver::Unknown => Receiver::Unknown,
-            query if is_one_of(QUERIES, name) => query,
+            query if is_query => query,
             many if is_one_of(FINDERS, name) => many.element(),
             Receiver::Own { .. } => Receiver::Named(name.into()),
             // `SendJob.set(wait: 5)` and `PostMailer.with(post:)` take the calls that their classes take.

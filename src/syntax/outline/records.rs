@@ -64,7 +64,7 @@ impl Walker<'_, '_> {
                 self.use_member(method, &record, line);
             }
         }
-        if matches!(first, Expr::String(_) | Expr::Interpolated(_)) && is_one_of(TAKING_SQL, name) {
+        if !matches!(first, Expr::Symbol(_) | Expr::Hash(_)) && is_one_of(TAKING_SQL, name) {
             self.read_sql(&text_pattern(first), receiver, line);
         }
         // Outside a model, a bare `create` or `select` is a factory's or a helper's.
@@ -123,9 +123,13 @@ impl Walker<'_, '_> {
                 '[\x00-\x26\x28-\x7f]*'
                 | \b (?i: from | join | update | into ) \s+ ["`]? (?<table> [a-z_]\w* )
                 | \b (?<owner> [a-z_]\w* ) \. (?<column> [a-z_]\w* )
-                | ^ (?<own> [a-z_]\w* ) (?: $ | \s* [=<>!] | \s+ (?i: is | in | i?like | asc | desc ) \b )"#;
+                | : \w+
+                | ^ (?<whole> [a-z_]\w* ) $
+                | \b (?<own> [a-z_]\w* ) \)? (?: \s* [=<>!] | \s+ (?i: is | in | i?like | asc | desc ) \b )"#;
             Regex::new(pattern).expect("the pattern is valid")
         });
+        // In a subquery, a bare name may be another table's column.
+        let has_subquery = sql.to_lowercase().contains("select ");
         for found in NAMES.captures_iter(sql) {
             let part = |name| found.name(name).map(|part| part.as_str());
             if let Some(table) = part("table") {
@@ -133,7 +137,7 @@ impl Walker<'_, '_> {
             } else if let Some((table, column)) = part("owner").zip(part("column")) {
                 let table = table.into();
                 self.out.add_use(column, Used::Column { table }, line);
-            } else if let Some(column) = part("own") {
+            } else if let Some(column) = part("own").or(part("whole")).filter(|_| !has_subquery) {
                 self.use_attribute(column, receiver, line);
             }
         }

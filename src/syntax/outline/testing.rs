@@ -6,7 +6,7 @@ use super::{
     receiver::{is_identifier, is_one_of},
 };
 use crate::syntax::{
-    Name,
+    Name, gherkin,
     ruby::{Call, Expr},
 };
 
@@ -144,6 +144,12 @@ impl Walker<'_, '_> {
     }
 
     fn read_step(&mut self, call: &Call) -> bool {
+        if let ("steps", [Expr::String(text)]) = (call.name.as_str(), &call.arguments[..]) {
+            for step in gherkin::parse_steps(text) {
+                self.out.add_use(&step.text, Used::Step, call.line);
+            }
+            return true;
+        }
         let is_keyword = call
             .name
             .starts_with(|first: char| !first.is_ascii_lowercase() && first != '_')

@@ -28,6 +28,7 @@ fn a_renamed_column_breaks_each_kind_of_use() {
         "Post.find_by_title('a')",
         "Post.where(title: 'a')",
         "Post.recent.order(:title)",
+        "Post.where('id > 1 AND LOWER(title) = :title', title: 1)",
         "Post.where('title LIKE ?', thing)",
         "User.joins(:posts).where(posts: { title: 'a' })",
         "User.joins(:posts).order('posts.title')",

@@ -164,6 +164,14 @@ fn route_names_and_locale_keys_that_both_add_are_there_twice() {
     );
     bench.check(&first, &[(ROUTES, "  end\n", &last("support"))], &[]);
 
+    let same_path = |action| format!("  end\n  get \"faq\", to: \"pages#{action}\"\n");
+    bench.check(
+        &first,
+        &[(ROUTES, "  end\n", &same_path("answers"))],
+        &["route /faq duplicated"],
+    );
+    bench.check(&first, &[(ROUTES, "  end\n", &same_path("faq"))], &[]);
+
     let first = [(LOCALE, "  greeting", "  menu:\n    home: Home\n  greeting")];
     bench.check(
         &first,

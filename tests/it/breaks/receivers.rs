@@ -192,3 +192,31 @@ fn arguments_reach_scopes_jobs_mailers_and_service_objects() {
         bench.check_from(&base, &[(path, old, &optional)], &calling, &[]);
     }
 }
+
+#[test]
+fn a_model_may_be_named_like_a_query() {
+    let order = "app/models/order.rb";
+    let base = Files::blog().edited(&[(
+        order,
+        "",
+        "class Order < ApplicationRecord\n  def total = 1\nend",
+    )]);
+    let bench = Bench::new();
+    for code in [
+        "order.total",
+        "@post.order.total",
+        "Order.order(:id).first.total",
+    ] {
+        let calling = [(
+            "app/views/orders/_order.html.erb",
+            "",
+            &*format!("<%= {code} %>"),
+        )];
+        bench.check_from(
+            &base,
+            &[(order, "total", "amount")],
+            &calling,
+            &["method total -> amount"],
+        );
+    }
+}

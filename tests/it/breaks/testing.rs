@@ -78,6 +78,10 @@ fn a_lost_fixture_or_shared_example_breaks_the_tests_that_need_it() {
         &["fixture alice -> anna"],
     );
 
+    let base = Files::blog().edited(&[(POST, ":author, class_name: \"User\"", ":user")]);
+    let referring = [("test/fixtures/posts.yml", "", "one:\n  user: alice")];
+    bench.check_from(&base, &rename, &referring, &["fixture alice -> anna"]);
+
     let rename = ("spec/support/shared.rb", "a record", "a model");
     let using = [(
         NEW_SPEC,

@@ -209,10 +209,12 @@ impl Lookup<'_> {
     fn result_of(&self, owner: Subject, name: &str, steps: usize) -> Inference {
         let family = self.family(&owner.classes, false);
         let mut namesakes = family.members().filter(|member| member.name == name);
-        if namesakes
-            .clone()
-            .any(|member| matches!(member.what, Defined::Scope { .. }))
-        {
+        let is_query = |member: &Placed| match member.what {
+            Defined::Scope { .. } => true,
+            Defined::EnumValue => owner.is_singleton != Some(false),
+            _ => false,
+        };
+        if namesakes.clone().any(is_query) {
             return Inference::Known(Subject {
                 is_singleton: None,
                 ..owner

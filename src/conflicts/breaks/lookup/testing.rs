@@ -162,10 +162,10 @@ impl Lookup<'_> {
         if named(Key::of(label)).any(|placed| placed.name == label) {
             Outcome::found(label, "")
         } else if named(Key::COMPUTED).any(|placed| placed.may_be_named(label))
-            || self
-                .visible(Key::of(set))
-                .iter()
-                .any(|placed| placed.name == set && placed.file.shelf != Shelf::Code)
+            || self.visible(Key::of(set)).iter().any(|placed| {
+                let is_helper = matches!(placed.what, Defined::Method(_) | Defined::Local);
+                is_helper && placed.name == set && placed.file.shelf != Shelf::Code
+            })
         {
             Outcome::Unknown
         } else {
