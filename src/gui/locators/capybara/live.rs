@@ -18,7 +18,10 @@ use super::{
 };
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
-    gui::locators::run::{Ending, Observer, Runner, Test},
+    gui::locators::{
+        run::{Ending, Observer, Runner, Test},
+        secrets::Secrets,
+    },
 };
 
 /// How long a caller gets to say who it is.
@@ -44,6 +47,8 @@ pub struct CapybaraRunner {
     files: Files,
     /// How the framework is told to run each test that it has run.
     selections: BTreeMap<Test, String>,
+    /// What the tests have typed, which the framework's own output may quote.
+    secrets: Secrets,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -53,6 +58,7 @@ impl CapybaraRunner {
             suite,
             files: Files::default(),
             selections: BTreeMap::new(),
+            secrets: Secrets::default(),
             diagnostics: Vec::new(),
         }
     }
@@ -82,6 +88,10 @@ impl CapybaraRunner {
                 }
                 Message::Picture(_) => bail!("the support file sent a picture unasked"),
                 Message::End { status, complaint } => {
+                    complaint
+                        .typed
+                        .iter()
+                        .for_each(|value| self.secrets.add(value));
                     let ending = ending(&status, &complaint)?;
                     connection.say(&Answer::Use(None))?;
                     return Ok(ending);
@@ -149,7 +159,7 @@ impl Runner for CapybaraRunner {
             observer.end(ending)?;
             has_run = true;
         }
-        process.finish(has_run)
+        process.finish(has_run, &self.secrets)
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {

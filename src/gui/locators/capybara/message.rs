@@ -48,7 +48,7 @@ pub enum Message {
 pub struct Complaint {
     /// As Ruby raised it, so it may quote what was typed.
     pub failure: Option<String>,
-    typed: Vec<String>,
+    pub typed: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 use super::framework::Framework;
-use crate::base::text;
+use crate::{base::text, gui::locators::secrets::Secrets};
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -84,7 +84,7 @@ impl Process {
     }
 
     /// Fails, with the end of what the framework printed, unless it did its work.
-    pub fn finish(mut self, has_run: bool) -> Result<()> {
+    pub fn finish(mut self, has_run: bool, secrets: &Secrets) -> Result<()> {
         let status = self.child.0.wait()?;
         let fault = match status.code() {
             _ if !has_run => "ran no scenario or test that loads taiti's support file",
@@ -96,6 +96,7 @@ impl Process {
         self.log.rewind()?;
         self.log.read_to_end(&mut log)?;
         let ending = text::decode(&log).trim().lines().tail(12).join("\n  ");
+        let ending = secrets.hide(&ending);
         bail!(
             "{} {fault} ({status}). It printed:\n  {ending}",
             self.framework
