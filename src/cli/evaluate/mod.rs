@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
+#[cfg(feature = "train")]
 pub use stages::stage_table;
 
 use super::{

@@ -227,6 +227,7 @@ impl Calibration {
     }
 
     /// The largest distance between what was said and what happened, if any tenth can be judged.
+    #[cfg(feature = "train")]
     pub fn largest_gap(&self) -> Option<f64> {
         self.points()
             .map(|(said, happened)| (said - happened).abs())

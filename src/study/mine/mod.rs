@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+#[cfg(feature = "train")]
 pub use scenarios::commits;
 use serde::Serialize;
 
