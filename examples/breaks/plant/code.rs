@@ -228,9 +228,10 @@ pub fn scopes<'a>(planter: &Planter<'a>) -> Vec<Plant<'a>> {
         planter.sources.sites(MODELS, r"^\s+scope :(\w+),"),
         |site| {
             let (owner, name) = (planter.sources.owner(&site)?, site.name);
+            // A splat fits whatever the scope's lambda takes.
             let code = planter.one_of([
-                format!("{owner}.{name}"),
-                format!("{owner}.where(id: 1).{name}.first"),
+                format!("{owner}.{name}(*given)"),
+                format!("{owner}.where(id: 1).{name}(*given).first"),
             ]);
             let renamed = planter
                 .draft()
