@@ -124,6 +124,14 @@ fn ctrl_c_stops_a_clone_and_leaves_no_half_of_it() {
     let task = json!({ "repository": format!("git://{}/shop", silent.local_addr().unwrap()), "id": 1, "base": "a", "tip": "b" });
     project.write(&format!("//- corpus.json\n{}", json!({ "tasks": [task] })));
     let mut command = project.command(&["evaluate", "corpus.json", "--repos=clones", "--clone"]);
+    // A shell's background job ignores Ctrl-C, and so would taiti if these tests were run as one.
+    // SAFETY: `signal` may be called between a fork and an exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let mut child = command
         .process_group(0)
         .stderr(Stdio::null())
