@@ -86,7 +86,6 @@ fn the_shipped_weights_are_the_fit_and_carry_over_to_a_site_left_out() {
         "locators",
         "evaluate",
         pages,
-        concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/locator-pairs.jsonl"),
         "--fit",
         "weights.json",
         "--format",
@@ -106,7 +105,7 @@ fn the_shipped_weights_are_the_fit_and_carry_over_to_a_site_left_out() {
 
     let count = |name: &str| output["summaries"][2][name].as_f64().unwrap();
     assert!(
-        count("first") / count("cases") >= 0.96,
+        count("first") / count("cases") >= 0.965,
         "{}",
         output["summaries"]
     );

@@ -10,7 +10,7 @@ use super::{
     profile::Profile,
     ranking::{Candidate, Ranking, Verdict},
     scene::Scene,
-    signals::{Signal, Signals},
+    signals::Signals,
 };
 use crate::gui::locators::element::Element;
 
@@ -40,17 +40,9 @@ impl<'a> Comparison<'a> {
     pub fn new(olds: impl IntoIterator<Item = &'a Element>, scene: &'a Scene<'a>) -> Self {
         let olds = olds.into_iter().map(Profile::new).collect_vec();
         let measure = |old| {
-            let mut widgets = (0..scene.widgets.len())
+            (0..scene.widgets.len())
                 .map(|widget| scene.measure(old, widget))
-                .collect_vec();
-            let namesakes: f64 = widgets
-                .iter()
-                .map(|signals| signals[Signal::SameText])
-                .sum();
-            for signals in &mut widgets {
-                signals[Signal::SoleText] = signals[Signal::SameText] / namesakes.max(1.0);
-            }
-            widgets
+                .collect()
         };
         let mut signals = olds.iter().map(measure).collect_vec();
         company::add(&olds, scene, &mut signals);

@@ -19,7 +19,7 @@ const RELATED_ID: f64 = 0.4;
 const RELATED_CLASSES: f64 = 0.5;
 
 /// A move of this many pixels leaves a third of the likeness in position.
-pub const REACH: f64 = 200.0;
+const REACH: f64 = 200.0;
 
 /// How many steps at the end of an XPath are compared. Redesigns mostly change its start.
 const PATH_END: usize = 6;
@@ -33,7 +33,6 @@ pub struct Rarity {
     href_words: Counts,
     words: Counts,
     keys: Counts,
-    class_words: Counts,
 }
 
 struct Counts(FxHashMap<u64, u32>);
@@ -44,7 +43,6 @@ impl Rarity {
             href_words: Counts::of(profiles.iter().map(|profile| &profile.href_words)),
             words: Counts::of(profiles.iter().map(|profile| &profile.words)),
             keys: Counts::of(profiles.iter().map(|profile| &profile.keys)),
-            class_words: Counts::of(profiles.iter().map(|profile| &profile.class_words)),
         }
     }
 }
@@ -142,9 +140,6 @@ fn measure_names(old: &Profile, new: &Profile, rarity: &Rarity, signals: &mut Si
     signals[Signal::Href] = rarity.href_words.overlap(&old.href_words, &new.href_words);
     signals[Signal::SameHref] = f64::from(same(old.href, new.href));
     signals[Signal::Words] = rarity.words.overlap(&old.words, &new.words);
-    signals[Signal::RareClass] = rarity
-        .class_words
-        .overlap(&old.class_words, &new.class_words);
     signals[Signal::Neighbors] = old.neighbor_words.overlap(&new.neighbor_words);
 }
 

@@ -25,8 +25,6 @@ signals! {
     Text,
     /// The captions are the same, or two icons are drawn the same.
     SameText,
-    /// The caption is the same, divided by the number of widgets for which that holds.
-    SoleText,
     /// The share of the shorter caption's words that the longer has.
     TextWithin,
     /// The captions start with the same word.
@@ -53,8 +51,6 @@ signals! {
     NoText,
     /// The overlap of the classes' words.
     Class,
-    /// The same, with rare words counting more.
-    RareClass,
     Tag,
     Role,
     /// Both are controls, or neither is.
@@ -76,11 +72,6 @@ signals! {
     /// The new element is near the successors of the old one's neighbours. It depends on the other
     /// old elements, and so is filled in afterwards.
     Company,
-    /// The new element has moved as those neighbours have.
-    SameShift,
-    /// How far the other old elements have moved. It is the same for every widget, and makes up
-    /// for the likeness in place that no element can have after a redesign.
-    Upheaval,
 }
 
 impl Signal {

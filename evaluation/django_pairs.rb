@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # Prints pairs of old and new elements for `taiti locators evaluate`, from the same pages of two
-# sites. `locator-trial pairs` runs it as `locator_pairs.rb NAME OLD_SITE NEW_SITE PAGE...`.
+# sites. `django-trial pairs` runs it.
 #
 # A pair is labelled by an id, a name or a link's target that just one element has on each side. That
 # key is then taken from the old element, or it would give the answer away.
@@ -12,6 +12,7 @@ require 'selenium-webdriver'
 
 SCRIPT = File.read(File.expand_path('../src/gui/locators/page.js', __dir__), encoding: 'UTF-8')
 READ = "(function () { #{SCRIPT}\n return taiti({ action: 'read', typed: [] }, null, null); })()".freeze
+PAGES = %w[login/ . shop/book/ shop/book/add/ auth/group/add/ auth/user/add/ password_change/].freeze
 KEYS = %w[id name href].freeze
 CONTROLS = %w[a button input select textarea].freeze
 
@@ -22,9 +23,10 @@ Capybara.register_driver :chromium do |app|
   Capybara::Selenium::Driver.new(app, browser: :chrome, capabilities: options)
 end
 
-def read_pages(session, site, pages)
-  pages.map do |page|
-    session.visit("#{site}/#{page}")
+def read_pages(session, site)
+  PAGES.map do |page|
+    session.visit("#{site}/#{page == 'login/' ? 'reset' : 'start/none'}/")
+    session.visit("#{site}/admin/#{page}")
     JSON.parse(session.evaluate_script(READ))['elements'].reject { |element| element['hidden'] }
   end
 end
@@ -40,13 +42,12 @@ def pair(old, olds, news)
 end
 
 session = Capybara::Session.new(:chromium)
-name, old_site, new_site, *pages = ARGV
-old_pages, new_pages = [old_site, new_site].map { |site| read_pages(session, site, pages) }
+old_pages, new_pages = ARGV.map { |site| read_pages(session, site) }
 seen = []
 old_pages.zip(new_pages) do |olds, news|
   # The header is on every page, and counts once.
   controls = olds.select { |old| CONTROLS.include?(old['tag']) && !seen.include?(old.slice(*KEYS, 'text')) }
   seen.concat(controls.map { |old| old.slice(*KEYS, 'text') })
   cases = controls.filter_map { |old| pair(old, olds, news) }
-  puts JSON.generate(site: name, candidates: news, cases: cases)
+  puts JSON.generate(site: 'Django admin', candidates: news, cases: cases)
 end
