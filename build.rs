@@ -29,10 +29,12 @@ fn main() {
         "src/conflicts/squashed.rs",
     ];
     fingerprint("TAITI_FINGERPRINT", &of_facts);
-    // Forecasts are cached too. They have a fingerprint of their own, so that a change to a signal
+    // Forecasts and breaks are cached too. They have a fingerprint of their own, so that a change to a signal
     // does not make every file be parsed again.
     let of_forecasts = [
         "src/base/diagnostic.rs",
+        "src/conflicts/breakage.rs",
+        "src/conflicts/breaks",
         "src/conflicts/forecast.rs",
         "src/conflicts/forecast_cache.rs",
         "src/graph",

@@ -12,9 +12,12 @@ use super::{
     work::{Targets, Work},
 };
 use crate::{
+    rails::layout::Layout,
     repo::{
+        cache::Key,
         git::{Change, Id, Repo},
         snapshot::Snapshot,
+        workspace::Workspace,
     },
     task::{Resolver, Task},
 };
@@ -29,6 +32,16 @@ pub struct Breakage {
 
 /// A task's place, and the fork since which its work is taken, if it is not taken whole.
 type Stretch = (usize, Option<Id>);
+
+/// The commit on which tasks land, and what to call it.
+type Target<'a> = (Id, &'a str);
+
+/// One search: between two tasks, or between the task at a place and the main branch.
+#[derive(Clone, Copy)]
+enum Job {
+    Pair(Question),
+    WithMain(usize),
+}
 
 /// The tasks, with the code that each has.
 #[derive(Clone, Copy)]
@@ -65,47 +78,35 @@ impl Breakage {
         for (target, mut places) in by_target {
             places.retain(|&place| tasks.have_parted(&questions[place]));
             let alone = if Some(target) == main { &open[..] } else { &[] };
-            let paired = places.iter().flat_map(|&place| {
-                let Question { sides, fork } = questions[place];
-                sides.map(|task| (task, fork))
-            });
-            let stretches = alone
-                .iter()
-                .map(|&task| (task, None))
-                .chain(paired)
-                .unique()
+            let pairs = places.iter().map(|&place| Job::Pair(questions[place]));
+            let jobs = pairs
+                .chain(alone.iter().copied().map(Job::WithMain))
                 .collect_vec();
-            // A task that cannot be read has no layout, and its pairs are reported as unknown.
-            let layout_of = |&(task, _): &Stretch| {
-                Some(tasks.get(task)?.0.in_full(workspace).ok()?.layout.clone())
+            let main_name = match alone {
+                [] => String::new(),
+                _ => resolver.mainline()?.0,
             };
-            let Some(layout) = stretches.iter().find_map(layout_of) else {
-                continue;
-            };
-            let files = Snapshot::of_commit(repo, Some(target))?;
-            let search = Search::new(workspace, &files, layout)?;
-            let sides = tasks.sides(&search, stretches, target)?;
-
-            let forks = places
-                .iter()
-                .filter_map(|&place| questions[place].fork)
-                .unique();
-            let shared = forks.map(|fork| Ok((fork, shared_work(repo, &search, fork, target)?)));
-            let shared: FxHashMap<Id, Side> = shared.collect::<Result<_>>()?;
-            for place in places {
-                let Question { sides: pair, fork } = questions[place];
-                let pair = pair.map(|task| &sides[&(task, fork)]);
-                found.between[place] = search.between(pair, fork.map(|fork| &shared[&fork]))?;
+            let main_name = main_name.strip_prefix("origin/").unwrap_or(&main_name);
+            let mut answers = tasks
+                .remembered(workspace, (target, main_name), &jobs)?
+                .into_iter();
+            for (place, breaks) in places.into_iter().zip(&mut answers) {
+                found.between[place] = breaks;
             }
-            for &task in alone {
-                let (main_name, _) = resolver.mainline()?;
-                let main_changes = repo.changes(tasks.base(task, target)?, target)?;
-                let main_name = main_name.strip_prefix("origin/").unwrap_or(&main_name);
-                found.with_main[task] =
-                    search.against_main(&sides[&(task, None)], main_name, main_changes)?;
+            for (&task, breaks) in alone.iter().zip(answers) {
+                found.with_main[task] = breaks;
             }
         }
         Ok(found)
+    }
+}
+
+impl Job {
+    fn stretches(self) -> Vec<Stretch> {
+        match self {
+            Self::Pair(Question { sides, fork }) => sides.map(|task| (task, fork)).into(),
+            Self::WithMain(task) => vec![(task, None)],
+        }
     }
 }
 
@@ -116,6 +117,87 @@ fn shared_work(repo: &Repo, search: &Search<'_>, fork: Id, main: Id) -> Result<S
 }
 
 impl<'a> Tasks<'a> {
+    /// The breaks of each job, which are kept in the cache for as long as its commits stay the same.
+    fn remembered(
+        self,
+        workspace: &Workspace,
+        target: Target<'_>,
+        jobs: &[Job],
+    ) -> Result<Vec<Vec<Break>>> {
+        let config = &workspace.config.source;
+        let setting = Key::of(&(
+            "breaks",
+            env!("TAITI_PREDICTION_FINGERPRINT"),
+            config,
+            &workspace.prefix,
+            target,
+        ));
+        let key_of_task = |(place, item): (usize, &Item)| {
+            let code = self
+                .get(place)
+                .map(|(task, work)| (task.base, work.side.key()));
+            Key::of(&(&item.name, item.branch.is_some(), code))
+        };
+        let task_keys = self.items.iter().enumerate().map(key_of_task).collect_vec();
+        let key = |job: &Job| {
+            let stretches = job
+                .stretches()
+                .into_iter()
+                .map(|(task, fork)| (task_keys[task], fork));
+            Key::of(&(setting, stretches.collect_vec()))
+        };
+        // A break is stored as its JSON, whose flattened fields the cache's own format cannot hold.
+        let stored =
+            workspace
+                .history_store()
+                .remember(&jobs.iter().map(key).collect_vec(), |missing| {
+                    let jobs = missing.iter().map(|&place| jobs[place]).collect_vec();
+                    let found = self.search(workspace, target, &jobs)?;
+                    Ok(found.iter().map(serde_json::to_string).try_collect()?)
+                })?;
+        Ok(stored
+            .iter()
+            .map(|json| serde_json::from_str(json))
+            .try_collect()?)
+    }
+
+    fn search(
+        self,
+        workspace: &Workspace,
+        (target, main_name): Target<'_>,
+        jobs: &[Job],
+    ) -> Result<Vec<Vec<Break>>> {
+        let files = Snapshot::of_commit(self.repo, Some(target))?;
+        // The tasks may be the first to bring an application.
+        let layout = Layout::of(workspace, &files).or_else(|error| {
+            let mut tasks = self.items.iter().flat_map(|item| &item.task);
+            tasks
+                .find_map(|task| Some(task.in_full(workspace).ok()?.layout.clone()))
+                .ok_or(error)
+        })?;
+        let search = Search::new(workspace, &files, layout)?;
+        let stretches = jobs
+            .iter()
+            .flat_map(|job| job.stretches())
+            .unique()
+            .collect_vec();
+        let forks = stretches.iter().filter_map(|&(_, fork)| fork).unique();
+        let shared = forks.map(|fork| Ok((fork, shared_work(self.repo, &search, fork, target)?)));
+        let shared: FxHashMap<Id, Side> = shared.collect::<Result<_>>()?;
+        let sides = self.sides(&search, stretches, target)?;
+        let run = |&job: &Job| match job {
+            Job::Pair(Question { sides: pair, fork }) => {
+                let pair = pair.map(|task| &sides[&(task, fork)]);
+                search.between(pair, fork.map(|fork| &shared[&fork]))
+            }
+            Job::WithMain(task) => {
+                let main_changes = self.repo.changes(self.base(task, target)?, target)?;
+                search.against_main(&sides[&(task, None)], main_name, main_changes)
+            }
+        };
+        jobs.iter().map(run).collect()
+    }
+
     fn get(self, task: usize) -> Option<(&'a Task, &'a Work)> {
         self.items[task]
             .task

@@ -247,6 +247,16 @@ fn stale_schema(workspace: &Workspace, main: &Snapshot, layout: &Layout) -> Resu
 }
 
 impl Placed {
+    pub fn under_key(file: &Rc<File>, key: Key) -> impl Iterator<Item = Self> + '_ {
+        let definitions = file.outline.definitions.iter();
+        definitions
+            .positions(move |definition| definition.key == key)
+            .map(|index| Self {
+                file: file.clone(),
+                index,
+            })
+    }
+
     pub fn all_in(file: &Rc<File>) -> impl Iterator<Item = Self> + '_ {
         (0..file.outline.definitions.len()).map(|index| Self {
             file: file.clone(),

@@ -161,12 +161,25 @@ impl<'a> World<'a> {
     }
 
     pub fn definitions(&self, shelf: Shelf, key: Key) -> impl Iterator<Item = &Placed> {
+        self.definitions_where(shelf, key, |_| true)
+    }
+
+    /// A key is shared by many definitions, and `is_wanted` is quicker than asking whether this
+    /// world has each.
+    pub fn definitions_where(
+        &self,
+        shelf: Shelf,
+        key: Key,
+        is_wanted: impl Fn(&Placed) -> bool + Copy,
+    ) -> impl Iterator<Item = &Placed> {
         let own = self.indexes[shelf as usize]
             .get_or_init(|| Index::of(&self.library.files(self.own_versions(shelf))));
         let of_main = self.library.main_index(shelf).get(key).iter();
         of_main
-            .filter(|placed| !self.overlay.contains_key(&placed.file.path))
-            .chain(own.get(key))
+            .filter(move |placed| {
+                is_wanted(placed) && !self.overlay.contains_key(&placed.file.path)
+            })
+            .chain(own.get(key).iter().filter(move |placed| is_wanted(placed)))
     }
 
     /// An application with only this world's routes.

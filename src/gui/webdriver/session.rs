@@ -82,10 +82,21 @@ impl Driver {
                 (Transport::new(address, name), None)
             }
             None => {
-                let mut process = Chromedriver::spawn(settings.chromedriver.as_deref())?;
-                let address = waiter
-                    .poll(limits.command, || process.address())?
-                    .ok_or_else(|| Error::too_slow("chromedriver", limits.command))?;
+                let start = || {
+                    let mut process = Chromedriver::spawn(settings.chromedriver.as_deref())?;
+                    let address = waiter
+                        .poll(limits.command, || process.address())?
+                        .ok_or_else(|| Error::too_slow("chromedriver", limits.command))?;
+                    Ok((process, address))
+                };
+                // It picks a port that is free for IPv6, and gives up if that one is taken for IPv4.
+                let (process, address) = start().or_else(|error: Error| {
+                    if error.to_string().contains("port not available") {
+                        start()
+                    } else {
+                        Err(error)
+                    }
+                })?;
                 (
                     Transport::new(&address, "chromedriver".into()),
                     Some(process),

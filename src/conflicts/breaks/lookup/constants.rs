@@ -90,15 +90,12 @@ impl Lookup<'_> {
 
     /// Each place that opens the class or module, or assigns the constant, with this full name.
     pub(super) fn openings(&self, name: &str) -> Vec<Placed> {
-        let mut found = self.visible(Key::of(name));
-        found.retain(|placed| {
-            placed.name == name
-                && matches!(
-                    placed.what,
-                    Defined::Class | Defined::Module | Defined::Constant
-                )
-        });
-        found
+        self.visible_where(Key::of(name), |placed| {
+            matches!(
+                placed.what,
+                Defined::Class | Defined::Module | Defined::Constant
+            ) && placed.name == name
+        })
     }
 
     fn may_be_supplied(&self, written: &str, scope: usize) -> bool {

@@ -100,6 +100,10 @@ impl<'a> Lookup<'a> {
 
     /// The definitions under `key` in the Ruby that this file can see.
     fn visible(&self, key: Key) -> Vec<Placed> {
+        self.visible_where(key, |_| true)
+    }
+
+    fn visible_where(&self, key: Key, is_wanted: impl Fn(&Placed) -> bool + Copy) -> Vec<Placed> {
         let shelves: &[Shelf] = if self.is_in_tests() {
             &[Shelf::Code, Shelf::Support]
         } else {
@@ -107,10 +111,10 @@ impl<'a> Lookup<'a> {
         };
         let shared = shelves
             .iter()
-            .flat_map(|&shelf| self.world.definitions(shelf, key));
+            .flat_map(|&shelf| self.world.definitions_where(shelf, key, is_wanted));
         let mut found: Vec<_> = shared.cloned().collect();
         if !shelves.contains(&self.file.shelf) {
-            found.extend(Placed::all_in(self.file).filter(|placed| placed.key == key));
+            found.extend(Placed::under_key(self.file, key).filter(is_wanted));
         }
         found
     }
