@@ -164,7 +164,7 @@ fn analysis(title: &str, repository: &Path) -> Vec<Row> {
         .lines()
         .find(|it| it.starts_with("app/models/") && it.ends_with(".rb"))
         .unwrap();
-    let commands: [(&str, String, &[&str]); 12] = [
+    let commands: [(&str, String, &[&str]); 11] = [
         (
             "interface",
             format!("interface --task {}", tasks[0]),
@@ -185,11 +185,6 @@ fn analysis(title: &str, repository: &Path) -> Vec<Row> {
             "conflicts, 200 tasks",
             format!("conflicts {backlog}"),
             &["json", "markdown", "csv", "dot", "html"],
-        ),
-        (
-            "conflicts --branches",
-            "conflicts --branches".into(),
-            &["table"],
         ),
         (
             "plan, 200 tasks",
