@@ -148,7 +148,11 @@ fn basis(corpus: &Corpus, by_stage: &[FileScores], dates: Option<[i64; 2]>) -> V
     )];
     if let Some(Coverage { kept, by_people }) = corpus.coverage {
         let share = percent(kept as f64 / by_people as f64);
-        lines.push(format!("They are {share} of the work by people; the rest is very large, or changes neither app/ nor lib/."));
+        lines.push(if kept == by_people {
+            "They are all of the work by people.".to_owned()
+        } else {
+            format!("They are {share} of the work by people; the rest is very large, or changes neither app/ nor lib/.")
+        });
     }
     let failed: usize = by_stage
         .iter()
