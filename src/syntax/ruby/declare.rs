@@ -5,7 +5,9 @@ use std::mem::{replace, take};
 use tree_sitter::Node;
 
 use super::{
-    Assignment, Block, Body, Call, Expr, Role, Ruby, Scope, line,
+    Assignment, Block, Body, Call, Expr, Role, Ruby, Scope,
+    fields::{ChildAt, Field},
+    line,
     lower::{Lowering, is_constant_path},
     queries::Mark,
 };
@@ -58,25 +60,25 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn declaration(&mut self, node: Node<'a>) -> Expr {
         let name: Name = node
-            .child_by_field_name("name")
+            .child_at(Field::Name)
             .map_or("", |name| self.text(name))
             .into();
         match node.kind() {
             "singleton_class" => {
                 // `class << Tax` refers to `Tax`, as `def Tax.rate` does below.
-                self.field(node, "value");
+                self.field(node, Field::Value);
                 let outer = replace(&mut self.in_singleton_class, true);
-                let code = self.field(node, "body");
+                let code = self.field(node, Field::Body);
                 self.in_singleton_class = outer;
                 return code;
             }
             "class" | "module" => {
                 // `class Rate::Zone` needs `Rate` to exist.
-                if let Some(name) = node.child_by_field_name("name") {
-                    self.field(name, "scope");
+                if let Some(name) = node.child_at(Field::Name) {
+                    self.field(name, Field::Scope);
                 }
                 let written = node
-                    .child_by_field_name("superclass")
+                    .child_at(Field::Superclass)
                     .and_then(|it| self.list(it).pop());
                 let superclass = written.as_ref().and_then(Expr::class_name).map(Name::from);
                 let has_content = written.is_some();
@@ -88,10 +90,10 @@ impl<'a> Lowering<'a> {
                     line: line(node),
                     ..Scope::default()
                 };
-                self.open_scope(scope, node, node.child_by_field_name("body"));
+                self.open_scope(scope, node, node.child_at(Field::Body));
             }
             kind => {
-                self.field(node, "object");
+                self.field(node, Field::Object);
                 let outer = take(&mut self.locals);
                 let block = self.block(node);
                 self.locals = outer;
@@ -109,9 +111,9 @@ impl<'a> Lowering<'a> {
         assignment: Node<'a>,
     ) -> Option<Expr> {
         let name = Some(self.text(target)).filter(|name| is_constant_path(name))?;
-        let node = assignment.child_by_field_name("right")?;
+        let node = assignment.child_at(Field::Right)?;
         let [block, receiver, method] =
-            ["block", "receiver", "method"].map(|field| node.child_by_field_name(field));
+            [Field::Block, Field::Receiver, Field::Method].map(|field| node.child_at(field));
         let (block, receiver, method) = (block?, receiver?, self.text(method?));
         let maker = self.text(receiver).trim_start_matches("::");
         if !matches!(
@@ -121,7 +123,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let arguments = node
-            .child_by_field_name("arguments")
+            .child_at(Field::Arguments)
             .map(|list| self.list(list))
             .unwrap_or_default();
         let superclass = arguments.first().filter(|_| maker == "Class");
@@ -133,7 +135,7 @@ impl<'a> Lowering<'a> {
             line: line(assignment),
             ..Scope::default()
         };
-        self.open_scope(scope, assignment, block.child_by_field_name("body"));
+        self.open_scope(scope, assignment, block.child_at(Field::Body));
         Some(Expr::Call(Box::new(Call {
             receiver: Some(self.expr(receiver)),
             name: method.into(),
@@ -164,7 +166,7 @@ impl<'a> Lowering<'a> {
         if self.declare_test_block(&call, node) {
             return Expr::Call(Box::new(call));
         }
-        let block = node.child_by_field_name("block");
+        let block = node.child_at(Field::Block);
         // A step's keyword with neither a block nor a method's name is an old nested step.
         let defines = matches!(
             (block, &call.arguments[..]),

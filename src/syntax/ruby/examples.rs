@@ -5,7 +5,11 @@
 use itertools::Itertools;
 use tree_sitter::Node;
 
-use super::{Block, Body, Call, Expr, Role, Ruby, lower::Lowering};
+use super::{
+    Block, Body, Call, Expr, Role, Ruby,
+    fields::{ChildAt, Field},
+    lower::Lowering,
+};
 use crate::syntax::Name;
 
 /// Where in a file of tests the lowering is.
@@ -21,7 +25,7 @@ pub enum TestNesting {
 impl<'a> Lowering<'a> {
     /// Declares the block of `call` if it is a group, an example or set-up, and says whether it was.
     pub(super) fn declare_test_block(&mut self, call: &Call, node: Node<'a>) -> bool {
-        let block = node.child_by_field_name("block");
+        let block = node.child_at(Field::Block);
         let Some(role) = self.test_role(call, block.is_some()) else {
             return false;
         };

@@ -6,7 +6,10 @@ use tree_sitter::Node;
 
 use super::{
     Block, Call, Case, Expr, MAX_NESTING, Parameter, ParameterKind, Reference, Ruby,
-    heredocs::Heredocs, line, queries::Marks,
+    fields::{ChildAt, Field},
+    heredocs::Heredocs,
+    line,
+    queries::Marks,
 };
 use crate::{base::diagnostic::Problem, syntax::Name};
 
@@ -91,22 +94,26 @@ impl<'a> Lowering<'a> {
             | "interpolation"
             | "pattern"
             | "ERROR" => self.sequence(node),
-            "if" | "elsif" | "conditional" => {
-                self.branch(node, ["condition", "consequence", "alternative"])
+            "if" | "elsif" | "conditional" => self.branch(
+                node,
+                [Field::Condition, Field::Consequence, Field::Alternative],
+            ),
+            "unless" => self.branch(
+                node,
+                [Field::Condition, Field::Alternative, Field::Consequence],
+            ),
+            "if_modifier" => self.branch(node, [Field::Condition, Field::Body, Field::Alternative]),
+            "unless_modifier" => {
+                self.branch(node, [Field::Condition, Field::Alternative, Field::Body])
             }
-            "unless" => self.branch(node, ["condition", "alternative", "consequence"]),
-            "if_modifier" => self.branch(node, ["condition", "body", "alternative"]),
-            "unless_modifier" => self.branch(node, ["condition", "alternative", "body"]),
             "case" => self.case(node),
             "case_match" => self.case_with_patterns(node),
             "match_pattern" | "test_pattern" | "for" | "exception_variable" => {
                 self.with_pattern(node)
             }
             "alias" => {
-                let names = ["name", "alias"].map(|field| {
-                    let name = node
-                        .child_by_field_name(field)
-                        .map_or("", |name| self.text(name));
+                let names = [Field::Name, Field::Alias].map(|field| {
+                    let name = node.child_at(field).map_or("", |name| self.text(name));
                     Expr::Symbol(name.trim_start_matches(':').into())
                 });
                 operation(None, "alias_method", names.into(), node)
@@ -126,7 +133,7 @@ impl<'a> Lowering<'a> {
                     return Expr::Other(operands);
                 }
                 let name = node
-                    .child_by_field_name("operator")
+                    .child_at(Field::Operator)
                     .map_or("", |operator| self.text(operator));
                 let mut operands = self.list(node).into_iter();
                 operation(operands.next(), name, operands.collect(), node)
@@ -138,9 +145,9 @@ impl<'a> Lowering<'a> {
             "splat_argument" => operation(self.list(node).pop(), "*", Vec::new(), node),
             "lambda" => {
                 let outer_locals = self.locals.len();
-                let mut parameters = self.parameters(node.child_by_field_name("parameters"));
+                let mut parameters = self.parameters(node.child_at(Field::Parameters));
                 let body = node
-                    .child_by_field_name("body")
+                    .child_at(Field::Body)
                     .map(|body| self.block(body))
                     .unwrap_or_default();
                 self.locals.truncate(outer_locals);
@@ -175,7 +182,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let left = |link: &Node<'a>| {
-            link.child_by_field_name("left")
+            link.child_at(Field::Left)
                 .filter(|_| link.kind() == "binary")
         };
         let mut links: Vec<_> = std::iter::successors(Some(node), left).collect();
@@ -187,13 +194,13 @@ impl<'a> Lowering<'a> {
             links
                 .into_iter()
                 .rev()
-                .map(|link| self.field(link, "right")),
+                .map(|link| self.field(link, Field::Right)),
         );
         Some(operands)
     }
 
-    pub(super) fn field(&mut self, node: Node<'a>, name: &str) -> Expr {
-        node.child_by_field_name(name)
+    pub(super) fn field(&mut self, node: Node<'a>, field: Field) -> Expr {
+        node.child_at(field)
             .map(|child| self.expr(child))
             .unwrap_or_default()
     }
@@ -222,13 +229,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn pair(&mut self, node: Node<'a>) -> (Expr, Expr) {
-        let key = self.field(node, "key");
-        match (
-            node.child_by_field_name("value"),
-            node.child_by_field_name("key"),
-        ) {
+        let key = self.field(node, Field::Key);
+        match (node.child_at(Field::Value), node.child_at(Field::Key)) {
             (None, Some(name)) => (key, self.identifier(self.text(name), name)),
-            _ => (key, self.field(node, "value")),
+            _ => (key, self.field(node, Field::Value)),
         }
     }
 
@@ -266,7 +270,7 @@ impl<'a> Lowering<'a> {
     fn constant(&mut self, node: Node<'a>) -> Expr {
         let name = self.text(node);
         if !is_constant_path(name) {
-            return Expr::Other(vec![self.field(node, "scope")]);
+            return Expr::Other(vec![self.field(node, Field::Scope)]);
         }
         if self.referenced.insert((self.scope, name)) {
             self.ruby.references.push(Reference {
@@ -279,14 +283,14 @@ impl<'a> Lowering<'a> {
     }
 
     fn call(&mut self, node: Node<'a>) -> Expr {
-        let method = node.child_by_field_name("method");
+        let method = node.child_at(Field::Method);
         let call = Call {
             receiver: node
-                .child_by_field_name("receiver")
+                .child_at(Field::Receiver)
                 .map(|receiver| self.expr(receiver)),
             name: method.map_or("call", |method| self.text(method)).into(),
             arguments: node
-                .child_by_field_name("arguments")
+                .child_at(Field::Arguments)
                 .map(|list| self.list(list))
                 .unwrap_or_default(),
             block: None,
@@ -296,7 +300,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn block(&mut self, node: Node<'a>) -> Block {
-        let declared = node.child_by_field_name("parameters");
+        let declared = node.child_at(Field::Parameters);
         let may_be_implicit = declared.is_none() && matches!(node.kind(), "block" | "do_block");
         let outer_implicit = std::mem::replace(
             &mut self.implicit_parameters,
@@ -304,7 +308,7 @@ impl<'a> Lowering<'a> {
         );
         let outer_locals = self.locals.len();
         let parameters = self.parameters(declared);
-        let code = self.field(node, "body");
+        let code = self.field(node, Field::Body);
         self.locals.truncate(outer_locals);
         let implicit = std::mem::replace(&mut self.implicit_parameters, outer_implicit);
         Block {
@@ -317,9 +321,9 @@ impl<'a> Lowering<'a> {
         let Some(list) = list else { return Vec::new() };
         let mut parameters = Vec::new();
         for node in list.named_children(&mut list.walk()) {
-            let name = self.text(node.child_by_field_name("name").unwrap_or(node));
+            let name = self.text(node.child_at(Field::Name).unwrap_or(node));
             // A default value still refers to its constants.
-            self.field(node, "value");
+            self.field(node, Field::Value);
             self.locals.insert(name);
             let kind = match node.kind() {
                 "identifier" => ParameterKind::Required,
@@ -329,7 +333,7 @@ impl<'a> Lowering<'a> {
                 }
                 "optional_parameter" => ParameterKind::Optional,
                 "splat_parameter" | "forward_parameter" => ParameterKind::Rest,
-                "keyword_parameter" if node.child_by_field_name("value").is_some() => {
+                "keyword_parameter" if node.child_at(Field::Value).is_some() => {
                     ParameterKind::Keyword
                 }
                 "keyword_parameter" => ParameterKind::RequiredKeyword,
@@ -345,12 +349,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn assignment(&mut self, node: Node<'a>) -> Expr {
-        let Some(target) = node.child_by_field_name("left") else {
+        let Some(target) = node.child_at(Field::Left) else {
             return Expr::UNKNOWN;
         };
         let value = self
             .class_made_by_call(target, node)
-            .unwrap_or_else(|| self.field(node, "right"));
+            .unwrap_or_else(|| self.field(node, Field::Right));
         self.assign(target, value, node)
     }
 
@@ -360,12 +364,12 @@ impl<'a> Lowering<'a> {
         match target.kind() {
             "constant" | "scope_resolution" => {
                 // `Tax::RATE = 1` refers to `Tax`.
-                self.field(target, "scope");
+                self.field(target, Field::Scope);
                 self.assign_constant(name, value, node)
             }
             "identifier" | "instance_variable" | "class_variable" | "global_variable" => {
                 self.locals.insert(name);
-                if let Some(operator) = node.child_by_field_name("operator") {
+                if let Some(operator) = node.child_at(Field::Operator) {
                     let operator = self.text(operator).trim_end_matches('=');
                     value = operation(
                         Some(Expr::Variable(name.into())),
@@ -388,14 +392,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn branch(&mut self, node: Node<'a>, fields: [&str; 3]) -> Expr {
+    fn branch(&mut self, node: Node<'a>, fields: [Field; 3]) -> Expr {
         Expr::If(Box::new(fields.map(|field| self.field(node, field))))
     }
 
     fn case(&mut self, node: Node<'a>) -> Expr {
-        let subject = node
-            .child_by_field_name("value")
-            .map(|value| self.expr(value));
+        let subject = node.child_at(Field::Value).map(|value| self.expr(value));
         let mut case = Case {
             subject,
             arms: Vec::new(),
@@ -408,7 +410,7 @@ impl<'a> Lowering<'a> {
                         .children_by_field_name("pattern", &mut arm.walk())
                         .map(|it| self.expr(it))
                         .collect();
-                    case.arms.push((patterns, self.field(arm, "body")));
+                    case.arms.push((patterns, self.field(arm, Field::Body)));
                 }
                 "else" => case.otherwise = self.expr(arm),
                 _ => {}

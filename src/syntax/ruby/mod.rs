@@ -3,11 +3,13 @@
 mod declare;
 mod examples;
 mod expr;
+mod fields;
 mod heredocs;
 mod literal;
 mod lower;
 mod parse;
 mod queries;
+mod trees;
 mod turnip;
 mod variables;
 

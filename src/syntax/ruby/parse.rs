@@ -3,13 +3,16 @@
 //! Where the parser trips on such a form, the text is rewritten into older Ruby with the same
 //! meaning on the same lines, and parsed again. Any other file is parsed once.
 
-use std::{borrow::Cow, cell::RefCell, iter::successors, ops::Range, sync::LazyLock};
+use std::{borrow::Cow, iter::successors, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 use rustc_hash::FxHashSet;
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, Tree};
 
-use super::heredocs::{Heredocs, end_of_line, terminator};
+use super::{
+    heredocs::{Heredocs, end_of_line, terminator},
+    trees,
+};
 
 /// Each heredoc within another costs one more parse. A file with more is reported.
 const MAX_NESTED_HEREDOCS: usize = 32;
@@ -76,18 +79,7 @@ impl<'a> Parsed<'a> {
     }
 
     fn as_written(source: Cow<'a, str>) -> Self {
-        thread_local! {
-            static PARSER: RefCell<Parser> = RefCell::new({
-                let mut parser = Parser::new();
-                parser
-                    .set_language(&tree_sitter_ruby::LANGUAGE.into())
-                    .expect("the grammar suits the runtime");
-                parser
-            });
-        }
-        let tree = PARSER
-            .with_borrow_mut(|parser| parser.parse(&*source, None))
-            .expect("nothing cancels a parse");
+        let tree = trees::parse(&source);
         Self { source, tree }
     }
 

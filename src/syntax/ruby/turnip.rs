@@ -4,7 +4,11 @@ use std::iter::successors;
 
 use tree_sitter::Node;
 
-use super::{Block, Call, Expr, Role, lower::Lowering};
+use super::{
+    Block, Call, Expr, Role,
+    fields::{ChildAt, Field},
+    lower::Lowering,
+};
 
 impl<'a> Lowering<'a> {
     /// Declares what `call` defines, if it is Turnip's `step` or `placeholder`, and says whether it is.
@@ -20,7 +24,7 @@ impl<'a> Lowering<'a> {
                 ..call.clone()
             })),
         };
-        let block = node.child_by_field_name("block");
+        let block = node.child_at(Field::Block);
         let (role, block) = match (call.name.as_str(), &call.arguments[..], block) {
             ("step", [description], Some(block)) => (step(description), self.block(block)),
             ("step", [Expr::Symbol(method), description @ Expr::String(_)], None) => {
@@ -58,7 +62,7 @@ impl<'a> Lowering<'a> {
         let holder =
             holders.find(|node| matches!(node.kind(), "call" | "class" | "method" | "module"));
         holder.is_none_or(|holder| {
-            let method = holder.child_by_field_name("method");
+            let method = holder.child_at(Field::Method);
             holder.kind() == "module" || method.is_some_and(|name| self.text(name) == "steps_for")
         })
     }

@@ -3,7 +3,12 @@
 
 use tree_sitter::Node;
 
-use super::{Block, Call, Case, Expr, Parameter, ParameterKind, line, lower::Lowering};
+use super::{
+    Block, Call, Case, Expr, Parameter, ParameterKind,
+    fields::{ChildAt, Field},
+    line,
+    lower::Lowering,
+};
 
 /// The parameters that a block may use without declaring them.
 const NUMBERED: [&str; 9] = ["_1", "_2", "_3", "_4", "_5", "_6", "_7", "_8", "_9"];
@@ -17,7 +22,7 @@ impl<'a> Lowering<'a> {
                 "identifier" => {
                     self.locals.insert(self.text(node));
                 }
-                "keyword_pattern" => match node.child_by_field_name("value") {
+                "keyword_pattern" => match node.child_at(Field::Value) {
                     Some(value) => pending.push(value),
                     None => {
                         self.locals.insert(self.text(node).trim_end_matches(':'));
@@ -35,25 +40,28 @@ impl<'a> Lowering<'a> {
 
     /// A construct whose `pattern` binds variables, such as `value => {name:}` or a `for` loop.
     pub(super) fn with_pattern(&mut self, node: Node<'a>) -> Expr {
-        self.bind(node.child_by_field_name("pattern").unwrap_or(node));
+        self.bind(node.child_at(Field::Pattern).unwrap_or(node));
         Expr::Other(self.list(node))
     }
 
     /// `case ... in`. Whether a pattern matches is left unknown.
     pub(super) fn case_with_patterns(&mut self, node: Node<'a>) -> Expr {
-        let subject = Some(self.field(node, "value"));
+        let subject = Some(self.field(node, Field::Value));
         let mut arms = Vec::new();
         for arm in node.children_by_field_name("clauses", &mut node.walk()) {
-            if let Some(pattern) = arm.child_by_field_name("pattern") {
+            if let Some(pattern) = arm.child_at(Field::Pattern) {
                 self.bind(pattern);
             }
-            let test = vec![self.field(arm, "pattern"), self.field(arm, "guard")];
-            arms.push((vec![Expr::Other(test)], self.field(arm, "body")));
+            let test = vec![
+                self.field(arm, Field::Pattern),
+                self.field(arm, Field::Guard),
+            ];
+            arms.push((vec![Expr::Other(test)], self.field(arm, Field::Body)));
         }
         Expr::Case(Box::new(Case {
             subject,
             arms,
-            otherwise: self.field(node, "else"),
+            otherwise: self.field(node, Field::Else),
         }))
     }
 
@@ -85,7 +93,7 @@ impl<'a> Lowering<'a> {
 
     /// The block that `&:name` stands for among the arguments of `call`.
     pub(super) fn symbol_block(&self, call: Node<'a>) -> Option<Block> {
-        let arguments = call.child_by_field_name("arguments")?;
+        let arguments = call.child_at(Field::Arguments)?;
         if !self.text(arguments).contains("&:") {
             return None;
         }
