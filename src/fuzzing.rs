@@ -50,6 +50,7 @@ pub fn outlines(text: &str) {
     for format in [
         Format::Ruby,
         Format::TestRuby,
+        Format::Examples,
         Format::DatabaseRuby,
         Format::Erb,
         Format::Gherkin,

@@ -219,7 +219,8 @@ fn task_rows<'a, 'pairs: 'a>(
             owner: assessment.owners[task].as_deref(),
             planned_for: planned_for.get(&task).copied().flatten(),
             is_started: item.status == Status::InProgress,
-            clashes_with_main: assessment.against_main[task]
+            clashes_with_main: assessment
+                .conflicts_with_main(task)
                 .iter()
                 .map(|clash| &*clash.path)
                 .collect(),

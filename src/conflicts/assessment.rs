@@ -9,7 +9,7 @@ use super::{
     breakage::Breakage,
     breaks::Break,
     landing::Question,
-    work::{self, Landed, Work},
+    work::{self, Work},
 };
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
@@ -26,8 +26,8 @@ pub struct Assessment {
     pub owners: Vec<Option<String>>,
     /// One for each item.
     pub authorship: Vec<Authorship>,
-    /// For each item, where it already conflicts with the main branch.
-    pub against_main: Vec<Vec<Conflict>>,
+    /// For each item, where it already conflicts with the main branch. `None` if git could not merge it.
+    pub against_main: Vec<Option<Vec<Conflict>>>,
     /// For each item, what would break once it is merged into the main branch. A check looks only at its own item.
     pub breaks_with_main: Vec<Vec<Break>>,
     /// Why breaks could not be searched for, if so.
@@ -56,6 +56,7 @@ impl Assessment {
             items,
             mut left_out,
             mut diagnostics,
+            stale,
             ..
         } = gathered;
         let (workspace, repo) = (resolver.workspace, &resolver.workspace.repo);
@@ -80,28 +81,30 @@ impl Assessment {
                 .then(|| Breakage::search(resolver, main, &items, &work, &questions))
                 .transpose()
         };
+        let count_stale = || stale.count(workspace);
         // The search comes second, so that it finds the files parsed that the predictions have read.
-        let (landed, (predictions, breakage)) = rayon::join(land, || (predict(), search()));
-        let (mut landed, predictions) = (landed?, predictions?);
+        let ((predictions, breakage), (landed, stale_count)) =
+            rayon::join(|| (predict(), search()), || (land(), count_stale()));
+        left_out.stale = stale_count?;
+        diagnostics.extend(stale.diagnostic(left_out.stale));
+        let (landed, predictions) = (landed?, predictions?);
 
         let mut pairs: Vec<_> = questions
             .par_iter()
             .map(|question| predictions.pair(question, &work, request))
             .collect();
-        let mut against_main = vec![Vec::new(); items.len()];
-        if let Some(Landed { with_main, between }) = &mut landed {
-            for conflicts in with_main.iter_mut().chain(between.iter_mut()) {
-                let is_ignored = |conflict: &mut Conflict| {
-                    workspace.config.ignore_conflicts.is_match(&conflict.path)
-                };
-                left_out.ignored_conflicts += conflicts.extract_if(.., is_ignored).count();
-            }
-            for (pair, conflicts) in pairs.iter_mut().zip(between.drain(..)) {
-                if work[pair.left].is_some() && work[pair.right].is_some() {
-                    pair.settle(conflicts);
+        let mut against_main = vec![Some(Vec::new()); items.len()];
+        if let Some(mut landed) = landed {
+            left_out.ignored_conflicts = landed.take_out_ignored(&workspace.config);
+            diagnostics.extend(landed.failures(&items, &questions)?);
+            for (pair, conflicts) in pairs.iter_mut().zip(landed.between) {
+                match conflicts {
+                    _ if work[pair.left].is_none() || work[pair.right].is_none() => {}
+                    Ok(conflicts) => pair.settle(conflicts),
+                    Err(_) => pair.leave_unsettled(),
                 }
             }
-            against_main = std::mem::take(with_main);
+            against_main = landed.with_main.into_iter().map(Result::ok).collect();
         }
         let breaks_unknown = breakage.as_ref().err().map(|error| format!("{error:#}"));
         diagnostics.extend(breaks_unknown.iter().map(|cause| {

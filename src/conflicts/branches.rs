@@ -4,19 +4,15 @@ use anyhow::{Context, Result};
 use globset::{Glob, GlobSet};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{
     Gathered, Item, PullRequest, check_count,
     squashed::{self, Standing},
-    staleness,
+    staleness::{self, StaleBranches},
 };
 use crate::{
-    base::diagnostic::{Diagnostic, DiagnosticKind},
-    repo::{
-        cache::Key,
-        git::{Branch, Id, Repo},
-    },
+    repo::git::{Branch, Id, Repo},
     task::Resolver,
 };
 
@@ -100,17 +96,11 @@ impl<'a> Search<'a> {
                 stale.push(branch.tip);
             }
         }
-        gathered.left_out.stale = self.count_unmerged(&stale)?;
-        if gathered.left_out.stale > 0 {
-            let message = format!(
-                "stale branches left out: {}, with no commit in the {stale_days} days before the main \
-                 branch's last; --stale-days changes that",
-                gathered.left_out.stale
-            );
-            gathered
-                .diagnostics
-                .push(Diagnostic::new(DiagnosticKind::StaleBranches, message));
-        }
+        gathered.stale = StaleBranches {
+            tips: stale,
+            main_tips: self.main_tips.clone(),
+            days: stale_days,
+        };
         self.add_open(gathered, recent, "--branches")
     }
 
@@ -157,8 +147,11 @@ impl<'a> Search<'a> {
             .distinct_branches()?
             .into_iter()
             .filter(|other| !is_covered(other));
-        gathered.left_out.without_pull_request =
-            self.count_unmerged(&others.map(|other| other.tip).collect_vec())?;
+        gathered.left_out.without_pull_request = staleness::count_unmerged(
+            self.resolver.workspace,
+            &self.main_tips,
+            &others.map(|other| other.tip).collect_vec(),
+        )?;
         self.add_open(gathered, found, "--pull-requests")
     }
 
@@ -198,25 +191,6 @@ impl<'a> Search<'a> {
             }
         }
         Ok(kept)
-    }
-
-    fn count_unmerged(&self, tips: &[Id]) -> Result<usize> {
-        let key = Key::of(&("unmerged", &self.main_tips, tips));
-        let counts = self
-            .resolver
-            .workspace
-            .history_store()
-            .remember(&[key], |_| {
-                let unmerged: FxHashSet<_> = self
-                    .repo
-                    .commits_beyond(&self.main_tips, tips)?
-                    .into_iter()
-                    .collect();
-                Ok(vec![
-                    tips.iter().filter(|tip| unmerged.contains(tip)).count(),
-                ])
-            })?;
-        Ok(counts[0])
     }
 
     /// Adds those of `candidates` that have open work which no item has yet, and counts the rest.

@@ -74,6 +74,8 @@ impl Breakage {
         } = Targets::find(repo, main, items, work, questions)?;
         let is_check = items.iter().any(|item| item.is_checked);
         open.retain(|&task| !is_check || items[task].is_checked);
+        // Tasks of one age need much the same old files.
+        open.sort_by_cached_key(|&task| items[task].base_time(repo));
         let mut found = Self::none(items.len(), questions.len());
         for (target, mut places) in by_target {
             places.retain(|&place| tasks.have_parted(&questions[place]));

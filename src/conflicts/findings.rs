@@ -37,12 +37,17 @@ impl Assessment {
         self.items.iter().position(|item| item.is_checked)
     }
 
+    /// The conflicts that a task is known to have with the main branch.
+    pub fn conflicts_with_main(&self, task: usize) -> &[Conflict] {
+        self.against_main[task].as_deref().unwrap_or_default()
+    }
+
     /// Where the task being checked conflicts with the main branch, with routine clashes last.
     pub fn checked_against_main(&self, shows_noise: bool) -> Vec<&Conflict> {
         let conflicts = self
             .checked()
             .into_iter()
-            .flat_map(|task| &self.against_main[task]);
+            .flat_map(|task| self.conflicts_with_main(task));
         let shown = conflicts.filter(|conflict| shows_noise || !conflict.is_routine);
         shown
             .sorted_by_key(|conflict| conflict.is_routine)
@@ -72,7 +77,7 @@ impl Assessment {
     }
 
     pub fn has_long_conflicted(&self, task: usize) -> bool {
-        !self.against_main[task].is_empty()
+        !self.conflicts_with_main(task).is_empty()
             && self.authorship[task]
                 .age_in_seconds
                 .is_some_and(|age| age > LONG_IN_CONFLICT)

@@ -1,6 +1,6 @@
 //! Each task's prediction, in the form that pairs are made from.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, cmp::Reverse, sync::Arc};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -75,7 +75,14 @@ impl Forecast {
         let missing = forecasts.iter().positions(Option::is_none);
         let groups =
             missing.into_group_map_by(|&index| items[index].task.as_ref().ok().map(inputs_of));
-        let groups = groups.into_values().sorted().collect_vec();
+        // Groups of one age share most of their files, which are then still in memory.
+        let age = |group: &Vec<usize>| {
+            (
+                Reverse(items[group[0]].base_time(&workspace.repo)),
+                group[0],
+            )
+        };
+        let groups = groups.into_values().sorted_by_cached_key(age).collect_vec();
         let forecast_group = |group: &Vec<usize>| {
             Group::forecast(
                 workspace,

@@ -9,7 +9,9 @@ use itertools::Itertools;
 use super::{
     Item, LeftOut, PullRequest, backlog,
     branches::{Exclusions, Search},
-    check_count, names, pull_requests, work_trees,
+    check_count, names, pull_requests,
+    staleness::StaleBranches,
+    work_trees,
 };
 use crate::{
     base::{
@@ -52,6 +54,7 @@ pub struct Gathered {
     pub items: Vec<Item>,
     pub left_out: LeftOut,
     pub diagnostics: Vec<Diagnostic>,
+    pub(super) stale: StaleBranches,
     /// Whether branches are among the sources.
     pub(super) searches_branches: bool,
 }
@@ -105,6 +108,7 @@ impl Inputs {
             .any(|item| item.is_checked && item.is_idle() && item.ticket.is_none())
         {
             items.retain(|item| item.is_checked);
+            gathered.stale = StaleBranches::default();
             gathered.left_out = LeftOut {
                 unseen: gathered.left_out.unseen,
                 ..LeftOut::default()

@@ -119,6 +119,11 @@ impl Item {
         self.task.as_ref().ok()?.range.as_ref()?.tip.commit
     }
 
+    /// When its base was committed, in seconds since 1970.
+    fn base_time(&self, repo: &Repo) -> Option<i64> {
+        Some(repo.commit(self.task.as_ref().ok()?.base?).ok()?.time)
+    }
+
     /// Its visible changes on top of [`Self::tip`].
     pub fn uncommitted(&self) -> &[Edit] {
         let range = self.task.as_ref().ok().and_then(|task| task.range.as_ref());

@@ -150,6 +150,12 @@ impl Pair {
             .splice(..0, worst_first.map(SharedFile::of_conflict));
     }
 
+    /// Git could not try the two together, so no prediction may stand for what their code does.
+    pub(super) fn leave_unsettled(&mut self) {
+        self.verdict = Verdict::Unknown;
+        (self.probability, self.stop_probability) = (None, None);
+    }
+
     pub(super) fn take_breaks(&mut self, breaks: Vec<Break>) {
         if !breaks.is_empty() {
             self.verdict = self.verdict.min(Verdict::Breaks);

@@ -122,7 +122,10 @@ fn squashed(
         let merges =
             Merger::new(repo, settings)?.merge(&doubtful.iter().map(request).collect_vec())?;
         for ((branch, commit), merged) in doubtful.into_iter().zip(merges) {
-            if merged.stops.is_empty() && merged.tree == repo.tree_of(commit)? {
+            if let Ok(merged) = merged
+                && merged.stops.is_empty()
+                && merged.tree == repo.tree_of(commit)?
+            {
                 found.push(branch.place);
             }
         }

@@ -3,8 +3,17 @@
 use std::env;
 
 use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use crate::repo::git::{Id, Repo};
+use crate::{
+    base::diagnostic::{Diagnostic, DiagnosticKind},
+    repo::{
+        cache::Key,
+        git::{Id, Repo},
+        workspace::Workspace,
+    },
+};
 
 pub const DAY: i64 = 24 * 60 * 60;
 
@@ -50,4 +59,66 @@ pub fn is_stale(repo: &Repo, tip: Id, cutoff: i64) -> Result<bool> {
         }
     }
     Ok(true)
+}
+
+/// The branches that were passed over for their age. Counting the unmerged ones may walk all of
+/// history, so it is done while the others are analysed.
+#[derive(Default)]
+pub struct StaleBranches {
+    pub tips: Vec<Id>,
+    pub main_tips: Vec<Id>,
+    pub days: u32,
+}
+
+impl StaleBranches {
+    pub fn count(&self, workspace: &Workspace) -> Result<usize> {
+        count_unmerged(workspace, &self.main_tips, &self.tips)
+    }
+
+    pub fn diagnostic(&self, count: usize) -> Option<Diagnostic> {
+        let message = format!(
+            "stale branches left out: {count}, with no commit in the {} days before the main \
+             branch's last; --stale-days changes that",
+            self.days
+        );
+        (count > 0).then(|| Diagnostic::new(DiagnosticKind::StaleBranches, message))
+    }
+}
+
+/// How many of `tips` the main branch lacks. The long walk is made from a milestone, so that its
+/// answers stay in the cache while the main branch moves on.
+pub fn count_unmerged(workspace: &Workspace, main_tips: &[Id], tips: &[Id]) -> Result<usize> {
+    let (Some(&main), [_, ..]) = (main_tips.first(), tips) else {
+        return Ok(0);
+    };
+    let repo = &workspace.repo;
+    let milestone = milestone(repo, main)?;
+    let beyond_milestone = |tips: &[Id]| {
+        let commits = repo.commits_beyond(&[milestone], tips)?;
+        anyhow::Ok(FxHashSet::from_iter(commits))
+    };
+    let key = |tip: &Id| Key::of(&("unmerged", milestone, tip));
+    let keys = tips.iter().map(key).collect_vec();
+    let were_unmerged = workspace.history_store().remember(&keys, |missing| {
+        let tips = missing.iter().map(|&place| tips[place]).collect_vec();
+        let unmerged = beyond_milestone(&tips)?;
+        Ok(tips.iter().map(|tip| unmerged.contains(tip)).collect())
+    })?;
+    let merged_since = beyond_milestone(main_tips)?;
+    let is_unmerged =
+        |&(tip, was_unmerged): &(&Id, bool)| was_unmerged && !merged_since.contains(tip);
+    Ok(tips.iter().zip(were_unmerged).filter(is_unmerged).count())
+}
+
+/// The last commit of the main line from before the fortnight of its newest one.
+fn milestone(repo: &Repo, main: Id) -> Result<Id> {
+    const PERIOD: i64 = 14 * DAY;
+    let mut commit = repo.commit(main)?;
+    let period = commit.time / PERIOD;
+    while commit.time / PERIOD >= period
+        && let Some(&parent) = commit.parents.first()
+    {
+        commit = repo.commit(parent)?;
+    }
+    Ok(commit.id)
 }

@@ -1,6 +1,6 @@
 //! The code that tasks have so far, and where git would stop at landing it.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,8 +8,13 @@ use super::{
     Conflict, Item,
     landing::{self, Question},
 };
+use crate::base::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::repo::{
-    git::{Id, Repo, merge::Side},
+    config::Config,
+    git::{
+        Id, Repo,
+        merge::{Side, Tried},
+    },
     workspace::Workspace,
 };
 
@@ -135,9 +140,48 @@ impl Targets {
 /// What landing the tasks gave. Each list is empty where there was no code to land.
 pub struct Landed {
     /// For each task, where it conflicts with the main branch.
-    pub with_main: Vec<Vec<Conflict>>,
+    pub with_main: Vec<Tried<Vec<Conflict>>>,
     /// For each question, where git would stop because of those two tasks.
-    pub between: Vec<Vec<Conflict>>,
+    pub between: Vec<Tried<Vec<Conflict>>>,
+}
+
+impl Landed {
+    /// Drops the conflicts in files that the team never minds, and returns how many there were.
+    pub fn take_out_ignored(&mut self, config: &Config) -> usize {
+        let is_ignored = |conflict: &mut Conflict| config.ignore_conflicts.is_match(&conflict.path);
+        let lists = self.with_main.iter_mut().chain(&mut self.between).flatten();
+        lists
+            .map(|conflicts| conflicts.extract_if(.., is_ignored).count())
+            .sum()
+    }
+
+    /// One diagnostic for each task that git could not merge, and for each pair of the others.
+    /// If that task is the one being checked, there is no answer to give.
+    pub fn failures(&self, items: &[Item], questions: &[Question]) -> Result<Vec<Diagnostic>> {
+        let mut messages = Vec::new();
+        for (item, landed) in items.iter().zip(&self.with_main) {
+            let Err(cause) = landed else { continue };
+            let message = format!(
+                "{} could not be merged with the main branch: {cause}",
+                item.name
+            );
+            ensure!(!item.is_checked, message);
+            messages.push(message);
+        }
+        for (question, landed) in questions.iter().zip(&self.between) {
+            if let Err(cause) = landed
+                && question
+                    .sides
+                    .iter()
+                    .all(|&task| self.with_main[task].is_ok())
+            {
+                let [left, right] = question.sides.map(|task| &items[task].name);
+                messages.push(format!("{left} could not be merged with {right}: {cause}"));
+            }
+        }
+        let diagnostic = |message| Diagnostic::new(DiagnosticKind::NotAnalysed, message);
+        Ok(messages.into_iter().map(diagnostic).collect())
+    }
 }
 
 /// Lands every task that has code on `main`, alone and in the pairs of `questions`. A pair with a
@@ -152,8 +196,8 @@ pub fn land(
     let repo = &workspace.repo;
     let Targets { open, by_target } = Targets::find(repo, main, items, work, questions)?;
     let mut landed = Landed {
-        with_main: vec![Vec::new(); items.len()],
-        between: vec![Vec::new(); questions.len()],
+        with_main: vec![Ok(Vec::new()); items.len()],
+        between: vec![Ok(Vec::new()); questions.len()],
     };
     for (target, places) in by_target {
         let alone = if Some(target) == main { &open[..] } else { &[] };

@@ -11,7 +11,8 @@ use super::{
     default_language,
     files::{BodyId, FileId, Files},
     inflector::Inflector,
-    routes::{RouteFile, Routes, UNKNOWN},
+    routes::{Routes, UNKNOWN},
+    shared_routes,
     steps::StepDefinitions,
     translations::Translations,
 };
@@ -19,12 +20,7 @@ use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},
     rails::layout::{self, Area, Layout},
     repo::{snapshot::Snapshot, workspace::Workspace},
-    syntax::{
-        Name,
-        gherkin::TagExpression,
-        ruby::{Expr, Role},
-        words,
-    },
+    syntax::{Name, gherkin::TagExpression, ruby::Role, words},
 };
 
 /// A computed name that fits more views than this says nothing.
@@ -35,7 +31,7 @@ pub struct App {
     pub layout: Layout,
     pub constants: Constants,
     pub inflector: Inflector,
-    pub routes: Routes,
+    pub routes: Arc<Routes>,
     pub steps: StepDefinitions,
     pub translations: Translations,
     pub hooks: Vec<BodyId>,
@@ -68,12 +64,12 @@ impl App {
         let mut inflector = Inflector::default();
         files
             .ruby()
-            .filter(|(id, _)| files[*id].path.contains("inflections"))
+            .filter(|(id, _)| files[*id].may_hold_inflections())
             .for_each(|(_, ruby)| inflector.learn(ruby));
         let constants = Constants::index(&files);
         let (steps, routes) = rayon::join(
             || StepDefinitions::index(&files, &constants),
-            || draw(&files, &constants, layout, &inflector),
+            || shared_routes::draw(&files, &constants, layout, &inflector),
         );
         let mut app = Self {
             steps,
@@ -273,59 +269,4 @@ fn stimulus_name(path: &str) -> Option<String> {
         .or(stem.rsplit_once("/components/"))?;
     let is_script = !path.contains(".test.") && !path.contains(".spec.") && !path.ends_with("css");
     is_script.then(|| name.replace('/', "--").replace('_', "-").to_lowercase())
-}
-
-fn draw(files: &Files, constants: &Constants, layout: &Layout, inflector: &Inflector) -> Routes {
-    let routes = files
-        .ruby()
-        .filter(|(id, _)| files[*id].area == Area::Routes);
-    let mut routes: Vec<_> = routes
-        .map(|(id, ruby)| RouteFile {
-            path: &files[id].path,
-            ruby,
-        })
-        .collect();
-    let main = format!("{}config/routes.rb", layout.app);
-    routes.sort_by_key(|file| file.path != main);
-    let literals =
-        |constant: &str, method: Option<&str>| literal(files, constants, constant, method);
-    Routes::draw_with(&routes, inflector, &literals)
-}
-
-/// The literal that a constant holds, or that its class method returns, as routes files see them.
-fn literal<'a>(
-    files: &'a Files,
-    constants: &Constants,
-    constant: &str,
-    method: Option<&str>,
-) -> Option<&'a Expr> {
-    let name = constant.trim_start_matches("::");
-    let id = constants
-        .by_file_name(&name.replace("::", "/"))
-        .filter(|&id| constants.full_name(id) == name)?;
-    let code = match method {
-        None => constants.value(files, id).map(|(_, _, value)| value)?,
-        Some(name) => constants.openings(id).iter().find_map(|&(file, scope)| {
-            let role = Role::Method {
-                name: name.into(),
-                singleton: true,
-            };
-            let mut bodies = files[file].facts.ruby()?.bodies.iter();
-            Some(
-                &bodies
-                    .find(|body| body.scope == scope && body.role == role)?
-                    .block
-                    .code,
-            )
-        })?,
-    };
-    let code = match code {
-        Expr::Call(call) if call.name == "freeze" => call.receiver.as_ref()?,
-        other => other,
-    };
-    let is_literal = matches!(
-        code,
-        Expr::String(_) | Expr::Symbol(_) | Expr::Regex(_) | Expr::Array(_) | Expr::Hash(_)
-    );
-    is_literal.then_some(code)
 }

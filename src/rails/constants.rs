@@ -391,8 +391,7 @@ impl Constants {
 }
 
 fn squash(name: &str) -> Name {
-    name.chars()
-        .filter(|&c| c != '_')
-        .map(|c| c.to_ascii_lowercase())
-        .collect()
+    let mut squashed: Name = name.split('_').collect();
+    squashed.make_ascii_lowercase();
+    squashed
 }

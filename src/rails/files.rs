@@ -54,6 +54,10 @@ impl File {
         }
     }
 
+    pub fn may_hold_inflections(&self) -> bool {
+        self.path.contains("inflections")
+    }
+
     /// An application file that is no test, as those of an engine under `lib/` are.
     pub fn is_product(&self) -> bool {
         self.is_application && !self.area.is_test_code()

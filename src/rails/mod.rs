@@ -10,6 +10,7 @@ mod language;
 pub mod layout;
 mod occurrences;
 pub mod routes;
+mod shared_routes;
 mod step_patterns;
 mod step_report;
 mod steps;

@@ -73,17 +73,26 @@ impl Store {
         };
         chosen
             .or_else(usual)
-            .map(|folder| Self::open(&folder))
+            .map(|folder| Self::open(&folder, "cache.sqlite"))
             .unwrap_or_default()
     }
 
-    fn open(folder: &Path) -> Self {
+    /// A second store beside this one. Answers are small and cost much to work out, so they must not
+    /// be pushed out by the facts of many old files.
+    pub fn for_answers(&self) -> Self {
+        let folder = self.file.parent();
+        folder
+            .map(|folder| Self::open(folder, "answers.sqlite"))
+            .unwrap_or_default()
+    }
+
+    fn open(folder: &Path, name: &str) -> Self {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         let _ = builder.recursive(true).create(folder);
         let mut store = Self {
-            file: folder.join("cache.sqlite"),
+            file: folder.join(name),
             connection: None,
         };
         if make_private(&store.file).is_err() {
@@ -150,13 +159,26 @@ impl Store {
         keys: &[Key],
         compute: impl FnOnce(&[usize]) -> anyhow::Result<Vec<T>>,
     ) -> anyhow::Result<Vec<T>> {
+        self.remember_lasting(keys, |_| true, compute)
+    }
+
+    /// As [`Self::remember`], but a value is stored only if it `is_lasting`. One that tells of a file
+    /// which this clone lacks is not.
+    pub fn remember_lasting<T: Serialize + DeserializeOwned>(
+        &self,
+        keys: &[Key],
+        is_lasting: impl Fn(&T) -> bool,
+        compute: impl FnOnce(&[usize]) -> anyhow::Result<Vec<T>>,
+    ) -> anyhow::Result<Vec<T>> {
         let mut values: Vec<Option<T>> =
             self.reading(|get| keys.iter().map(|&key| get(key)?.decode()).collect());
         let missing = values.iter().positions(Option::is_none).collect_vec();
         if !missing.is_empty() {
             let mut fresh = Vec::new();
             for (&place, value) in missing.iter().zip_eq(compute(&missing)?) {
-                fresh.extend(self.encode(keys[place], &value));
+                if is_lasting(&value) {
+                    fresh.extend(self.encode(keys[place], &value));
+                }
                 values[place] = Some(value);
             }
             self.put(&fresh);
@@ -251,7 +273,7 @@ mod tests {
         let value = |index: usize| format!("value {index} ").repeat(100);
         for damaged_bytes in [0, 1, 10, 100, 1000] {
             let folder = tempfile::tempdir().unwrap();
-            let store = Store::open(folder.path());
+            let store = Store::open(folder.path(), "store");
             store.put(&Vec::from_iter(
                 keys.iter()
                     .enumerate()
@@ -264,7 +286,7 @@ mod tests {
             }
             fs::write(&store.file, bytes).unwrap();
 
-            for (index, found) in Store::open(folder.path())
+            for (index, found) in Store::open(folder.path(), "store")
                 .reading(|get| Vec::from_iter(keys.iter().map(|&key| get(key))))
                 .into_iter()
                 .enumerate()

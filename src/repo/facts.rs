@@ -15,9 +15,16 @@ use crate::{
     syntax::{Facts, Kind},
 };
 
+const SNAPSHOTS_IN_MEMORY: usize = 4;
+
 impl Workspace {
     /// The facts of each blob: from memory, from the store, or extracted on every core.
     pub fn facts(&self, blobs: &[(Id, Kind)]) -> Result<Vec<Arc<Facts>>> {
+        // There is room for the snapshots that are being read, and for those that were read just before.
+        let room = (SNAPSHOTS_IN_MEMORY * blobs.len()) as u64;
+        if room > self.facts.capacity() {
+            self.facts.set_capacity(room);
+        }
         let keys: Vec<_> = blobs
             .iter()
             .map(|(id, kind)| Key::new(*kind as u8, id.as_bytes()))

@@ -28,21 +28,20 @@ impl Workspace {
                 Blob::TooLarge | Blob::Absent => None,
             })
         };
-        let stored = self
+        let found = self
             .store
-            .remember(&keys, |missing| missing.par_iter().map(extract).collect())?;
-        // What another clone lacked, this one may have.
-        let complete = |(place, outline): (usize, Option<Outline>)| match outline {
-            Some(outline) => Ok(outline),
-            None => Ok(extract(&place)?.unwrap_or_else(|| Outline::empty(false))),
-        };
-        stored.into_iter().enumerate().map(complete).collect()
+            .remember_lasting(&keys, Option::is_some, |missing| {
+                missing.par_iter().map(extract).collect()
+            })?;
+        let or_empty = |outline: Option<Outline>| outline.unwrap_or_else(|| Outline::empty(false));
+        Ok(found.into_iter().map(or_empty).collect())
     }
 
     /// Parsing is most of the work, and a prediction may have done it already.
     fn outline(&self, id: Id, format: Format, text: &str) -> Outline {
         let kind = match format {
             Format::Ruby | Format::DatabaseRuby => Kind::Ruby,
+            Format::Examples => Kind::Examples,
             Format::Erb => Kind::Erb,
             Format::Haml => Kind::Haml,
             Format::Slim => Kind::Slim,

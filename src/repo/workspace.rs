@@ -2,7 +2,7 @@
 
 use std::{
     path::Path,
-    sync::{Arc, LazyLock},
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::Result;
@@ -19,15 +19,17 @@ use crate::{
     syntax::Facts,
 };
 
-/// How many files' facts are kept for the next task. The largest applications have about half as many.
-const FILES_IN_MEMORY: usize = 40_000;
+/// How many files' facts are kept for the next task, unless the application is so large that it needs more.
+const FILES_IN_MEMORY: usize = 8_000;
 
 pub struct Workspace {
     pub repo: Repo,
     pub config: Config,
     /// The folder that the user is in, from the top of the work tree.
     pub prefix: String,
+    /// For what is made from one file or one commit.
     pub store: Store,
+    answers: OnceLock<Store>,
     pub(super) facts: Cache<Key, Arc<Facts>>,
     records: Cache<Id, Arc<Record>>,
 }
@@ -51,6 +53,7 @@ impl Workspace {
             repo,
             prefix,
             store,
+            answers: OnceLock::new(),
             facts: Cache::new(FILES_IN_MEMORY),
             records: Cache::new(8 * history::DEPTH),
         })
@@ -74,12 +77,10 @@ impl Workspace {
 
     /// The store for answers that depend on history, which an incomplete clone must not share.
     pub fn history_store(&self) -> &Store {
-        static NO_STORE: LazyLock<Store> = LazyLock::new(Store::default);
-        if self.repo.is_complete() {
-            &self.store
-        } else {
-            &NO_STORE
-        }
+        self.answers.get_or_init(|| match self.repo.is_complete() {
+            true => self.store.for_answers(),
+            false => Store::default(),
+        })
     }
 
     pub fn history(&self, base: Option<Id>) -> Result<History> {

@@ -1,6 +1,6 @@
 //! A value that stays as bytes until it is first read.
 
-use std::{fmt, ops::Deref, sync::OnceLock};
+use std::{borrow::Cow, fmt, ops::Deref, sync::OnceLock};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -24,13 +24,28 @@ impl<T: Serialize> From<T> for Packed<T> {
     }
 }
 
+impl<T: DeserializeOwned> Packed<T> {
+    /// The value for one reading, after which it takes no memory.
+    pub fn read_once(&self) -> Cow<'_, T>
+    where
+        T: Clone,
+    {
+        match self.value.get() {
+            Some(value) => Cow::Borrowed(value),
+            None => Cow::Owned(self.unpack()),
+        }
+    }
+
+    fn unpack(&self) -> T {
+        postcard::from_bytes(&self.bytes).expect("this build wrote these bytes")
+    }
+}
+
 impl<T: DeserializeOwned> Deref for Packed<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        self.value.get_or_init(|| {
-            postcard::from_bytes(&self.bytes).expect("this build wrote these bytes")
-        })
+        self.value.get_or_init(|| Box::new(self.unpack()))
     }
 }
 

@@ -48,6 +48,7 @@ impl Task {
         let mut task = Resolver::new(workspace, None, Known::Code).between(base, tip)?;
         task.name.clone_from(&self.name);
         task.branch.clone_from(&self.branch);
+        task.changed.clone_from(&self.changed);
         if let Some(text) = &self.text {
             task.describe(text)?;
         }

@@ -150,7 +150,11 @@ impl<'a> Resolver<'a> {
         let Some((tip, commit)) = tip.and_then(|tip| Some((tip, tip.commit?))) else {
             return Ok(task.clone());
         };
-        let rest = self.read_work(Some(fork), &tip.reopen(&self.workspace.repo, commit)?)?;
+        let rest = if tip.uncommitted().is_empty() {
+            self.outline(&task.name, fork, commit)?
+        } else {
+            self.read_work(Some(fork), &tip.reopen(&self.workspace.repo, commit)?)?
+        };
         Ok(Task {
             text: task.text.clone(),
             branch: task.branch.clone(),

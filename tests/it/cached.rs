@@ -60,3 +60,53 @@ fn no_answer_depends_on_what_was_asked_before() {
         }
     }
 }
+
+/// One of the files that shape the routes or the steps, or a test that follows them.
+fn random_wiring(random: &mut fastrand::Rng) -> String {
+    let [one, other] = [(); 2].map(|()| random.choice(["orders", "products"]).unwrap());
+    match random.u8(..4) {
+        0 => format!("//- lib/home.rb\nmodule Home\n  TARGET = '{one}#index'\nend"),
+        1 => format!(
+            "//- config/routes.rb\nRails.application.routes.draw do\n  \
+             get '/home', to: Home::TARGET\n  get '/{one}', to: '{other}#index'\nend"
+        ),
+        2 => format!(
+            "//- features/step_definitions/shop.rb\nWhen('I open the {one}') {{ visit '/home' }}\n\
+             When(/^I list (.+)$/) {{ visit '/{other}' }}"
+        ),
+        _ => format!(
+            "//- config/initializers/inflections.rb\n\
+             ActiveSupport::Inflector.inflections {{ |rules| rules.uncountable '{one}' }}"
+        ),
+    }
+}
+
+#[test]
+fn branches_share_only_the_routes_and_steps_that_they_have_in_common() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let project = Project::new(SHOP);
+    for _ in 0..12 {
+        project.commit(&random_wiring(&mut random));
+    }
+    for number in 0..8 {
+        let feature = format!(
+            "//- features/visit_{number}.feature\nFeature: Visit\n  Scenario: Look around\n    \
+             When I open the orders\n    And I open the products\n"
+        );
+        project.git("switch -q main");
+        project.branch(
+            &format!("visit-{number}"),
+            &(feature + &random_wiring(&mut random)),
+        );
+    }
+    for method in ["--method=testi", "--method=ranked"] {
+        let together = project.json(&["conflicts", "--branches", method]);
+        let tasks = together["tasks"].as_array().unwrap();
+        assert!(tasks.iter().any(|task| task["files"] != tasks[0]["files"]));
+        for task in tasks {
+            let name = task["name"].as_str().unwrap();
+            let alone = project.json(&["interface", "--no-cache", method, "--task", name]);
+            assert_eq!(task["files"], alone["files"], "{method}, {name}");
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::{
-    project::{Project, paths},
+    project::{Project, column, paths},
     team::{INVOICE, ORDER, numbered, shop},
 };
 
@@ -263,4 +263,36 @@ fn a_git_that_is_too_old_is_named_and_predictions_still_work() {
         "{message}"
     );
     assert!(run("--known=tests").status.success());
+}
+
+#[test]
+fn a_merge_that_git_cannot_make_leaves_only_its_own_pairs_unknown() {
+    let project = shop();
+    project.branch_at("a", &[5]);
+    project.branch_at("b", &[20]);
+    project.branch_at("c", &[5]);
+    project.commit_edit(35, "main moves on");
+    let blob = project.git(&format!("rev-parse b:{ORDER}"));
+    let (folder, name) = blob.trim().split_at(2);
+    let object = project.path.join(".git/objects").join(folder).join(name);
+    let put_aside = project.scratch.path().join("object");
+    fs::rename(&object, &put_aside).unwrap();
+
+    let verdicts = || {
+        let answer = project.answer("conflicts", "--branches");
+        (column(&answer["pairs"], "verdict"), answer)
+    };
+    let (found, answer) = verdicts();
+    assert_eq!(found, ["conflict", "unknown", "unknown"]);
+    assert!(answer["tasks"][1]["conflicts_with_main"].is_null());
+    let cause = "b could not be merged with the main branch";
+    assert!(answer["diagnostics"].to_string().contains(cause));
+    project.fails(&["check", "--task", "b"], &[cause]);
+    let gate = ["check", "--task=a", "--exclude=c", "--fail-on=conflict"];
+    assert_eq!(project.run(&gate).0, 1);
+
+    // The failure is not kept in the cache.
+    fs::rename(&put_aside, &object).unwrap();
+    assert_eq!(verdicts().0, ["conflict", "likely", "likely"]);
+    assert_eq!(project.run(&gate).0, 0);
 }

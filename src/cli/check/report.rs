@@ -266,8 +266,7 @@ impl<'a> Report<'a> {
             .filter(|&verdict| verdict == Some(Verdict::Unknown))
             .count();
         let notes = [
-            (unknown > 0)
-                .then(|| format!("Future overlap with {} is unknown.", count(unknown, "task"))),
+            (unknown > 0).then(|| format!("The risk with {} is unknown.", count(unknown, "task"))),
             tables::folded(self.assessment).filter(|_| !self.shows_all),
             self.assessment.left_out.sentence(),
         ];

@@ -48,7 +48,7 @@ struct TaskEntry<'a> {
     pull_request: Option<&'a PullRequest>,
     files: &'a [Predicted],
     changed: &'a [Arc<str>],
-    conflicts_with_main: Vec<ConflictEntry<'a>>,
+    conflicts_with_main: Option<Vec<ConflictEntry<'a>>>,
     breaks_with_main: &'a [Break],
 }
 
@@ -100,9 +100,8 @@ impl<'a> Document<'a> {
             changed: items[place].task.as_ref().map_or(&[], |task| &task.changed),
             breaks_with_main: &assessment.breaks_with_main[place],
             conflicts_with_main: assessment.against_main[place]
-                .iter()
-                .map(conflict)
-                .collect(),
+                .as_ref()
+                .map(|conflicts| conflicts.iter().map(conflict).collect()),
         };
         let start = |start: Start<'a>| {
             let other = match start.advice {

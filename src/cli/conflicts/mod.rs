@@ -132,9 +132,6 @@ impl InputOptions {
 
 pub fn run(arguments: &Arguments, global: Global) -> Result<Outcome> {
     use Format::*;
-    global
-        .format
-        .require(&[Table, Json, Markdown, Csv, Dot, Html])?;
     ensure!(
         !arguments
             .inputs

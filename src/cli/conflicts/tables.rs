@@ -133,7 +133,7 @@ fn owners(
     in_table: impl Iterator<Item = usize>,
     format: Format,
 ) -> String {
-    let is_stuck = |&task: &usize| !assessment.against_main[task].is_empty();
+    let is_stuck = |&task: &usize| !assessment.conflicts_with_main(task).is_empty();
     let stuck = (0..assessment.items.len()).filter(is_stuck);
     let tasks = in_table
         .chain(stuck)
@@ -144,7 +144,7 @@ fn owners(
     let columns = if tasks.iter().any(is_stuck) { 4 } else { 3 };
     let mut table = Table::new(&["Task", "Owner", "Age", "Conflicts with main"][..columns]);
     for &task in listed.iter().sorted() {
-        let conflicts = some(1, assessment.against_main[task].iter().map(conflict));
+        let conflicts = some(1, assessment.conflicts_with_main(task).iter().map(conflict));
         table.row(
             &[
                 label(assessment, task),

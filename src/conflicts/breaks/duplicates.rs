@@ -14,7 +14,7 @@ enum Reach {
     Shelf,
 }
 
-impl Meeting<'_> {
+impl Meeting<'_, '_> {
     pub(super) fn duplicates(&self) -> Vec<Break> {
         let [left, right] = self.sides;
         let mut found = Vec::new();
@@ -45,7 +45,11 @@ impl Meeting<'_> {
         let is_comparable =
             left.file.shelf == right.file.shelf && is_same(&left.definition, &right.definition);
         let reach = reach_of(left).filter(|_| is_comparable)?;
-        if reach == Reach::File && left.file.path != right.file.path {
+        let is_one_file = left.file.path == right.file.path;
+        // A migration is defined by its path, so two sides with one path have one migration.
+        if reach == Reach::File && !is_one_file
+            || is_one_file && left.definition.what == Defined::Migration
+        {
             return None;
         }
         if matches!(left.definition.what, Defined::Method(_))

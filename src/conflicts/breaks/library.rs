@@ -1,7 +1,7 @@
 //! Reads each version of each file once, for all the sides and pairs of one search.
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     ops::Deref,
     rc::Rc,
     sync::Arc,
@@ -19,8 +19,15 @@ use crate::{
         snapshot::Snapshot,
         workspace::Workspace,
     },
-    syntax::outline::{Definition, Format, Key, Outline},
+    syntax::{
+        Kind,
+        outline::{Definition, Format, Key, Outline},
+        words,
+    },
 };
+
+/// How many files and merged texts may be kept in case they are needed again.
+const MOST_SPARE_FILES: usize = 6_000;
 
 /// A path with one of the contents that it has had.
 pub type Version = (Arc<str>, Id);
@@ -41,6 +48,9 @@ pub struct Library<'a> {
     files: RefCell<FxHashMap<Version, Rc<File>>>,
     apps: RefCell<FxHashMap<Vec<Version>, Option<Arc<App>>>>,
     merges: RefCell<FxHashMap<TextMerge, Id>>,
+    side_count: Cell<usize>,
+    /// How many files were kept when the rest were last forgotten.
+    files_in_use: Cell<usize>,
     /// The first failure to read. Look-ups go on without what is missing, and the search then fails as a whole.
     failure: RefCell<Option<Error>>,
 }
@@ -86,8 +96,35 @@ impl<'a> Library<'a> {
             files: RefCell::default(),
             apps: RefCell::default(),
             merges: RefCell::default(),
+            side_count: Cell::new(0),
+            files_in_use: Cell::new(0),
             failure: RefCell::default(),
         })
+    }
+
+    pub fn next_side_number(&self) -> usize {
+        self.side_count.replace(self.side_count.get() + 1)
+    }
+
+    /// Whether so much has been read and merged that it is time to [`Self::forget_what_is_unused`].
+    pub fn is_crowded(&self) -> bool {
+        self.files.borrow().len() + self.merges.borrow().len()
+            > self.files_in_use.get() + MOST_SPARE_FILES
+    }
+
+    /// Keeps the files of the main branch and of the sides. The cache still has the rest.
+    pub fn forget_what_is_unused(&self) {
+        let is_on_main = |file: &File| {
+            self.main
+                .get(&file.path)
+                .is_some_and(|entry| entry.id == file.id)
+        };
+        let mut files = self.files.borrow_mut();
+        files.retain(|_, file| Rc::strong_count(file) > 1 || is_on_main(file));
+        self.files_in_use.set(files.len());
+        self.apps.borrow_mut().clear();
+        self.merges.borrow_mut().clear();
+        self.workspace.repo.forget_merged_texts();
     }
 
     pub fn language(&self) -> &str {
@@ -133,6 +170,22 @@ impl<'a> Library<'a> {
         }
         let found = versions.iter().filter_map(|version| files.get(version));
         found.cloned().collect()
+    }
+
+    /// Those of `versions` that have the words of `name`, which is far quicker to tell than to parse them.
+    pub fn files_that_may_name(&self, mut versions: Vec<Version>, name: &str) -> Vec<Rc<File>> {
+        let blobs = versions
+            .iter()
+            .map(|&(_, id)| (id, Kind::Text))
+            .collect_vec();
+        let phrase = words::phrase(name);
+        if !phrase.is_empty()
+            && let Some(texts) = self.checked(self.workspace.facts(&blobs))
+        {
+            let mut texts = texts.iter();
+            versions.retain(|_| texts.next().is_some_and(|text| text.words.has_all(&phrase)));
+        }
+        self.files(&versions)
     }
 
     pub fn file(&self, path: &Arc<str>, id: Option<Id>) -> Option<Rc<File>> {

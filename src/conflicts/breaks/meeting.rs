@@ -11,7 +11,7 @@ use super::{
     lookup::{Answer, Lookup, Outcome, Strength},
     shelf::Shelf,
     side::{Declared, NewUse, Side, is_drop},
-    world::World,
+    world::{SharedWorlds, World},
 };
 use crate::{
     repo::git::Favour,
@@ -31,24 +31,22 @@ pub enum Standing<'a> {
 }
 
 /// Two sides, and the states of the application in which a name is looked up.
-pub struct Meeting<'a> {
-    pub library: &'a Library<'a>,
-    pub sides: [&'a Side; 2],
-    standing: Standing<'a>,
+pub struct Meeting<'m, 'a> {
+    pub library: &'m Rc<Library<'a>>,
+    worlds: &'m SharedWorlds<'a>,
+    pub sides: [&'m Side; 2],
+    standing: Standing<'m>,
     favour: Favour,
-    origin: OnceCell<World<'a>>,
-    alone: [OnceCell<World<'a>>; 2],
+    origin: OnceCell<Rc<World<'a>>>,
+    alone: [OnceCell<Rc<World<'a>>>; 2],
     merged: OnceCell<World<'a>>,
 }
 
 /// Where a file clashes, a break is reported only if it stays whichever side's lines are kept.
-pub fn breaks<'a>(
-    library: &'a Library<'a>,
-    sides: [&'a Side; 2],
-    standing: Standing<'a>,
-) -> Vec<Break> {
+pub fn breaks(worlds: &SharedWorlds<'_>, sides: [&Side; 2], standing: Standing<'_>) -> Vec<Break> {
     let meeting = |favour| Meeting {
-        library,
+        library: &worlds.library,
+        worlds,
         sides,
         standing,
         favour,
@@ -56,9 +54,8 @@ pub fn breaks<'a>(
         alone: Default::default(),
         merged: OnceCell::new(),
     };
-    let first = meeting(Favour::Ours);
-    let mut found = first.breaks();
-    if !found.is_empty() && first.merged().has_clash {
+    let mut found = meeting(Favour::Ours).breaks();
+    if !found.is_empty() {
         let otherwise = meeting(Favour::Theirs).breaks();
         found.retain(|one| otherwise.binary_search_by_key(&order(one), order).is_ok());
     }
@@ -69,23 +66,25 @@ fn order(found: &Break) -> (Place, Name) {
     (found.place.clone(), found.name.clone())
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> Meeting<'_, 'a> {
     /// The application with neither side.
     fn origin(&self) -> &World<'a> {
         self.origin.get_or_init(|| match self.standing {
-            Standing::Tasks { shared: None } => World::of_main(self.library),
-            Standing::Tasks {
-                shared: Some(shared),
-            } => World::of_main(self.library).merged_with(shared, self.favour),
-            Standing::TaskAndMain => World::before(self.library, &self.sides[1].changes),
+            Standing::Tasks { shared } => self.worlds.with(shared.as_slice(), self.favour),
+            Standing::TaskAndMain => Rc::new(World::before(self.library, &self.sides[1].changes)),
         })
     }
 
     /// The application with one side.
     pub fn alone(&self, side: usize) -> &World<'a> {
+        let own = self.sides[side];
         self.alone[side].get_or_init(|| match (self.standing, side) {
-            (Standing::TaskAndMain, 1) => World::of_main(self.library).knowing(self.sides[1]),
-            _ => self.origin().merged_with(self.sides[side], self.favour),
+            (Standing::Tasks { shared }, _) => {
+                let sides = shared.into_iter().chain([own]).collect_vec();
+                self.worlds.with(&sides, self.favour)
+            }
+            (Standing::TaskAndMain, 0) => Rc::new(self.origin().merged_with(own, self.favour)),
+            (Standing::TaskAndMain, _) => Rc::new(World::of_main(self.library).knowing(own)),
         })
     }
 
@@ -157,25 +156,12 @@ impl<'a> Meeting<'a> {
                 used.what,
                 Used::Table | Used::ReferencedTable | Used::Column { .. }
             );
-        let after = if is_migration {
-            Lookup::new(self.alone(changer), file).answer(used)
-        } else {
-            answer_in(self.merged(), file, used)?
-        };
-        if !matches!(
-            after.outcome,
-            Outcome::Missing | Outcome::DeadEnd(_) | Outcome::Mismatched
-        ) {
-            return None;
-        }
-        // Both sides may have the same commit, and then one of them is broken alone.
-        if find_in(self.alone(changer), file, used).is_some() && file.shelf != Shelf::Routes {
-            return None;
-        }
+        let answer_for_migration = |world| Rc::new(Lookup::new(world, file).answer(used));
+        // This comes first since it is the same for every pair, and few uses mean what was lost.
         let before = if is_migration {
-            Lookup::new(self.origin(), file).answer(used)
+            answer_for_migration(self.origin())
         } else {
-            answer_in(self.alone(user), file, used)?
+            self.alone(user).answer(file, used)?
         };
         let (Outcome::Found(targets) | Outcome::DeadEnd(targets)) = &before.outcome else {
             return None;
@@ -183,6 +169,21 @@ impl<'a> Meeting<'a> {
         let lost = lost.into_iter().find(|declared| {
             used.key == Key::STEP || targets.iter().any(|target| target.is(declared))
         })?;
+        // Both sides may have the same commit, and then one of them is broken alone.
+        if file.shelf != Shelf::Routes && self.alone(changer).find(file, used).is_some() {
+            return None;
+        }
+        let after = if is_migration {
+            answer_for_migration(self.alone(changer))
+        } else {
+            self.merged().answer(file, used)?
+        };
+        if !matches!(
+            after.outcome,
+            Outcome::Missing | Outcome::DeadEnd(_) | Outcome::Mismatched
+        ) {
+            return None;
+        }
         // A schema that lacks a model's whole table was dumped from another branch's database.
         if lost.definition.what == Defined::Column
             && !Lookup::new(self.alone(changer), file).has_table(&lost.definition.owner)
@@ -252,7 +253,7 @@ impl<'a> Meeting<'a> {
         let is_in_doubt = |least: Strength, has_new_gem: bool| {
             is_code
                 && (has_new_gem || after.doubts.iter().any(|doubt| doubt.strength >= least))
-                && !side.removes_uses_of(&used.name)
+                && !side.removes_uses_like(used)
         };
         if let Some(successor) = side.successor_of(lost) {
             return (!is_in_doubt(Strength::Strong, false))
@@ -275,36 +276,26 @@ impl<'a> Meeting<'a> {
         let world = self.alone(changer);
         let shelves = [Shelf::Code, Shelf::Views, file.shelf].into_iter().unique();
         let shelves = shelves.filter(|&shelf| shelf != Shelf::Migrations);
-        shelves.flat_map(|shelf| world.files(shelf)).any(|file| {
-            let mut same = file.outline.uses.iter().filter(|other| {
+        let files = |shelf| match shelf {
+            Shelf::Tests => self
+                .library
+                .files_that_may_name(world.versions(shelf), &used.name),
+            _ => world.files(shelf),
+        };
+        shelves.flat_map(files).any(|file| {
+            let namesakes = file.outline.uses_where(|key| key == used.key);
+            let mut same = namesakes.iter().filter(|other| {
                 other.name == used.name && discriminant(&other.what) == discriminant(&used.what)
             });
             same.any(|other| {
                 Lookup::new(world, &file).answer(other).outcome == Outcome::Missing
-                    && answer_in(self.origin(), &file, other)
+                    && self
+                        .origin()
+                        .answer(&file, other)
                         .is_none_or(|answer| answer.outcome != Outcome::Missing)
             })
         })
     }
-}
-
-/// A world's version of a use and its file, if it has them.
-fn find_in(world: &World<'_>, file: &File, used: &Use) -> Option<(Rc<File>, Use)> {
-    let file = world.file(&file.path)?;
-    // A route's use of its action is in no outline.
-    let is_route = file.shelf == Shelf::Routes && matches!(used.what, Used::Action { .. });
-    let same = file
-        .outline
-        .uses
-        .iter()
-        .find(|other| other.identity == used.identity);
-    let used = same.or(is_route.then_some(used))?.clone();
-    Some((file, used))
-}
-
-fn answer_in(world: &World<'_>, file: &File, used: &Use) -> Option<Answer> {
-    let (file, used) = find_in(world, file, used)?;
-    Some(Lookup::new(world, &file).answer(&used))
 }
 
 /// Whether such a use can mean such a definition at all. This spares most look-ups, since keys are shared widely.

@@ -17,6 +17,8 @@ mod side;
 mod side_routes;
 mod world;
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -24,7 +26,7 @@ pub use self::{
     finding::{Alteration, Break, Kind, Place},
     side::{Side, Tip},
 };
-use self::{library::Library, meeting::Standing};
+use self::{library::Library, meeting::Standing, world::SharedWorlds};
 use crate::{
     rails::layout::Layout,
     repo::{git::Change, snapshot::Snapshot, workspace::Workspace},
@@ -32,13 +34,15 @@ use crate::{
 
 /// The search for breaks among tasks that will land on one main branch.
 pub struct Search<'a> {
-    library: Library<'a>,
+    library: Rc<Library<'a>>,
+    worlds: SharedWorlds<'a>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(workspace: &'a Workspace, main: &Snapshot, layout: Layout) -> Result<Self> {
-        let library = Library::new(workspace, main, layout)?;
-        Ok(Self { library })
+        let library = Rc::new(Library::new(workspace, main, layout)?);
+        let worlds = SharedWorlds::new(&library);
+        Ok(Self { library, worlds })
     }
 
     /// Reads the files of many sides at once, which is quicker than one side after another.
@@ -53,14 +57,15 @@ impl<'a> Search<'a> {
 
     /// Summarises the `changes` that lead to `tip`.
     pub fn side(&self, name: &str, changes: Vec<Change>, tip: impl Into<Tip>) -> Result<Side> {
-        let side = Side::read(&self.library, name, changes, tip.into(), &|_| true);
+        let side = Side::read(&self.library, name, changes, tip.into(), None);
         self.library.unless_failed(side)
     }
 
     /// What breaks when both tasks land on the main branch, and not when either lands alone. For tasks
     /// that share commits, `shared` is that work, and each side is what a task has done since.
     pub fn between(&self, tasks: [&Side; 2], shared: Option<&Side>) -> Result<Vec<Break>> {
-        let found = meeting::breaks(&self.library, tasks, Standing::Tasks { shared });
+        self.worlds.make_room();
+        let found = meeting::breaks(&self.worlds, tasks, Standing::Tasks { shared });
         self.library.unless_failed(found)
     }
 
@@ -71,20 +76,20 @@ impl<'a> Search<'a> {
         main_name: &str,
         main_changes: Vec<Change>,
     ) -> Result<Vec<Break>> {
-        let keys = task.keys();
-        if keys.is_empty() || main_changes.is_empty() {
+        if !task.touches_names() || main_changes.is_empty() {
             return Ok(Vec::new());
         }
+        self.worlds.make_room();
         let library = &self.library;
         let main = Side::read(
             library,
             main_name,
             main_changes,
             Tip::Listed(library.main.clone()),
-            &|key| keys.contains(&key),
+            Some(task),
         );
         library.unless_failed(meeting::breaks(
-            library,
+            &self.worlds,
             [task, &main],
             Standing::TaskAndMain,
         ))

@@ -65,7 +65,7 @@ impl Shelf {
             }
             (Area::Test, _) if path.contains("/fixtures/") => return None,
             (Area::Test, "rb") if path.ends_with("_spec.rb") || path.ends_with("_test.rb") => {
-                (Self::Tests, Format::TestRuby)
+                (Self::Tests, Format::Examples)
             }
             (Area::Test | Area::TestSupport | Area::Steps, "rb") => {
                 (Self::Support, Format::TestRuby)

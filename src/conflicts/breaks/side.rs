@@ -24,6 +24,8 @@ use crate::{
 
 /// What a task, or the main branch, has done since some base.
 pub struct Side {
+    /// Tells it from the other sides of its search.
+    pub(super) number: usize,
     pub(super) name: String,
     pub(super) tip: Tip,
     /// Those to files on a shelf, in order of path.
@@ -64,20 +66,21 @@ pub struct Declared {
     pub definition: Definition,
 }
 
+#[derive(Clone)]
 pub struct NewUse {
     pub file: Rc<File>,
     pub used: Use,
 }
 
 impl Side {
-    /// Only names whose key `is_wanted` are listed, which spares most of the work for a long stretch of
-    /// the main branch.
+    /// If this side will meet only one `other`, it lists only the names that could matter there. That
+    /// spares most of the work for a long stretch of the main branch.
     pub(super) fn read(
         library: &Library<'_>,
         name: &str,
         mut changes: Vec<Change>,
         tip: Tip,
-        is_wanted: &dyn Fn(Key) -> bool,
+        other: Option<&Self>,
     ) -> Self {
         changes.retain(|change| change.old != change.new && library.shelf(&change.path).is_some());
         changes.sort_by(|left, right| left.path.cmp(&right.path));
@@ -88,6 +91,7 @@ impl Side {
         });
         let files = files.collect_vec();
         let mut side = Self {
+            number: library.next_side_number(),
             name: name.to_owned(),
             tip,
             moves: moves::find(&files),
@@ -98,8 +102,8 @@ impl Side {
             new_uses: ByKey::default(),
             lost_patterns: OnceCell::new(),
         };
-        side.compare_definitions(is_wanted);
-        side.compare_uses(is_wanted);
+        side.compare_definitions(&|key| other.is_none_or(|other| other.has_key(key)));
+        side.compare_uses(&|key| other.is_none_or(|other| other.lost.contains_key(&key)));
         side.compare_routes(library);
         let is_heeded = |file: &File| !library.layout.is_ignored(&file.path);
         for declared in side.lost.values_mut().chain(side.gained.values_mut()) {
@@ -168,37 +172,36 @@ impl Side {
 
     /// What an added file takes over from a deleted one is not new.
     fn compare_uses(&mut self, is_wanted: &dyn Fn(Key) -> bool) {
-        fn uses_in<'a>(
-            file: &'a Rc<File>,
-            is_wanted: &dyn Fn(Key) -> bool,
-        ) -> Vec<(&'a Rc<File>, &'a Use)> {
-            let wanted = file.outline.uses.iter().filter(|used| is_wanted(used.key));
-            wanted.map(|used| (file, used)).collect()
-        }
+        let uses_in = |file: &Rc<File>| {
+            let uses = file.outline.uses_where(is_wanted).into_iter();
+            Vec::from_iter(uses.map(|used| NewUse {
+                file: file.clone(),
+                used,
+            }))
+        };
         let (mut deleted, mut added, mut new_uses) = (Vec::new(), Vec::new(), Vec::new());
-        let identity = |&(_, used): &(&Rc<File>, &Use)| used.identity;
+        let identity = |one: &NewUse| one.used.identity;
         for changed in &self.files {
             match (&changed.old, &changed.new) {
                 // An old migration has run already.
                 (Some(_), Some(new)) if new.shelf == Shelf::Migrations => {}
                 (Some(old), Some(new)) => {
-                    let now = uses_in(new, is_wanted);
+                    let now = uses_in(new);
                     if !now.is_empty() {
-                        new_uses.extend(only_in(&now, &uses_in(old, is_wanted), identity));
+                        new_uses.extend(only_in(&now, &uses_in(old), identity).cloned());
                     }
                 }
-                (Some(old), None) => deleted.extend(uses_in(old, is_wanted)),
-                (None, Some(new)) => added.extend(uses_in(new, is_wanted)),
+                (Some(old), None) => deleted.extend(uses_in(old)),
+                (None, Some(new)) => added.extend(uses_in(new)),
                 (None, None) => {}
             }
         }
-        new_uses.extend(only_in(&added, &deleted, identity));
-        for (file, used) in new_uses {
-            let (file, used) = (file.clone(), used.clone());
+        new_uses.extend(only_in(&added, &deleted, identity).cloned());
+        for new_use in new_uses {
             self.new_uses
-                .entry(used.key)
+                .entry(new_use.used.key)
                 .or_default()
-                .push(NewUse { file, used });
+                .push(new_use);
         }
     }
 
@@ -241,14 +244,16 @@ impl Side {
             .collect()
     }
 
-    /// Every key under which it may meet another side.
-    pub(super) fn keys(&self) -> FxHashSet<Key> {
-        let keys = self
-            .lost
-            .keys()
-            .chain(self.gained.keys())
-            .chain(self.new_uses.keys());
-        keys.copied().collect()
+    /// Whether it may meet another side under `key`.
+    fn has_key(&self, key: Key) -> bool {
+        self.new_uses.contains_key(&key)
+            || self.gained.contains_key(&key)
+            || self.lost.contains_key(&key)
+    }
+
+    /// Whether it adds, removes or uses any name at all.
+    pub(super) fn touches_names(&self) -> bool {
+        !(self.new_uses.is_empty() && self.gained.is_empty() && self.lost.is_empty())
     }
 
     /// The lost definitions that `used` may have needed.
@@ -274,11 +279,13 @@ impl Side {
         matches.map(|found| &lost[found.index]).collect()
     }
 
-    /// Whether it takes away uses of `name`, which shows that it means the name to go.
-    pub(super) fn removes_uses_of(&self, name: &str) -> bool {
+    /// Whether it takes away uses of the name of `used`, which shows that it means the name to go.
+    pub(super) fn removes_uses_like(&self, used: &Use) -> bool {
         let count = |file: &Option<Rc<File>>| {
-            let uses = file.iter().flat_map(|file| file.outline.uses.iter());
-            uses.filter(|used| used.name == name).count()
+            let uses = file
+                .iter()
+                .flat_map(|file| file.outline.uses_where(|key| key == used.key));
+            uses.filter(|other| other.name == used.name).count()
         };
         self.files
             .iter()

@@ -1,54 +1,106 @@
 //! One state of the whole application: the main branch, with the changes of some sides merged in.
 
-use std::{cell::OnceCell, collections::BTreeMap, rc::Rc, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+    sync::Arc,
+};
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::{
     library::{File, Index, Library, Placed, Shelved, TextMerge, Version},
+    lookup::{Answer, Families, Lookup},
     shelf::Shelf,
     side::Side,
 };
 use crate::{
     rails::{App, layout::Area},
     repo::git::{Change, Favour, Id},
-    syntax::outline::Key,
+    syntax::outline::{Key, Use, Used},
 };
 
 /// Nothing is read until a shelf is asked for, and what the main branch has is indexed once for all worlds.
 pub struct World<'a> {
-    pub library: &'a Library<'a>,
+    pub library: Rc<Library<'a>>,
     /// Where it differs from the main branch. `None` is a file that is gone.
     overlay: BTreeMap<Arc<str>, Option<Id>>,
     /// The new path of each file that a side has moved.
     moves: BTreeMap<Arc<str>, Arc<str>>,
     /// Migrations that the schema does not show yet.
     pub pending_migrations: Vec<Rc<File>>,
-    /// Whether some file clashed, so that the other [`Favour`] gives another world.
-    pub has_clash: bool,
     own_versions: OnceCell<Shelved>,
     indexes: [OnceCell<Index>; Shelf::COUNT],
     routes: OnceCell<Option<Arc<App>>>,
     steps: OnceCell<Option<Arc<App>>>,
+    pub families: Families,
+    answers: RefCell<FxHashMap<UseInFile, Option<Rc<Answer>>>>,
+}
+
+/// A file's path, and the identity of a use in it.
+type UseInFile = (Arc<str>, u64);
+
+/// The numbers of the sides that have landed, in their order, and whose lines stand in a clash.
+type Arrivals = (Vec<usize>, Favour);
+
+/// The worlds that many pairs share: the main branch, and the main branch with each task.
+pub struct SharedWorlds<'a> {
+    pub library: Rc<Library<'a>>,
+    landed: RefCell<FxHashMap<Arrivals, Rc<World<'a>>>>,
+}
+
+impl<'a> SharedWorlds<'a> {
+    pub fn new(library: &Rc<Library<'a>>) -> Self {
+        Self {
+            library: library.clone(),
+            landed: RefCell::default(),
+        }
+    }
+
+    /// The main branch once `sides` have landed on it, one after another.
+    pub fn with(&self, sides: &[&Side], favour: Favour) -> Rc<World<'a>> {
+        let key = (sides.iter().map(|side| side.number).collect(), favour);
+        let known = self.landed.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let world = Rc::new(match sides.split_last() {
+                Some((last, earlier)) => self.with(earlier, favour).merged_with(last, favour),
+                None => World::of_main(&self.library),
+            });
+            self.landed.borrow_mut().insert(key, world.clone());
+            world
+        })
+    }
+
+    /// Lets go of the worlds, and of what only they hold, once that is much. Each old branch brings its
+    /// own version of the whole application. No other world may be in use.
+    pub fn make_room(&self) {
+        if self.library.is_crowded() {
+            self.landed.borrow_mut().clear();
+            self.library.forget_what_is_unused();
+        }
+    }
 }
 
 impl<'a> World<'a> {
-    pub fn of_main(library: &'a Library<'a>) -> Self {
+    pub fn of_main(library: &Rc<Library<'a>>) -> Self {
         Self {
-            library,
+            library: library.clone(),
             overlay: BTreeMap::new(),
             moves: BTreeMap::new(),
             pending_migrations: Vec::new(),
-            has_clash: false,
             own_versions: OnceCell::new(),
             indexes: Default::default(),
             routes: OnceCell::new(),
             steps: OnceCell::new(),
+            families: Families::default(),
+            answers: RefCell::default(),
         }
     }
 
     /// The main branch as it was before `changes`.
-    pub fn before(library: &'a Library<'a>, changes: &[Change]) -> Self {
+    pub fn before(library: &Rc<Library<'a>>, changes: &[Change]) -> Self {
         let undone = changes
             .iter()
             .map(|change| (change.path.clone(), change.old));
@@ -71,8 +123,7 @@ impl<'a> World<'a> {
             overlay: self.overlay.clone(),
             moves: self.moves.clone(),
             pending_migrations: self.pending_migrations.clone(),
-            has_clash: self.has_clash,
-            ..Self::of_main(self.library)
+            ..Self::of_main(&self.library)
         };
         let origins: BTreeMap<_, _> = side.moves.iter().map(|(old, new)| (new, old)).collect();
         for change in &side.changes {
@@ -86,7 +137,12 @@ impl<'a> World<'a> {
             let ours = self.id_of(path).or_else(|| self.id_of(old_path));
             let merged = match (ours, change.new) {
                 (ours, theirs) if ours == base || ours == theirs => theirs,
-                (Some(ours), Some(theirs)) => Some(world.merge(base, ours, theirs, favour)),
+                (Some(ours), Some(theirs)) => Some(self.library.merge(TextMerge {
+                    base,
+                    ours,
+                    theirs,
+                    favour,
+                })),
                 (None, theirs) if path != old_path => theirs,
                 // One side deletes what the other changes. Git stops there, and the file is likely to go.
                 _ => None,
@@ -96,17 +152,26 @@ impl<'a> World<'a> {
         world.knowing(side)
     }
 
-    fn merge(&mut self, base: Option<Id>, ours: Id, theirs: Id, favour: Favour) -> Id {
-        let merged = |favour| {
-            self.library.merge(TextMerge {
-                base,
-                ours,
-                theirs,
-                favour,
-            })
+    /// This world's version of a use and its file, if it has them.
+    pub fn find(&self, file: &File, used: &Use) -> Option<(Rc<File>, Use)> {
+        let file = self.file(&file.path)?;
+        // A route's use of its action is in no outline.
+        let is_route = file.shelf == Shelf::Routes && matches!(used.what, Used::Action { .. });
+        let mut uses = file.outline.uses.iter();
+        let same = uses.find(|other| other.identity == used.identity);
+        let used = same.or(is_route.then_some(used))?.clone();
+        Some((file, used))
+    }
+
+    /// What a use means here, if this world has it.
+    pub fn answer(&self, file: &File, used: &Use) -> Option<Rc<Answer>> {
+        let look_up = || {
+            let (file, used) = self.find(file, used)?;
+            Some(Rc::new(Lookup::new(self, &file).answer(&used)))
         };
-        self.has_clash |= merged(Favour::Ours) != merged(Favour::Theirs);
-        merged(favour)
+        let mut answers = self.answers.borrow_mut();
+        let answer = answers.entry((file.path.clone(), used.identity));
+        answer.or_insert_with(look_up).clone()
     }
 
     /// Where the file that a side knows as `path` is here.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Conflict;
 use crate::repo::git::{
     Change, Id, Repo,
-    merge::{Hunk, LineMap, Merged, Merger, Request, Side, Stop, is_attributes_file},
+    merge::{Hunk, LineMap, Merged, Merger, Request, Side, Stop, Tried, is_attributes_file},
 };
 
 pub type Paths = FxHashSet<Arc<str>>;
@@ -62,7 +62,7 @@ pub struct Landed {
     merged: Merged,
 }
 
-pub fn land(merger: &Merger<'_>, main: Id, sides: &[&Side]) -> Result<Vec<Landed>> {
+pub fn land(merger: &Merger<'_>, main: Id, sides: &[&Side]) -> Result<Vec<Tried<Landed>>> {
     let request = |side: &&Side| {
         Ok(Request {
             ours: main,
@@ -71,12 +71,13 @@ pub fn land(merger: &Merger<'_>, main: Id, sides: &[&Side]) -> Result<Vec<Landed
         })
     };
     let requests: Vec<_> = sides.iter().map(request).collect::<Result<_>>()?;
-    let landed = |(request, merged): (&Request, Merged)| {
-        Ok(Landed {
+    let landed = |(request, merged): (&Request, Tried<Merged>)| match merged {
+        Ok(merged) => Ok(Ok(Landed {
             own_commit: request.theirs,
             landed_commit: merger.commit_tree(merged.tree, &[main, request.theirs])?,
             merged,
-        })
+        })),
+        Err(cause) => Ok(Err(cause)),
     };
     requests
         .iter()
@@ -86,11 +87,14 @@ pub fn land(merger: &Merger<'_>, main: Id, sides: &[&Side]) -> Result<Vec<Landed
 }
 
 impl Landing {
-    pub fn of_each(merger: &Merger<'_>, main: Id, sides: &[&Side]) -> Result<Vec<Self>> {
-        let landed = land(merger, main, sides)?;
-        landed
-            .par_iter()
-            .map(|landed| Self::new(merger, main, landed))
+    pub fn of_each(merger: &Merger<'_>, main: Id, sides: &[&Side]) -> Result<Vec<Tried<Self>>> {
+        let describe = |landed: Tried<Landed>| match landed {
+            Ok(landed) => Self::new(merger, main, &landed).map(Ok),
+            Err(cause) => Ok(Err(cause)),
+        };
+        land(merger, main, sides)?
+            .into_par_iter()
+            .map(describe)
             .collect()
     }
 

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::{Conflict, alone::FileWork, together::Encounter};
 use crate::repo::git::{
     Id, Repo,
-    merge::{Hunk, LineMap, Merger},
+    merge::{Hunk, LineMap, Merger, Tried},
 };
 
 /// A file's base, its left version and its right version.
@@ -33,7 +33,7 @@ struct SharedWork<'a> {
 pub fn conflicts(
     merger: &Merger<'_>,
     encounters: &[Encounter<'_>],
-) -> Result<Vec<(usize, Conflict)>> {
+) -> Result<Vec<(usize, Tried<Conflict>)>> {
     let repo = &merger.repo;
     let mut shared = Vec::new();
     for (place, encounter) in encounters.iter().enumerate() {
@@ -52,7 +52,7 @@ pub fn conflicts(
         .copied()
         .zip(merger.merge_files(&wanted)?)
         .collect();
-    let hunks_of = |file: &SharedWork<'_>| merges[&file.versions?].as_ref();
+    let hunks_of = |file: &SharedWork<'_>| merges[&file.versions?].as_ref().ok()?.as_ref();
     let clashing = shared.iter().filter(|file| hunks_of(file).is_some());
     let edits = clashing
         .flat_map(|file| file.sides)
@@ -65,7 +65,10 @@ pub fn conflicts(
         .collect::<Result<_>>()?;
 
     let judge = |file: &SharedWork<'_>| {
-        let conflict = |hunks| Some((file.encounter, Conflict::new(file.path, hunks)));
+        if let Some(Err(cause)) = file.versions.map(|versions| &merges[&versions]) {
+            return Ok(Some((file.encounter, Err(cause.clone()))));
+        }
+        let conflict = |hunks| Some((file.encounter, Ok(Conflict::new(file.path, hunks))));
         let (Some((_, left, right)), Some(hunks)) = (file.versions, hunks_of(file)) else {
             return Ok(file.versions.map_or_else(|| conflict(Vec::new()), |_| None));
         };

@@ -9,10 +9,10 @@ mod contested;
 mod routine;
 mod together;
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, sync::Arc};
 
 use alone::Landing;
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 pub use conflict::{Conflict, Excerpt};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -23,7 +23,7 @@ use crate::repo::{
     cache::Key,
     git::{
         Id,
-        merge::{Merger, Settings, Side},
+        merge::{Merger, Settings, Side, Tried},
     },
     workspace::Workspace,
 };
@@ -39,9 +39,9 @@ pub struct Question {
 
 pub struct Answers {
     /// For each side, where it conflicts with the main branch.
-    pub with_main: Vec<Vec<Conflict>>,
+    pub with_main: Vec<Tried<Vec<Conflict>>>,
     /// For each question, where git would stop because of those two tasks.
-    pub between: Vec<Vec<Conflict>>,
+    pub between: Vec<Tried<Vec<Conflict>>>,
 }
 
 /// Lands each of `sides` on the commit `main`, alone and then in the pairs that `questions` name.
@@ -63,44 +63,51 @@ pub fn try_out(
     let key = |side: &&Side| Key::of(&("alone", &settings, main, side.key()));
     let keys = sides.iter().map(key).collect_vec();
     let mut in_scratch = Vec::new();
-    let landings = store.remember(&keys, |missing| {
+    let landings = store.remember_lasting(&keys, Result::is_ok, |missing| {
         in_scratch = missing.to_vec();
         Landing::of_each(merger()?, main, &sides_at(missing))
     })?;
 
-    let encounter = |question: &Question| Encounter {
-        landings: question.sides.map(|side| &landings[side]),
-        fork: question.fork,
+    let encounter = |question: &Question| {
+        let [left, right] = question.sides.map(|side| landings[side].as_ref());
+        Tried::Ok(Encounter {
+            landings: [left.map_err(Arc::clone)?, right.map_err(Arc::clone)?],
+            fork: question.fork,
+        })
     };
-    let meeting: Vec<usize> = (0..questions.len())
-        .into_par_iter()
-        .filter(|&place| encounter(&questions[place]).may_clash())
+    let encounters = questions.iter().map(encounter).collect_vec();
+    let meeting: Vec<(usize, Encounter<'_>)> = encounters
+        .par_iter()
+        .enumerate()
+        .filter_map(|(place, encounter)| Some((place, *encounter.as_ref().ok()?)))
+        .filter(|(_, encounter)| encounter.may_clash())
         .collect();
-    let key =
-        |&place: &usize| Key::of(&("together", questions[place].sides.map(|side| keys[side])));
-    let found = store.remember(&meeting.iter().map(key).collect_vec(), |missing| {
-        let asked = missing
-            .iter()
-            .map(|&place| &questions[meeting[place]])
-            .collect_vec();
+    let key = |&(place, _): &(usize, _)| {
+        Key::of(&("together", questions[place].sides.map(|side| keys[side])))
+    };
+    let pair_keys = meeting.iter().map(key).collect_vec();
+    let found = store.remember_lasting(&pair_keys, Result::is_ok, |missing| {
+        let (places, asked): (Vec<_>, Vec<_>) = missing.iter().map(|&index| meeting[index]).unzip();
         // A landing from the cache names commits and files that an earlier run's scratch held.
-        let needed = asked.iter().flat_map(|question| question.sides).unique();
+        let needed = places
+            .iter()
+            .flat_map(|&place| questions[place].sides)
+            .unique();
         let absent = needed.filter(|side| in_scratch.binary_search(side).is_err());
-        alone::land(merger()?, main, &sides_at(&absent.collect_vec()))?;
-        together::conflicts(
-            merger()?,
-            main,
-            &asked.into_iter().map(encounter).collect_vec(),
-        )
+        for landed in alone::land(merger()?, main, &sides_at(&absent.collect_vec()))? {
+            landed.map_err(|cause| anyhow!("cannot try the merges: {cause}"))?;
+        }
+        together::conflicts(merger()?, main, &asked)
     })?;
 
-    let mut between = vec![Vec::new(); questions.len()];
-    for (place, conflicts) in meeting.into_iter().zip(found) {
+    let without_conflicts = |encounter: Tried<_>| encounter.map(|_| Vec::new());
+    let mut between = encounters.into_iter().map(without_conflicts).collect_vec();
+    for ((place, _), conflicts) in meeting.into_iter().zip(found) {
         between[place] = conflicts;
     }
     let with_main = landings
         .into_iter()
-        .map(|landing| landing.conflicts)
+        .map(|landing| Ok(landing?.conflicts))
         .collect();
     Ok(Answers { with_main, between })
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::repo::git::{
     Id,
-    merge::{Hunk, Merged, Merger, Request, Stop},
+    merge::{Hunk, Merged, Merger, Request, Stop, Tried},
 };
 
 /// The landings of two tasks: the left one's, then the right one's.
@@ -28,25 +28,28 @@ pub fn conflicts(
     merger: &Merger<'_>,
     main: Id,
     encounters: &[Encounter<'_>],
-) -> Result<Vec<Vec<Conflict>>> {
-    let mut found = vec![Vec::new(); encounters.len()];
+) -> Result<Vec<Tried<Vec<Conflict>>>> {
+    let mut found = vec![Tried::Ok(Vec::new()); encounters.len()];
     // Nobody knows which will land first, so a pair that is clean in one order is tried in the other.
     let orders = encounters.iter().map(Encounter::followers).collect_vec();
     for attempt in 0..2 {
         let trials = (0..encounters.len())
-            .filter(|&place| found[place].is_empty())
+            .filter(|&place| found[place].as_ref().is_ok_and(Vec::is_empty))
             .filter_map(|place| Some((place, *orders[place].get(attempt)?)))
             .collect_vec();
         let request =
             |&(place, follower): &(usize, usize)| encounters[place].request(main, follower);
         let merges = merger.merge(&trials.iter().map(request).collect_vec())?;
-        let read = |(&(place, follower), merged)| {
-            let encounter: &Encounter<'_> = &encounters[place];
-            Ok((place, encounter.new_conflicts(merger, follower, merged)?))
+        let read = |(&(place, follower), merged): (&(usize, usize), Tried<Merged>)| {
+            let conflicts = match merged {
+                Ok(merged) => Ok(encounters[place].new_conflicts(merger, follower, &merged)?),
+                Err(cause) => Err(cause),
+            };
+            Ok((place, conflicts))
         };
         let outcomes: Vec<_> = trials
             .par_iter()
-            .zip(&merges)
+            .zip(merges)
             .map(read)
             .collect::<Result<_>>()?;
         for (place, conflicts) in outcomes {
@@ -54,9 +57,13 @@ pub fn conflicts(
         }
     }
     for (place, conflict) in contested::conflicts(merger, encounters)? {
-        found[place].push(conflict);
+        match (&mut found[place], conflict) {
+            (Ok(conflicts), Ok(conflict)) => conflicts.push(conflict),
+            (found, Err(cause)) => *found = Err(cause),
+            (Err(_), Ok(_)) => {}
+        }
     }
-    for conflicts in &mut found {
+    for conflicts in found.iter_mut().flatten() {
         conflicts.sort_by(|a, b| a.path.cmp(&b.path));
         conflicts.dedup_by(|a, b| a.path == b.path);
     }

@@ -12,6 +12,7 @@ use crate::{
         App,
         layout::{self, Area},
     },
+    repo::history::lines_without_trailers,
     syntax::{
         ruby::{Expr, Role},
         words::{self, Term},
@@ -127,15 +128,8 @@ impl Query {
     }
 
     fn add_ticket(&mut self, task: &Task) {
-        let is_trailer = |line: &&str| {
-            line.split_once(": ")
-                .is_some_and(|(key, _)| key.to_lowercase().ends_with("-by"))
-        };
         for text in task.text.iter().chain(&task.messages).chain(&task.branch) {
-            let lines = text
-                .lines()
-                .filter(|line| !is_trailer(line))
-                .take(MOST_LINES);
+            let lines = lines_without_trailers(text).take(MOST_LINES);
             for (index, line) in lines.enumerate() {
                 let weight = if index == 0 { 1.0 } else { DESCRIPTION_WEIGHT };
                 self.add(&[Part::Ticket, Part::All], line, weight);

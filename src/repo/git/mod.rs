@@ -44,7 +44,8 @@ pub struct Repo {
     /// A git2 repository cannot be shared between threads, so each gets its own.
     handles: ThreadLocal<Repository>,
     /// The content of uncommitted files, which no object store holds.
-    uncommitted: RwLock<FxHashMap<Id, Blob>>,
+    uncommitted: BlobsInMemory,
+    merged_texts: BlobsInMemory,
     /// What `git replace` has put in the place of each object.
     replacements: FxHashMap<Id, Id>,
     branches: OnceLock<Vec<Branch>>,
@@ -53,6 +54,8 @@ pub struct Repo {
     is_shallow: bool,
     is_partial: bool,
 }
+
+type BlobsInMemory = RwLock<FxHashMap<Id, Blob>>;
 
 #[derive(Clone)]
 pub enum Blob {
@@ -108,8 +111,10 @@ impl Repo {
     }
 
     pub fn blob(&self, id: Id) -> Result<Blob> {
-        if let Some(blob) = self.uncommitted.read().expect("no writer panics").get(&id) {
-            return Ok(blob.clone());
+        for blobs in [&self.uncommitted, &self.merged_texts] {
+            if let Some(blob) = blobs.read().expect("no writer panics").get(&id) {
+                return Ok(blob.clone());
+            }
         }
         match self.handle()?.find_blob(id.0) {
             Ok(blob) if blob.size() > MAX_FILE_SIZE => Ok(Blob::TooLarge),

@@ -49,6 +49,7 @@ impl Repo {
             follows_environment,
             handles: ThreadLocal::new(),
             uncommitted: RwLock::default(),
+            merged_texts: RwLock::default(),
             replacements: replacements(&handle)?,
             branches: OnceLock::new(),
             default_branch: OnceLock::new(),

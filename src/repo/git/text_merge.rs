@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use git2::{FileFavor, MergeFileInput, MergeFileOptions, ObjectType, Oid};
 
-use super::{Blob, Entry, Id, Repo};
+use super::{Blob, BlobsInMemory, Entry, Id, Repo};
 
 /// Which side's lines stand where the two sides clash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,14 +38,23 @@ impl Repo {
         });
         let mut options = MergeFileOptions::new();
         let merged = git2::merge_file(&base, &ours, &theirs, Some(options.favor(file_favour)))?;
-        self.hold(merged.content())
+        self.keep(&self.merged_texts, merged.content())
+    }
+
+    /// Frees what [`Self::merge_text`] has made, whose ids can then no longer be read.
+    pub fn forget_merged_texts(&self) {
+        self.merged_texts.write().expect("no writer panics").clear();
     }
 
     /// Keeps `bytes` in memory as a blob, without writing to the repository.
     pub fn hold(&self, bytes: &[u8]) -> Result<Id> {
+        self.keep(&self.uncommitted, bytes)
+    }
+
+    fn keep(&self, blobs: &BlobsInMemory, bytes: &[u8]) -> Result<Id> {
         let format = self.handle()?.object_format();
         let id = Id(Oid::hash_object_ext(ObjectType::Blob, bytes, format)?);
-        let mut held = self.uncommitted.write().expect("no writer panics");
+        let mut held = blobs.write().expect("no writer panics");
         held.insert(id, Blob::Bytes(bytes.into()));
         Ok(id)
     }

@@ -14,6 +14,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Blob, Edit, Entry, Id, MAX_FILE_SIZE, Repo};
 
+pub(super) const CANNOT_RUN: &str = "cannot run git; is it on the PATH?";
+
 pub struct WorkTree {
     pub directory: PathBuf,
     git_directory: PathBuf,
@@ -44,7 +46,7 @@ pub fn command(directory: &Path) -> Command {
 
 /// Runs git, and returns what it printed.
 pub(super) fn output_of(git: &mut Command) -> Result<String> {
-    let output = git.output().context("cannot run git; is it on the PATH?")?;
+    let output = git.output().context(CANNOT_RUN)?;
     ensure!(
         output.status.success(),
         "git failed: {}",

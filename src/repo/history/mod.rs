@@ -10,7 +10,7 @@ use quick_cache::sync::Cache;
 use rayon::prelude::*;
 pub use record::{Edit, EditKind, PathKey, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use subject::Subject;
+pub use subject::{Subject, lines_without_trailers};
 
 use crate::{
     base::diagnostic::{Diagnostic, DiagnosticKind},

@@ -59,15 +59,7 @@ impl PathKey {
 impl Record {
     /// All but the commit's diff, which is enough to walk on.
     pub fn outline(commit: Commit) -> Self {
-        let is_trailer = |line: &&str| {
-            line.split_once(": ")
-                .is_some_and(|(key, _)| key.ends_with("-by"))
-        };
-        let lines = commit
-            .message
-            .lines()
-            .filter(|line| !is_trailer(line))
-            .take(MAX_MESSAGE_LINES);
+        let lines = subject::lines_without_trailers(&commit.message).take(MAX_MESSAGE_LINES);
         let message = lines.flat_map(words::terms).collect();
         Self {
             parents: commit.parents,

@@ -11,6 +11,15 @@ pub struct Subject<'a> {
     pub branch: Option<&'a str>,
 }
 
+/// The lines of a message without its trailers, such as `Co-authored-by: ...`, which only name people.
+pub fn lines_without_trailers(message: &str) -> impl Iterator<Item = &str> {
+    let is_trailer = |line: &str| {
+        line.split_once(": ")
+            .is_some_and(|(key, _)| key.to_lowercase().ends_with("-by"))
+    };
+    message.lines().filter(move |line| !is_trailer(line))
+}
+
 impl<'a> Subject<'a> {
     pub fn of(message: &'a str) -> Self {
         let mut lines = message

@@ -35,6 +35,7 @@ const RUNNERS: &str = "call call! run run! perform execute";
 pub struct Walker<'a, 'text> {
     pub out: &'a mut Writer<'text>,
     pub variables: Variables,
+    ruby: &'a Ruby,
     format: Format,
     /// The method whose body is being read, if any.
     pub method: Option<Name>,
@@ -54,6 +55,7 @@ pub fn read(ruby: &Ruby, format: Format, out: &mut Writer<'_>) {
     let mut walker = Walker {
         out,
         variables: Variables::default(),
+        ruby,
         format,
         method: None,
         factory: None,
@@ -69,7 +71,14 @@ pub fn read(ruby: &Ruby, format: Format, out: &mut Writer<'_>) {
             .define(&name, "", Defined::Constant, assignment.line);
         walker.walk(&assignment.value);
     }
-    for body in &ruby.bodies {
+    // Groups, examples and set-up are read where they are written, among the variables around them.
+    let is_lifted = |body: &&Body| {
+        matches!(
+            body.role,
+            Role::Group { .. } | Role::Example { .. } | Role::SetUp { .. }
+        )
+    };
+    for body in ruby.bodies.iter().filter(|body| !is_lifted(body)) {
         walker.read_body(body);
     }
     // Some constants are in no expression, as those in a parameter's default value are not.
@@ -177,7 +186,10 @@ impl Walker<'_, '_> {
     pub fn walk(&mut self, code: &Expr) {
         match code {
             Expr::Constant(constant) => self.out.add_use(&constant.0, Used::Constant, constant.1),
-            Expr::Call(call) => self.read_call(call),
+            Expr::Call(call) => match self.ruby.with_block_put_back(call) {
+                Some(whole) => self.read_call(&whole),
+                None => self.read_call(call),
+            },
             Expr::Assign(assignment) => self.read_assignment(&assignment.0, &assignment.1),
             Expr::If(parts) => {
                 let outer = replace(&mut self.may_not_run, true);
@@ -228,7 +240,7 @@ impl Walker<'_, '_> {
             let receiver = self.variables.receiver_of(call);
             let is_declaration = match self.format {
                 Format::DatabaseRuby => self.read_database_call(call),
-                Format::TestRuby => self.read_test_call(call),
+                Format::TestRuby | Format::Examples => self.read_test_call(call),
                 _ => false,
             };
             if let Receiver::Form(record) = &receiver {
@@ -236,7 +248,8 @@ impl Walker<'_, '_> {
             } else if !is_declaration {
                 self.read_macro(call);
                 self.read_record_call(call, &receiver);
-                self.read_page_call(call, self.format == Format::TestRuby);
+                let is_in_tests = matches!(self.format, Format::TestRuby | Format::Examples);
+                self.read_page_call(call, is_in_tests);
                 self.use_method(call, receiver);
             }
         }

@@ -23,7 +23,10 @@ impl Key {
         if name.contains(COMPUTED) {
             return Self::COMPUTED;
         }
-        let last = name.rsplit([':', '/', '.']).next().unwrap_or(name);
+        let separator = name
+            .bytes()
+            .rposition(|byte| matches!(byte, b':' | b'/' | b'.'));
+        let last = &name[separator.map_or(0, |place| place + 1)..];
         let without_suffix = |name: &&'a str| {
             name.strip_suffix("_path")
                 .or_else(|| name.strip_suffix("_url"))

@@ -27,12 +27,17 @@ const INERT: &str = "private public protected private_class_method private_const
 const CONDITIONS: &str = "only except if unless on";
 
 /// Macros whose symbols are existing methods or attributes of the class.
-const NAMING_PREFIXES: [&str; 6] = [
+const NAMING_PREFIXES: [&str; 11] = [
     "validate",
     "before_",
     "after_",
     "around_",
     "prepend_before_",
+    "prepend_after_",
+    "prepend_around_",
+    "append_before_",
+    "append_after_",
+    "append_around_",
     "accepts_nested_attributes_for",
 ];
 

@@ -41,6 +41,8 @@ pub enum Format {
     Ruby,
     /// Ruby that may also define and use factories, fixtures, shared examples and steps.
     TestRuby,
+    /// The same, in a file of RSpec or Minitest.
+    Examples,
     /// Ruby that may also change the database: `schema.rb` or a migration.
     DatabaseRuby,
     Erb,
@@ -62,6 +64,8 @@ pub struct Outline {
     pub definitions: Vec<Definition>,
     /// Most files are only asked what they define, so these are unpacked on demand.
     pub uses: Packed<Vec<Use>>,
+    /// The key of each use, once and in order.
+    use_keys: Vec<Key>,
     /// False if part of the file could not be read, so that it may define more than is listed.
     pub is_whole: bool,
 }
@@ -264,6 +268,7 @@ impl Outline {
             Format::Ruby | Format::TestRuby | Format::DatabaseRuby => {
                 code::read(&Ruby::parse(text), format, &mut writer);
             }
+            Format::Examples => code::read(&Ruby::parse_examples(text), format, &mut writer),
             Format::Gherkin => data::read_feature(text, &mut writer),
             Format::Locale => data::read_locale(text, &mut writer),
             Format::Fixtures => data::read_fixtures(text, &mut writer),
@@ -287,6 +292,16 @@ impl Outline {
             is_whole,
             ..writer::Writer::new("").finish()
         }
+    }
+
+    /// The uses whose key `is_wanted`. Most files have none of a few keys, and are not unpacked.
+    pub fn uses_where(&self, is_wanted: impl Fn(Key) -> bool) -> Vec<Use> {
+        if !self.use_keys.iter().any(|&key| is_wanted(key)) {
+            return Vec::new();
+        }
+        let mut uses = self.uses.read_once().into_owned();
+        uses.retain(|used| is_wanted(used.key));
+        uses
     }
 
     /// The names of `scope` and of the classes and modules around it, innermost first.

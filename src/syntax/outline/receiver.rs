@@ -232,7 +232,8 @@ impl Receiver {
 
 /// Whether `name` is one of the words of `list`.
 pub(super) fn is_one_of(list: &str, name: &str) -> bool {
-    list.split(' ').any(|word| word == name)
+    let mut words = list.as_bytes().split(|&byte| byte == b' ');
+    words.any(|word| word == name.as_bytes())
 }
 
 /// Whether `name` could be written as a method's name, and is no operator.

@@ -1,5 +1,6 @@
 //! Collects the definitions and uses of one file, and ties each to the text of its line.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Defined, Definition, Outline, Scope, Use, Used, key::hash, last_segment};
@@ -89,6 +90,13 @@ impl<'a> Writer<'a> {
         Outline {
             scopes: self.scopes,
             definitions: self.definitions,
+            use_keys: self
+                .uses
+                .iter()
+                .map(|used| used.key)
+                .sorted_unstable()
+                .dedup()
+                .collect(),
             uses: self.uses.into(),
             is_whole: self.is_whole,
         }

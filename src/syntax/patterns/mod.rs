@@ -13,8 +13,10 @@ mod turnip;
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
+
+use quick_cache::sync::Cache;
 
 pub use self::{
     compiled::MAX_PATTERN_BYTES, expression::custom_parameters, substitution::replace,
@@ -56,10 +58,17 @@ pub struct Match {
 
 /// The patterns of a snapshot's step definitions.
 pub struct Patterns {
+    table: Arc<Table>,
+    /// By the index of the source. Some are found only when a text is tried.
+    faults: Mutex<BTreeMap<usize, String>>,
+}
+
+/// What the sources alone decide, which snapshots with the same step definitions share.
+struct Table {
     /// In the order of their sources. A text may have two readings.
     readings: Vec<Reading>,
     index: Index,
-    faults: Mutex<BTreeMap<usize, String>>,
+    faults: BTreeMap<usize, String>,
 }
 
 struct Reading {
@@ -71,9 +80,8 @@ struct Reading {
     compiled: OnceLock<Result<Arc<Compiled>, String>>,
 }
 
-impl Patterns {
-    /// Compiles nothing. A parameter type that is neither built in nor in `types` matches anything.
-    pub fn new(sources: Vec<Source>, types: &[ParameterType]) -> Self {
+impl Table {
+    fn new(sources: Vec<Source>, types: &[ParameterType]) -> Self {
         let mut readings = Vec::with_capacity(sources.len());
         let mut faults = BTreeMap::new();
         for (index, source) in sources.into_iter().enumerate() {
@@ -118,7 +126,27 @@ impl Patterns {
         Self {
             index: Index::new(readings.iter().map(|reading| &reading.filter)),
             readings,
-            faults: Mutex::new(faults),
+            faults,
+        }
+    }
+}
+
+impl Patterns {
+    /// Compiles nothing. A parameter type that is neither built in nor in `types` matches anything.
+    pub fn new(sources: Vec<Source>, types: &[ParameterType]) -> Self {
+        const TABLES_KEPT: usize = 32;
+        type Inputs = (Vec<Source>, Vec<ParameterType>);
+        static KNOWN: LazyLock<Cache<Inputs, Arc<Table>>> =
+            LazyLock::new(|| Cache::new(TABLES_KEPT));
+        let inputs = (sources, types.to_vec());
+        let table = KNOWN.get(&inputs).unwrap_or_else(|| {
+            let table = Arc::new(Table::new(inputs.0.clone(), types));
+            KNOWN.insert(inputs, table.clone());
+            table
+        });
+        Self {
+            faults: Mutex::new(table.faults.clone()),
+            table,
         }
     }
 
@@ -126,10 +154,8 @@ impl Patterns {
     pub fn matches(&self, text: &str) -> Vec<Match> {
         let subject = Subject::new(text);
         let (mut matches, mut runaways) = (Vec::<Match>::new(), 0);
-        let candidates = self
-            .index
-            .candidates(&subject)
-            .map(|place| &self.readings[place]);
+        let places = self.table.index.candidates(&subject);
+        let candidates = places.map(|place| &self.table.readings[place]);
         for reading in candidates.filter(|reading| reading.filter.admits(&subject)) {
             let index = reading.index;
             if matches.last().is_some_and(|last| last.index == index) {

@@ -138,10 +138,8 @@ impl<'a> Lowering<'a> {
         self.open_scope(scope, assignment, block.child_at(Field::Body));
         Some(Expr::Call(Box::new(Call {
             receiver: Some(self.expr(receiver)),
-            name: method.into(),
             arguments,
-            block: None,
-            line: line(node),
+            ..Call::bare(method, line(node))
         })))
     }
 
@@ -163,7 +161,7 @@ impl<'a> Lowering<'a> {
         if self.declare_for_turnip(&call, node) {
             return Expr::UNKNOWN;
         }
-        if self.declare_test_block(&call, node) {
+        if self.declare_test_block(&mut call, node) {
             return Expr::Call(Box::new(call));
         }
         let block = node.child_at(Field::Block);
@@ -276,13 +274,7 @@ impl<'a> Lowering<'a> {
 fn implied_block(role: &Role, call: &Call) -> Block {
     match (role, call.arguments.get(1), call.option("transformer")) {
         (Role::Step { .. }, Some(Expr::Symbol(name)), _) => {
-            let call = Call {
-                receiver: None,
-                name: name.clone(),
-                arguments: Vec::new(),
-                block: None,
-                line: call.line,
-            };
+            let call = Call::bare(name, call.line);
             Block {
                 parameters: Vec::new(),
                 code: Expr::Call(Box::new(call)),

@@ -24,9 +24,10 @@ pub enum TestNesting {
 
 impl<'a> Lowering<'a> {
     /// Declares the block of `call` if it is a group, an example or set-up, and says whether it was.
-    pub(super) fn declare_test_block(&mut self, call: &Call, node: Node<'a>) -> bool {
+    pub(super) fn declare_test_block(&mut self, call: &mut Call, node: Node<'a>) -> bool {
         let block = node.child_at(Field::Block);
-        let Some(role) = self.test_role(call, block.is_some()) else {
+        let has_block = block.is_some();
+        let Some(role) = self.test_role(call, has_block) else {
             return false;
         };
         let (outer_nesting, outer_locals) = (self.test_nesting, self.locals.len());
@@ -41,6 +42,7 @@ impl<'a> Lowering<'a> {
         }
         self.test_nesting = outer_nesting;
         self.locals.truncate(outer_locals);
+        call.lifted_block = has_block.then_some(self.ruby.bodies.len() as u32);
         self.declare(role, block, node);
         true
     }
@@ -141,6 +143,19 @@ impl Body {
 }
 
 impl Ruby {
+    /// `call` as it was written, if its block has been lifted out.
+    pub fn with_block_put_back(&self, call: &Call) -> Option<Call> {
+        let mut block = Block::clone(&self.bodies[call.lifted_block? as usize].block);
+        if let (true, [_call, own_code]) = (runs_shared_examples(&call.name), block.code.items()) {
+            block.code = own_code.clone();
+        }
+        Some(Call {
+            block: Some(Box::new(block)),
+            lifted_block: None,
+            ..call.clone()
+        })
+    }
+
     /// The groups around a body, innermost first.
     pub fn groups_around<'a>(&'a self, inner: &'a Body) -> impl Iterator<Item = &'a Body> {
         // A group is declared after all that it holds.

@@ -43,6 +43,8 @@ pub struct Call {
     pub arguments: Vec<Expr>,
     pub block: Option<Box<Block>>,
     pub line: u32,
+    /// The index of the body that its block has become, if it is a group, an example or set-up.
+    pub lifted_block: Option<u32>,
 }
 
 /// A block, or the body of `->`, which is a call to `lambda`.
@@ -160,6 +162,18 @@ impl Expr {
 }
 
 impl Call {
+    /// A call with no receiver, arguments or block.
+    pub fn bare(name: &str, line: u32) -> Self {
+        Self {
+            receiver: None,
+            name: name.into(),
+            arguments: Vec::new(),
+            block: None,
+            line,
+            lifted_block: None,
+        }
+    }
+
     /// The value of the keyword argument `key`.
     pub fn option(&self, key: &str) -> Option<&Expr> {
         let Some(Expr::Hash(pairs)) = self.arguments.last() else {

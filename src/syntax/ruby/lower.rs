@@ -156,13 +156,9 @@ impl<'a> Lowering<'a> {
                     parameters,
                     code: body.code,
                 }));
-                let name = "lambda".into();
                 Expr::Call(Box::new(Call {
-                    receiver: None,
-                    name,
-                    arguments: Vec::new(),
                     block,
-                    line: line(node),
+                    ..Call::bare("lambda", line(node))
                 }))
             }
             "array" | "string_array" | "symbol_array" | "right_assignment_list" => {
@@ -284,17 +280,16 @@ impl<'a> Lowering<'a> {
 
     fn call(&mut self, node: Node<'a>) -> Expr {
         let method = node.child_at(Field::Method);
+        let name = method.map_or("call", |method| self.text(method));
         let call = Call {
             receiver: node
                 .child_at(Field::Receiver)
                 .map(|receiver| self.expr(receiver)),
-            name: method.map_or("call", |method| self.text(method)).into(),
             arguments: node
                 .child_at(Field::Arguments)
                 .map(|list| self.list(list))
                 .unwrap_or_default(),
-            block: None,
-            line: line(method.unwrap_or(node)),
+            ..Call::bare(name, line(method.unwrap_or(node)))
         };
         self.finish_call(call, node)
     }
@@ -423,10 +418,8 @@ impl<'a> Lowering<'a> {
 fn operation(receiver: Option<Expr>, name: &str, arguments: Vec<Expr>, node: Node<'_>) -> Expr {
     Expr::Call(Box::new(Call {
         receiver,
-        name: name.into(),
         arguments,
-        block: None,
-        line: line(node),
+        ..Call::bare(name, line(node))
     }))
 }
 

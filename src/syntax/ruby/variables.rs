@@ -106,10 +106,7 @@ impl<'a> Lowering<'a> {
             parameters: vec![required(NUMBERED[0])],
             code: Expr::Call(Box::new(Call {
                 receiver: Some(Expr::Variable(NUMBERED[0].into())),
-                name: self.text(symbol).trim_start_matches(':').into(),
-                arguments: Vec::new(),
-                block: None,
-                line: line(symbol),
+                ..Call::bare(self.text(symbol).trim_start_matches(':'), line(symbol))
             })),
         })
     }

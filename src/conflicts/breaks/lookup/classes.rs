@@ -1,14 +1,15 @@
 //! The classes and modules from which an object may get its methods.
 
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use compact_str::format_compact;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Lookup, builtin::Builtin};
 use crate::{
     conflicts::breaks::library::Placed,
+    repo::git::Id,
     syntax::{
         Name,
         outline::{Defined, Key},
@@ -23,6 +24,19 @@ pub struct Family {
     pub is_whole: bool,
 }
 
+/// The families that have been gathered in one world.
+#[derive(Default)]
+pub struct Families(RefCell<FxHashMap<FamilyQuestion, Rc<Family>>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct FamilyQuestion {
+    classes: Vec<Name>,
+    with_descendants: bool,
+    is_in_tests: bool,
+    /// The file that asks, if it has classes that no other file sees.
+    own_file: Option<(Arc<str>, Id)>,
+}
+
 pub struct Class {
     pub name: Name,
     pub is_module: bool,
@@ -34,7 +48,22 @@ pub struct Class {
 }
 
 impl Lookup<'_> {
-    pub(super) fn family(&self, classes: &[Name], with_descendants: bool) -> Family {
+    pub(super) fn family(&self, classes: &[Name], with_descendants: bool) -> Rc<Family> {
+        let file = self.file;
+        let has_own_classes =
+            !self.shared_shelves().contains(&file.shelf) && !file.outline.definitions.is_empty();
+        let question = FamilyQuestion {
+            classes: classes.to_vec(),
+            with_descendants,
+            is_in_tests: self.is_in_tests(),
+            own_file: has_own_classes.then(|| (file.path.clone(), file.id)),
+        };
+        let mut known = self.world.families.0.borrow_mut();
+        let gather = || Rc::new(self.gather_family(classes, with_descendants));
+        known.entry(question).or_insert_with(gather).clone()
+    }
+
+    fn gather_family(&self, classes: &[Name], with_descendants: bool) -> Family {
         let mut family = Family {
             classes: Vec::new(),
             is_whole: true,

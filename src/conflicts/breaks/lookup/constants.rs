@@ -66,8 +66,10 @@ impl Lookup<'_> {
             .into_iter()
             .chain(included.map(|mixin| mixin.name.clone()))
             .collect();
-        let ancestors = self.family(&heirs, false).classes.into_iter();
-        ancestors
+        let family = self.family(&heirs, false);
+        family
+            .classes
+            .iter()
             .map(|ancestor| format_compact!("{}::{rest}", ancestor.name))
             .find(|name| !self.openings(name).is_empty())
     }

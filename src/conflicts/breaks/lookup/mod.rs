@@ -13,7 +13,10 @@ mod testing;
 
 use std::rc::Rc;
 
-pub use self::doubts::{Doubt, Strength};
+pub use self::{
+    classes::Families,
+    doubts::{Doubt, Strength},
+};
 use super::{
     library::{File, Placed},
     shelf::Shelf,
@@ -104,11 +107,7 @@ impl<'a> Lookup<'a> {
     }
 
     fn visible_where(&self, key: Key, is_wanted: impl Fn(&Placed) -> bool + Copy) -> Vec<Placed> {
-        let shelves: &[Shelf] = if self.is_in_tests() {
-            &[Shelf::Code, Shelf::Support]
-        } else {
-            &[Shelf::Code]
-        };
+        let shelves = self.shared_shelves();
         let shared = shelves
             .iter()
             .flat_map(|&shelf| self.world.definitions_where(shelf, key, is_wanted));
@@ -117,6 +116,15 @@ impl<'a> Lookup<'a> {
             found.extend(Placed::under_key(self.file, key).filter(is_wanted));
         }
         found
+    }
+
+    /// The shelves whose Ruby this file can see, beside its own.
+    fn shared_shelves(&self) -> &'static [Shelf] {
+        if self.is_in_tests() {
+            &[Shelf::Code, Shelf::Support]
+        } else {
+            &[Shelf::Code]
+        }
     }
 
     fn is_in_tests(&self) -> bool {

@@ -16,7 +16,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 pub use attributes::is_attributes_file;
 pub use hunks::{Hunk, LineMap};
 use itertools::Itertools;
@@ -24,12 +24,15 @@ pub use objects::Side;
 use rayon::prelude::*;
 pub use scratch::{Merger, Settings};
 
-use super::{Id, Repo, lacking_object, work_tree::output_of};
+use super::{Id, Repo, lacking_object, work_tree::CANNOT_RUN};
 
 /// Fewer merges than this do not repay starting another git.
 const SMALLEST_BATCH: usize = 8;
 /// git keeps the objects of a batch in memory until it ends.
 const LARGEST_BATCH: usize = 200;
+
+/// git ends with this status when it cannot go on.
+const FATAL_STATUS: i32 = 128;
 
 /// One merge to try: `theirs` into `ours`.
 #[derive(Clone, Copy)]
@@ -46,6 +49,10 @@ pub struct Merged {
     pub tree: Id,
     pub stops: Vec<Stop>,
 }
+
+/// What could be learned from a merge, or else why git could not make it, as when the clone lacks one
+/// of its files. That spoils no other merge.
+pub type Tried<T> = std::result::Result<T, Arc<str>>;
 
 /// A path at which git would stop.
 #[derive(Clone, Debug)]
@@ -70,14 +77,17 @@ impl Repo {
         };
         let merger = Merger::new(self, &Settings::read(self)?)?;
         let merges = merger.merge(&pairs.iter().map(request).collect_vec())?;
-        let paths = |merged: Merged| merged.stops.into_iter().map(|stop| stop.path).collect();
-        Ok(merges.into_iter().map(paths).collect())
+        let paths = |merged: Tried<Merged>| {
+            let stops = merged.map_err(anyhow::Error::msg)?.stops;
+            Ok(stops.into_iter().map(|stop| stop.path).collect())
+        };
+        merges.into_iter().map(paths).collect()
     }
 }
 
 impl Merger<'_> {
     /// The outcome of each request, in order.
-    pub fn merge(&self, requests: &[Request]) -> Result<Vec<Merged>> {
+    pub fn merge(&self, requests: &[Request]) -> Result<Vec<Tried<Merged>>> {
         let checkouts = self.check_out_attributes(requests)?;
         let mut batches = Vec::new();
         for (folder, places) in &checkouts {
@@ -86,8 +96,13 @@ impl Merger<'_> {
             batches.extend(places.chunks(size).map(|batch| (folder.path(), batch)));
         }
         let run = |&(folder, places): &(&Path, &[usize])| {
-            let merges = self.run_batch(folder, places.iter().map(|&place| requests[place]))?;
-            anyhow::ensure!(merges.len() == places.len(), "git left out some merges");
+            let mut merges = Vec::new();
+            while let rest @ [_, ..] = &places[merges.len()..] {
+                merges.extend(self.run_batch(
+                    folder,
+                    &rest.iter().map(|&place| requests[place]).collect_vec(),
+                )?);
+            }
             Ok(places.iter().copied().zip(merges).collect_vec())
         };
         let finished: Vec<_> = batches.par_iter().map(run).collect::<Result<_>>()?;
@@ -98,12 +113,11 @@ impl Merger<'_> {
         Ok(in_order.map(|(_, merged)| merged).collect())
     }
 
-    fn run_batch(
-        &self,
-        folder: &Path,
-        requests: impl Iterator<Item = Request>,
-    ) -> Result<Vec<Merged>> {
-        let lines = requests.map(|request| format!("{} {}\n", request.ours, request.theirs));
+    /// The outcomes up to the first merge that fails, where git gives up.
+    fn run_batch(&self, folder: &Path, requests: &[Request]) -> Result<Vec<Tried<Merged>>> {
+        let lines = requests
+            .iter()
+            .map(|request| format!("{} {}\n", request.ours, request.theirs));
         let mut input = tempfile::tempfile().context("cannot create a temporary file")?;
         input.write_all(lines.collect::<String>().as_bytes())?;
         input.rewind()?;
@@ -114,13 +128,24 @@ impl Merger<'_> {
             "--messages",
             "--allow-unrelated-histories",
         ]);
-        let printed = output_of(git.stdin(input)).map_err(|error| {
-            if self.source.is_partial {
-                lacking_object("git could not merge without it")
-            } else {
-                error.context("cannot try the merges")
-            }
-        })?;
-        output::parse(&self.repo, &printed)
+        let ended = git.stdin(input).output().context(CANNOT_RUN)?;
+        let complaint = String::from_utf8_lossy(&ended.stderr);
+        if !ended.status.success() && self.source.is_partial {
+            return Err(lacking_object("git could not merge without it"));
+        }
+        ensure!(
+            matches!(ended.status.code(), Some(0 | FATAL_STATUS)),
+            "cannot try the merges: git failed ({}): {}",
+            ended.status,
+            complaint.trim()
+        );
+        let merges = output::parse(&self.repo, &String::from_utf8_lossy(&ended.stdout))?;
+        let mut merges = merges.into_iter().map(Ok).collect_vec();
+        if merges.len() < requests.len() {
+            ensure!(!ended.status.success(), "git left out some merges");
+            let cause = complaint.lines().last().unwrap_or_default();
+            merges.push(Err(format!("git says \"{cause}\"").into()));
+        }
+        Ok(merges)
     }
 }

@@ -4,9 +4,8 @@ use anyhow::{Context, Result};
 use git2::{ObjectType, build::TreeUpdateBuilder};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::{Hunk, Merger, Request};
+use super::{Hunk, Merger, Request, Tried};
 use crate::repo::{
     cache::Key,
     git::{Blob, Edit, Id},
@@ -88,7 +87,10 @@ impl Merger<'_> {
 
     /// Merges single files apart from any history. Each is given as its base, our version and their
     /// version. The answer for each is `None` where git merges it, and otherwise its clashing hunks.
-    pub fn merge_files(&self, files: &[(Option<Id>, Id, Id)]) -> Result<Vec<Option<Vec<Hunk>>>> {
+    pub fn merge_files(
+        &self,
+        files: &[(Option<Id>, Id, Id)],
+    ) -> Result<Vec<Tried<Option<Vec<Hunk>>>>> {
         let request = |files: &[(Option<Id>, Id, Id)]| {
             let base = self.commit_numbered(files.iter().map(|&(base, _, _)| base), &[])?;
             Ok(Request {
@@ -104,22 +106,16 @@ impl Merger<'_> {
             .map(request)
             .collect::<Result<_>>()?;
         let merges = self.merge(&requests)?;
-        let stops: FxHashMap<_, _> = merges
-            .iter()
-            .enumerate()
-            .flat_map(|(tree, merged)| {
-                merged
-                    .stops
-                    .iter()
-                    .map(move |stop| ((tree, &*stop.path), (merged, stop)))
-            })
-            .collect();
         let outcome = |place: usize| {
+            let merged = match &merges[place / FILES_PER_TREE] {
+                Ok(merged) => merged,
+                Err(cause) => return Ok(Err(cause.clone())),
+            };
             let name = numbered_name(place % FILES_PER_TREE);
-            let found = stops.get(&(place / FILES_PER_TREE, name.as_str()));
-            found
-                .map(|(merged, stop)| self.hunks(merged, stop))
+            let stop = merged.stops.iter().find(|stop| *stop.path == name);
+            stop.map(|stop| self.hunks(merged, stop))
                 .transpose()
+                .map(Ok)
         };
         (0..files.len()).into_par_iter().map(outcome).collect()
     }
