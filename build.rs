@@ -27,6 +27,7 @@ fn main() {
         "src/repo/git",
         "src/conflicts/landing",
         "src/conflicts/squashed.rs",
+        "src/conflicts/staleness.rs",
     ];
     fingerprint("TAITI_FINGERPRINT", &of_facts);
     // Forecasts and breaks are cached too. They have a fingerprint of their own, so that a change to a signal

@@ -85,8 +85,11 @@ impl<'a> Search<'a> {
         }
         let cutoff = staleness::cutoff(self.repo, self.main, stale_days)?;
         let (mut recent, mut stale) = (Vec::new(), Vec::new());
-        for branch in self.distinct_branches()? {
-            if !staleness::is_stale(self.repo, branch.tip, cutoff)? {
+        let branches = self.distinct_branches()?;
+        let tips = branches.iter().map(|branch| branch.tip).collect_vec();
+        let are_stale = staleness::are_stale(self.resolver.workspace, &tips, cutoff)?;
+        for (branch, is_stale) in branches.into_iter().zip(are_stale) {
+            if !is_stale {
                 recent.push((branch, None));
             } else if !gathered
                 .items

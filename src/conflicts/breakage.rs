@@ -46,7 +46,7 @@ enum Job {
 /// The tasks, with the code that each has.
 #[derive(Clone, Copy)]
 struct Tasks<'a> {
-    repo: &'a Repo,
+    workspace: &'a Workspace,
     items: &'a [Item],
     work: &'a [Option<Work>],
 }
@@ -67,7 +67,11 @@ impl Breakage {
         questions: &[Question],
     ) -> Result<Self> {
         let (workspace, repo) = (resolver.workspace, &resolver.workspace.repo);
-        let tasks = Tasks { repo, items, work };
+        let tasks = Tasks {
+            workspace,
+            items,
+            work,
+        };
         let Targets {
             mut open,
             by_target,
@@ -89,9 +93,7 @@ impl Breakage {
                 _ => resolver.mainline()?.0,
             };
             let main_name = main_name.strip_prefix("origin/").unwrap_or(&main_name);
-            let mut answers = tasks
-                .remembered(workspace, (target, main_name), &jobs)?
-                .into_iter();
+            let mut answers = tasks.remembered((target, main_name), &jobs)?.into_iter();
             for (place, breaks) in places.into_iter().zip(&mut answers) {
                 found.between[place] = breaks;
             }
@@ -120,12 +122,8 @@ fn shared_work(repo: &Repo, search: &Search<'_>, fork: Id, main: Id) -> Result<S
 
 impl<'a> Tasks<'a> {
     /// The breaks of each job, which are kept in the cache for as long as its commits stay the same.
-    fn remembered(
-        self,
-        workspace: &Workspace,
-        target: Target<'_>,
-        jobs: &[Job],
-    ) -> Result<Vec<Vec<Break>>> {
+    fn remembered(self, target: Target<'_>, jobs: &[Job]) -> Result<Vec<Vec<Break>>> {
+        let workspace = self.workspace;
         let config = &workspace.config.source;
         let setting = Key::of(&(
             "breaks",
@@ -154,7 +152,7 @@ impl<'a> Tasks<'a> {
                 .history_store()
                 .remember(&jobs.iter().map(key).collect_vec(), |missing| {
                     let jobs = missing.iter().map(|&place| jobs[place]).collect_vec();
-                    let found = self.search(workspace, target, &jobs)?;
+                    let found = self.search(target, &jobs)?;
                     Ok(found.iter().map(serde_json::to_string).try_collect()?)
                 })?;
         Ok(stored
@@ -163,13 +161,9 @@ impl<'a> Tasks<'a> {
             .try_collect()?)
     }
 
-    fn search(
-        self,
-        workspace: &Workspace,
-        (target, main_name): Target<'_>,
-        jobs: &[Job],
-    ) -> Result<Vec<Vec<Break>>> {
-        let files = Snapshot::of_commit(self.repo, Some(target))?;
+    fn search(self, (target, main_name): Target<'_>, jobs: &[Job]) -> Result<Vec<Vec<Break>>> {
+        let workspace = self.workspace;
+        let files = Snapshot::of_commit(&self.workspace.repo, Some(target))?;
         // The tasks may be the first to bring an application.
         let layout = Layout::of(workspace, &files).or_else(|error| {
             let mut tasks = self.items.iter().flat_map(|item| &item.task);
@@ -178,22 +172,29 @@ impl<'a> Tasks<'a> {
                 .ok_or(error)
         })?;
         let search = Search::new(workspace, &files, layout)?;
-        let stretches = jobs
+        let forks = jobs
             .iter()
             .flat_map(|job| job.stretches())
-            .unique()
-            .collect_vec();
-        let forks = stretches.iter().filter_map(|&(_, fork)| fork).unique();
-        let shared = forks.map(|fork| Ok((fork, shared_work(self.repo, &search, fork, target)?)));
+            .filter_map(|(_, fork)| fork)
+            .unique();
+        let shared = forks.map(|fork| {
+            Ok((
+                fork,
+                shared_work(&self.workspace.repo, &search, fork, target)?,
+            ))
+        });
         let shared: FxHashMap<Id, Side> = shared.collect::<Result<_>>()?;
-        let sides = self.sides(&search, stretches, target)?;
+        let sides = self.sides(&search, jobs, target)?;
         let run = |&job: &Job| match job {
             Job::Pair(Question { sides: pair, fork }) => {
                 let pair = pair.map(|task| &sides[&(task, fork)]);
                 search.between(pair, fork.map(|fork| &shared[&fork]))
             }
             Job::WithMain(task) => {
-                let main_changes = self.repo.changes(self.base(task, target)?, target)?;
+                let main_changes = self
+                    .workspace
+                    .repo
+                    .changes(self.base(task, target)?, target)?;
                 search.against_main(&sides[&(task, None)], main_name, main_changes)
             }
         };
@@ -220,9 +221,11 @@ impl<'a> Tasks<'a> {
     /// Where a task leaves `target`. A typed range may start from a commit that `target` lacks.
     fn base(self, task: usize, target: Id) -> Result<Option<Id>> {
         match self.get(task).and_then(|(task, _)| task.base) {
-            Some(base) if self.items[task].branch.is_none() => {
-                Ok(self.repo.merge_base(target, &[base])?.or(Some(base)))
-            }
+            Some(base) if self.items[task].branch.is_none() => Ok(self
+                .workspace
+                .repo
+                .merge_base(target, &[base])?
+                .or(Some(base))),
             base => Ok(base),
         }
     }
@@ -230,23 +233,37 @@ impl<'a> Tasks<'a> {
     fn sides(
         self,
         search: &Search<'_>,
-        stretches: Vec<Stretch>,
+        jobs: &[Job],
         target: Id,
     ) -> Result<FxHashMap<Stretch, Side>> {
+        let all = jobs.iter().flat_map(|job| job.stretches());
+        let (job_counts, stretches) = (all.clone().counts(), all.unique().collect_vec());
+        // In a check, each other task meets only the one being checked, which comes before it.
+        let only_partner = |job: &Job| match job.stretches()[..] {
+            [first, second] if job_counts[&second] == 1 => Some((second, first)),
+            _ => None,
+        };
+        let only_partners: FxHashMap<_, _> = jobs.iter().filter_map(only_partner).collect();
         let changes = stretches
             .par_iter()
             .map(|&stretch| self.changes(stretch, target));
         let changes: Vec<_> = changes.collect::<Result<_>>()?;
         search.read_ahead(changes.iter().map(Vec::as_slice));
-        let side = |(stretch @ (place, _), changes): (Stretch, _)| {
+        let mut sides = FxHashMap::default();
+        for (stretch @ (place, _), changes) in stretches.into_iter().zip(changes) {
             let tip = match self.get(place) {
                 Some((task, work)) if task.is_outline => Tip::Commit(work.side.commit),
                 Some((task, _)) => Tip::Listed(task.snapshot.clone()),
                 None => Tip::Listed(Snapshot::default()),
             };
-            Ok((stretch, search.side(&self.items[place].name, changes, tip)?))
-        };
-        stretches.into_iter().zip(changes).map(side).collect()
+            let name = &self.items[place].name;
+            let side = match only_partners.get(&stretch) {
+                Some(partner) => search.side_facing(&sides[partner], name, changes, tip)?,
+                None => search.side(name, changes, tip)?,
+            };
+            sides.insert(stretch, side);
+        }
+        Ok(sides)
     }
 
     /// The changes of a stretch of work, with the task's uncommitted files.
@@ -255,10 +272,10 @@ impl<'a> Tasks<'a> {
         else {
             return Ok(Vec::new());
         };
-        let committed = self.repo.changes(Some(start), work.side.commit)?;
+        let committed = self.workspace.changes(start, work.side.commit)?;
         let uncommitted = work.side.uncommitted.iter().map(|(path, entry)| Change {
             path: path.clone(),
-            old: self.repo.file(start, path),
+            old: self.workspace.repo.file(start, path),
             new: entry.as_ref().map(|entry| entry.id),
         });
         let mut changes = uncommitted
@@ -267,7 +284,7 @@ impl<'a> Tasks<'a> {
             .collect_vec();
         // It may have merged the main branch since the fork, and that work is not its own.
         if let (Some(fork), Some(base)) = (fork, task.base)
-            && !self.repo.contains(fork, base)?
+            && !self.workspace.repo.contains(fork, base)?
         {
             changes.retain(|change| task.changed.binary_search(&change.path).is_ok());
         }

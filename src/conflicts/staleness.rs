@@ -4,6 +4,7 @@ use std::env;
 
 use anyhow::Result;
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
@@ -40,25 +41,33 @@ pub fn cutoff(repo: &Repo, main: Id, stale_days: u32) -> Result<i64> {
     Ok(commit.time.min(now) - i64::from(stale_days) * DAY)
 }
 
+/// For each of `tips`, whether its last commit was made before `cutoff`.
+pub fn are_stale(workspace: &Workspace, tips: &[Id], cutoff: i64) -> Result<Vec<bool>> {
+    let keys = tips.iter().map(|tip| Key::of(&("date", tip))).collect_vec();
+    let dates = workspace.history_store().remember(&keys, |missing| {
+        let date = |&place: &usize| believable_date(&workspace.repo, tips[place]);
+        missing.par_iter().map(date).collect()
+    })?;
+    let is_stale = |date: Option<i64>| date.is_some_and(|date| date < cutoff);
+    Ok(dates.into_iter().map(is_stale).collect())
+}
+
 /// A commit that is dated before its own parent has a wrong date, which says nothing of its age.
-pub fn is_stale(repo: &Repo, tip: Id, cutoff: i64) -> Result<bool> {
+fn believable_date(repo: &Repo, tip: Id) -> Result<Option<i64>> {
     /// How many of a branch's last commits are searched for such a date.
     const COMMITS_CHECKED: usize = 5;
     let mut commit = repo.commit(tip)?;
     let time = commit.time;
-    if time >= cutoff {
-        return Ok(false);
-    }
     for _ in 0..COMMITS_CHECKED {
         let Some(&parent) = commit.parents.first() else {
             break;
         };
         commit = repo.commit(parent)?;
         if commit.time > time + CLOCK_TOLERANCE {
-            return Ok(false);
+            return Ok(None);
         }
     }
-    Ok(true)
+    Ok(Some(time))
 }
 
 /// The branches that were passed over for their age. Counting the unmerged ones may walk all of

@@ -12,7 +12,7 @@ use crate::{
     repo::{
         cache::{Key, Store},
         config::Config,
-        git::{Id, Repo},
+        git::{Change, Id, Repo},
         history::{self, History, Record},
         snapshot::Tip,
     },
@@ -81,6 +81,13 @@ impl Workspace {
             true => self.store.for_answers(),
             false => Store::default(),
         })
+    }
+
+    /// What a branch changes. Most branches have not moved since the last run, so this is cached.
+    pub fn changes(&self, base: Id, tip: Id) -> Result<Vec<Change>> {
+        let key = Key::of(&("changes", base, tip));
+        let compare = |_: &[usize]| Ok(vec![self.repo.changes(Some(base), tip)?]);
+        Ok(self.history_store().remember(&[key], compare)?.concat())
     }
 
     pub fn history(&self, base: Option<Id>) -> Result<History> {

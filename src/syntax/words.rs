@@ -187,7 +187,7 @@ pub fn phrase(phrase: &str) -> Vec<Term> {
 
 /// Terms, each with how often it occurs, up to 7.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Bag(Vec<u32>);
+pub struct Bag(Box<[u32]>);
 
 impl Bag {
     pub fn of(text: &str) -> Self {

@@ -18,7 +18,7 @@ impl Resolver<'_> {
         if self.known != Known::Code || self.rereading.is_some() {
             return Ok(self.with_name(self.between(base, tip)?, name));
         }
-        let mut changes = self.workspace.repo.changes(Some(base), tip)?;
+        let mut changes = self.workspace.changes(base, tip)?;
         changes.retain(|change| change.old != change.new);
         let range = Range {
             tip: VisibleTip::committed(tip),

@@ -303,3 +303,20 @@ fn a_stack_does_not_contest_its_own_files() {
         "{answer}"
     );
 }
+
+#[test]
+fn both_long_names_of_a_pair_can_be_read() {
+    let task = |key| {
+        format!(
+            "- name: {key} {}\n  text: Change the order\n  files: order.rb\n",
+            "long words ".repeat(8)
+        )
+    };
+    let project = shop(&[task("JOB-1"), task("JOB-2")].concat());
+    let report = project.text(&["plan", "--backlog=backlog", "--people=first,second"]);
+    let row = report.lines().find(|line| line.contains(", then "));
+    assert!(
+        row.is_some_and(|row| row.contains("JOB-1") && row.contains("JOB-2")),
+        "{report}"
+    );
+}

@@ -1,12 +1,13 @@
 //! A plan and the contested files, for a terminal, a comment or a spreadsheet.
 
 use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
 
 use crate::{
     cli::{
         breaks,
         conflicts::tables::{chance, file, name, some},
-        output::{self, Format, Table},
+        output::{self, Format, Table, clipped},
         phrases::{count, percent},
     },
     conflicts::{
@@ -262,10 +263,24 @@ fn kept_apart(pairs: &[KeptApart<'_>], format: Format) -> String {
         } else {
             left
         };
-        let tasks = format!("{}, then {}", apart.first.name, second.name);
+        let tasks = two_names(apart.first.name, ", then ", second.name, format);
         [tasks, how(apart), why(&apart.pair)]
     };
     first_rows(["Kept apart", "How", "Why"], pairs.iter().map(row), format)
+}
+
+/// Two names in one cell. In a terminal each long one is clipped by itself, so that both can be read.
+fn two_names(first: &str, between: &str, second: &str, format: Format) -> String {
+    const ROOM_FOR_BOTH: usize = 66;
+    if format != Format::Table {
+        return format!("{first}{between}{second}");
+    }
+    let beside = |other: &str| ROOM_FOR_BOTH - other.width().min(ROOM_FOR_BOTH / 2);
+    [
+        clipped(first, beside(second)),
+        clipped(second, beside(first)),
+    ]
+    .join(between)
 }
 
 pub fn how(apart: &KeptApart<'_>) -> String {
@@ -278,7 +293,7 @@ pub fn how(apart: &KeptApart<'_>) -> String {
 fn to_watch(pairs: &[RiskyPair<'_>], format: Format) -> String {
     let row = |pair: &RiskyPair<'_>| {
         [
-            format!("{} with {}", pair.left.name, pair.right.name),
+            two_names(pair.left.name, " with ", pair.right.name, format),
             why(pair),
         ]
     };

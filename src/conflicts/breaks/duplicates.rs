@@ -63,6 +63,9 @@ impl Meeting<'_, '_> {
         {
             return None;
         }
+        if is_one_file && self.is_line_taken_once(left, right) {
+            return None;
+        }
         // The same lines on both sides are merged into one, so only the merged files can tell.
         let count = |world| count_in(world, left, reach);
         let [in_left, in_right] = [0, 1].map(|side| count(self.alone(side)));
@@ -80,9 +83,36 @@ impl Meeting<'_, '_> {
         })
     }
 
+    /// Whether both sides define it with the same line, of which their merge has no more than each.
+    /// That is so for most of what two copies of a branch add, and it spares parsing the merged file.
+    fn is_line_taken_once(&self, left: &Declared, right: &Declared) -> bool {
+        let line_of = |Declared { file, definition }: &Declared| {
+            let text = self.library.text(file.id);
+            let line = text
+                .lines()
+                .nth((definition.line as usize).checked_sub(1)?)?;
+            Some(line.trim().to_owned())
+        };
+        // One line of the routes may be drawn in many scopes.
+        let Some(line) = line_of(left).filter(|line| {
+            left.file.shelf != Shelf::Routes && line_of(right).as_ref() == Some(line)
+        }) else {
+            return false;
+        };
+        let count = |world: &World<'_>| {
+            let text = self.library.text(world.id_of(&left.file.path)?);
+            Some(text.lines().filter(|other| other.trim() == line).count())
+        };
+        let in_merged = count(self.merged());
+        in_merged.is_some()
+            && [0, 1]
+                .into_iter()
+                .all(|side| in_merged <= count(self.alone(side)))
+    }
+
     /// The first line of the block or condition in which a method stands, such as `class_methods do`.
     fn block_around(&self, Declared { file, definition }: &Declared) -> Option<String> {
-        let text = self.library.text(file);
+        let text = self.library.text(file.id);
         let mut above = text.lines().take(definition.line as usize).collect_vec();
         let indentation = |line: &str| line.len() - line.trim_start().len();
         let own = indentation(above.pop()?);

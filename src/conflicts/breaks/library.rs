@@ -260,8 +260,8 @@ impl<'a> Library<'a> {
         }
     }
 
-    pub fn text(&self, file: &File) -> String {
-        self.checked(self.workspace.repo.text(file.id))
+    pub fn text(&self, id: Id) -> String {
+        self.checked(self.workspace.repo.text(id))
             .flatten()
             .unwrap_or_default()
     }

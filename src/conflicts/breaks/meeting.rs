@@ -231,7 +231,8 @@ impl<'a> Meeting<'_, 'a> {
         let side = self.sides[changer];
         let mut unread = side.files.iter().filter_map(|changed| changed.new.as_ref());
         let bare_name = last_segment(&lost.definition.name).rsplit('.').next()?;
-        if unread.any(|file| !file.outline.is_whole && self.library.text(file).contains(bare_name))
+        if unread
+            .any(|file| !file.outline.is_whole && self.library.text(file.id).contains(bare_name))
         {
             return None;
         }

@@ -47,17 +47,32 @@ impl<'a> Search<'a> {
 
     /// Reads the files of many sides at once, which is quicker than one side after another.
     pub fn read_ahead<'c>(&self, changes: impl IntoIterator<Item = &'c [Change]>) {
-        self.library.files(
-            &changes
-                .into_iter()
-                .flat_map(side::versions_in)
-                .collect_vec(),
-        );
+        /// More at once would only hold more in memory on its way to the cache.
+        const BATCH: usize = 2_000;
+        let versions = changes
+            .into_iter()
+            .flat_map(side::versions_in)
+            .collect_vec();
+        for batch in versions.chunks(BATCH) {
+            self.library.files(batch);
+        }
     }
 
     /// Summarises the `changes` that lead to `tip`.
     pub fn side(&self, name: &str, changes: Vec<Change>, tip: impl Into<Tip>) -> Result<Side> {
         let side = Side::read(&self.library, name, changes, tip.into(), None);
+        self.library.unless_failed(side)
+    }
+
+    /// As [`Self::side`], but quicker, for a side that will meet no side but `other`.
+    pub fn side_facing(
+        &self,
+        other: &Side,
+        name: &str,
+        changes: Vec<Change>,
+        tip: Tip,
+    ) -> Result<Side> {
+        let side = Side::read(&self.library, name, changes, tip, Some(other));
         self.library.unless_failed(side)
     }
 
@@ -80,18 +95,9 @@ impl<'a> Search<'a> {
             return Ok(Vec::new());
         }
         self.worlds.make_room();
-        let library = &self.library;
-        let main = Side::read(
-            library,
-            main_name,
-            main_changes,
-            Tip::Listed(library.main.clone()),
-            Some(task),
-        );
-        library.unless_failed(meeting::breaks(
-            &self.worlds,
-            [task, &main],
-            Standing::TaskAndMain,
-        ))
+        let tip = Tip::Listed(self.library.main.clone());
+        let main = self.side_facing(task, main_name, main_changes, tip)?;
+        let found = meeting::breaks(&self.worlds, [task, &main], Standing::TaskAndMain);
+        self.library.unless_failed(found)
     }
 }

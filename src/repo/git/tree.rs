@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use git2::{Oid, TreeEntry};
 use itertools::{EitherOrBoth, Itertools};
+use serde::{Deserialize, Serialize};
 
 use super::{Id, Repo};
 
@@ -42,7 +43,7 @@ pub(super) fn is_regular(mode: i32) -> bool {
     matches!(mode, FILE | EXECUTABLE)
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     pub path: Arc<str>,
     pub old: Option<Id>,

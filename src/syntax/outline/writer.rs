@@ -87,6 +87,7 @@ impl<'a> Writer<'a> {
         self.optional.sort();
         self.uses
             .retain(|used| self.optional.binary_search(&used.name).is_err());
+        self.definitions.shrink_to_fit();
         Outline {
             scopes: self.scopes,
             definitions: self.definitions,

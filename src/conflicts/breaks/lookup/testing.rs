@@ -41,7 +41,7 @@ impl Lookup<'_> {
     /// A doubt for each file with a computed definition that mentions `name`, as the list of a loop does.
     fn lists_beside(&self, computed: &[Placed], name: &str) -> Vec<Doubt> {
         let mentions = |placed: &&Placed| {
-            let text = self.world.library.text(&placed.file);
+            let text = self.world.library.text(placed.file.id);
             let lines = text.lines().filter(|line| line.contains(name));
             lines
                 .into_iter()
