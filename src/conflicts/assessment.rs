@@ -81,13 +81,13 @@ impl Assessment {
                 .then(|| Breakage::search(resolver, main, &items, &work, &questions))
                 .transpose()
         };
-        let count_stale = || stale.count(workspace);
-        // The search comes second, so that it finds the files parsed that the predictions have read.
-        let ((predictions, breakage), (landed, stale_count)) =
-            rayon::join(|| (predict(), search()), || (land(), count_stale()));
+        let (predictions, stale_count) = rayon::join(predict, || stale.count(workspace));
+        // The search comes after the predictions, so that it finds the files parsed that they have
+        // read. Most of it takes one core, which leaves the others to git.
+        let (breakage, landed) = rayon::join(search, land);
+        let (landed, predictions) = (landed?, predictions?);
         left_out.stale = stale_count?;
         diagnostics.extend(stale.diagnostic(left_out.stale));
-        let (landed, predictions) = (landed?, predictions?);
 
         let mut pairs: Vec<_> = questions
             .par_iter()

@@ -18,7 +18,7 @@ use tree_sitter::{InputEdit, Parser, Point, Tree};
 /// A shorter text is parsed too quickly for its tree to be worth keeping.
 const SHORTEST_KEPT: usize = 2_000;
 /// How much text is kept with its trees, which are some forty times as large.
-const BYTES_KEPT: u64 = 1_000_000;
+const BYTES_KEPT: u64 = 1_500_000;
 /// How many letters of its code a file is recognised by. They usually reach the name of its class.
 const OPENING_LETTERS: usize = 80;
 
@@ -27,17 +27,23 @@ struct Version {
     tree: Tree,
 }
 
+/// The latest version of a file, or `None` while only one has been seen. Most files have no second
+/// version, and their trees would only take memory.
+type Latest = Option<Arc<Version>>;
+
 #[derive(Clone)]
 struct ByLength;
 
-impl Weighter<u64, Arc<Version>> for ByLength {
-    fn weight(&self, _: &u64, version: &Arc<Version>) -> u64 {
-        version.text.len() as u64
+impl Weighter<u64, Latest> for ByLength {
+    fn weight(&self, _: &u64, latest: &Latest) -> u64 {
+        latest
+            .as_ref()
+            .map_or(size_of::<Latest>(), |version| version.text.len()) as u64
     }
 }
 
 pub fn parse(text: &str) -> Tree {
-    static LATEST: LazyLock<Cache<u64, Arc<Version>, ByLength>> = LazyLock::new(|| {
+    static LATEST: LazyLock<Cache<u64, Latest, ByLength>> = LazyLock::new(|| {
         let count = BYTES_KEPT as usize / (4 * SHORTEST_KEPT);
         Cache::with_weighter(count, BYTES_KEPT, ByLength)
     });
@@ -45,11 +51,15 @@ pub fn parse(text: &str) -> Tree {
         return run_parser(text, None);
     }
     let opening = opening_of(text);
-    let revised = LATEST.get(&opening).and_then(|other| other.revised(text));
+    let Some(latest) = LATEST.get(&opening) else {
+        LATEST.insert(opening, None);
+        return run_parser(text, None);
+    };
+    let revised = latest.and_then(|other| other.revised(text));
     let tree = revised.unwrap_or_else(|| run_parser(text, None));
     if !tree.root_node().has_error() {
         let (text, tree) = (text.to_owned(), tree.clone());
-        LATEST.insert(opening, Arc::new(Version { text, tree }));
+        LATEST.insert(opening, Some(Arc::new(Version { text, tree })));
     }
     tree
 }
