@@ -163,7 +163,7 @@ impl<'a> Tasks<'a> {
 
     fn search(self, (target, main_name): Target<'_>, jobs: &[Job]) -> Result<Vec<Vec<Break>>> {
         let workspace = self.workspace;
-        let files = Snapshot::of_commit(&self.workspace.repo, Some(target))?;
+        let files = Snapshot::of_commit(self.repo(), Some(target))?;
         // The tasks may be the first to bring an application.
         let layout = Layout::of(workspace, &files).or_else(|error| {
             let mut tasks = self.items.iter().flat_map(|item| &item.task);
@@ -177,12 +177,7 @@ impl<'a> Tasks<'a> {
             .flat_map(|job| job.stretches())
             .filter_map(|(_, fork)| fork)
             .unique();
-        let shared = forks.map(|fork| {
-            Ok((
-                fork,
-                shared_work(&self.workspace.repo, &search, fork, target)?,
-            ))
-        });
+        let shared = forks.map(|fork| Ok((fork, shared_work(self.repo(), &search, fork, target)?)));
         let shared: FxHashMap<Id, Side> = shared.collect::<Result<_>>()?;
         let sides = self.sides(&search, jobs, target)?;
         let run = |&job: &Job| match job {
@@ -191,14 +186,15 @@ impl<'a> Tasks<'a> {
                 search.between(pair, fork.map(|fork| &shared[&fork]))
             }
             Job::WithMain(task) => {
-                let main_changes = self
-                    .workspace
-                    .repo
-                    .changes(self.base(task, target)?, target)?;
+                let main_changes = self.repo().changes(self.base(task, target)?, target)?;
                 search.against_main(&sides[&(task, None)], main_name, main_changes)
             }
         };
         jobs.iter().map(run).collect()
+    }
+
+    fn repo(self) -> &'a Repo {
+        &self.workspace.repo
     }
 
     fn get(self, task: usize) -> Option<(&'a Task, &'a Work)> {
@@ -221,11 +217,9 @@ impl<'a> Tasks<'a> {
     /// Where a task leaves `target`. A typed range may start from a commit that `target` lacks.
     fn base(self, task: usize, target: Id) -> Result<Option<Id>> {
         match self.get(task).and_then(|(task, _)| task.base) {
-            Some(base) if self.items[task].branch.is_none() => Ok(self
-                .workspace
-                .repo
-                .merge_base(target, &[base])?
-                .or(Some(base))),
+            Some(base) if self.items[task].branch.is_none() => {
+                Ok(self.repo().merge_base(target, &[base])?.or(Some(base)))
+            }
             base => Ok(base),
         }
     }
@@ -275,7 +269,7 @@ impl<'a> Tasks<'a> {
         let committed = self.workspace.changes(start, work.side.commit)?;
         let uncommitted = work.side.uncommitted.iter().map(|(path, entry)| Change {
             path: path.clone(),
-            old: self.workspace.repo.file(start, path),
+            old: self.repo().file(start, path),
             new: entry.as_ref().map(|entry| entry.id),
         });
         let mut changes = uncommitted
@@ -284,7 +278,7 @@ impl<'a> Tasks<'a> {
             .collect_vec();
         // It may have merged the main branch since the fork, and that work is not its own.
         if let (Some(fork), Some(base)) = (fork, task.base)
-            && !self.workspace.repo.contains(fork, base)?
+            && !self.repo().contains(fork, base)?
         {
             changes.retain(|change| task.changed.binary_search(&change.path).is_ok());
         }
