@@ -126,6 +126,21 @@ fn one_wrong_clock_makes_nothing_stale() {
 }
 
 #[test]
+fn a_stale_branch_is_no_longer_counted_once_it_is_merged() {
+    let mut project = shop();
+    project.branch_at("old", &[5]);
+    project.branch_at("older", &[20]);
+    project.now += 200 * 24 * 60 * 60;
+    project.commit("");
+    project.redate(0);
+    let stale = || project.answer("conflicts", "--branches")["left_out"]["stale"].clone();
+    assert_eq!(stale(), 2);
+    project.git("merge -q --no-edit old");
+    project.redate(0);
+    assert_eq!(stale(), 1);
+}
+
+#[test]
 fn every_format_counts_what_was_left_out() {
     let mut project = shop();
     project.branch_at("old", &[5]);
