@@ -46,7 +46,7 @@ impl Key {
     pub fn of(question: &impl Serialize) -> Self {
         /// A kind that no value made from bytes alone has.
         const ANSWER: u8 = 0x80;
-        let bytes = postcard::to_stdvec(question).expect("writing to memory cannot fail");
+        let bytes = postcard::to_vec(question).expect("writing to memory cannot fail");
         Self::new(ANSWER, &bytes)
     }
 }
@@ -193,7 +193,7 @@ impl Store {
     /// Prepares `value` for [`Self::put`], unless there is no store.
     pub fn encode(&self, key: Key, value: &impl Serialize) -> Option<Encoded> {
         self.connection.as_ref()?;
-        let bytes = postcard::to_stdvec(value).ok()?;
+        let bytes = postcard::to_vec(value).ok()?;
         Some(Encoded {
             key,
             checksum: checksum(key, &bytes),

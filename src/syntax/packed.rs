@@ -16,7 +16,7 @@ pub struct Packed<T> {
 
 impl<T: Serialize> From<T> for Packed<T> {
     fn from(value: T) -> Self {
-        let bytes = postcard::to_stdvec(&value).expect("facts have no sequence of unknown length");
+        let bytes = postcard::to_vec(&value).expect("facts have no sequence of unknown length");
         Self {
             bytes: bytes.into(),
             value: OnceLock::new(),

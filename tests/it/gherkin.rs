@@ -90,7 +90,7 @@ fn scenarios_inherit_tags_and_backgrounds() {
     assert_eq!(pickle.steps[1].table, [["name", "30"]]);
     assert_eq!(pickle.steps[2].doc_string.as_deref(), Some("Scenario: 30"));
     assert_eq!(
-        postcard::from_bytes::<Feature>(&postcard::to_stdvec(&feature).unwrap()).unwrap(),
+        postcard::from_bytes::<Feature>(&postcard::to_vec(&feature).unwrap()).unwrap(),
         feature
     );
 }

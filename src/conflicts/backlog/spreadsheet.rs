@@ -70,8 +70,9 @@ impl Header {
                 (has(&TITLE) && (others > 0 || is_alone)).then_some(others)
             };
             // Of separators that do equally well, the last one is taken.
-            let separator = [b'\t', b';', b',']
-                .into_iter()
+            let separator = b"\t;,"
+                .iter()
+                .copied()
                 .filter_map(|separator| Some((known_columns(separator)?, separator)))
                 .max_by_key(|&(columns, _)| columns);
             if let Some((_, separator)) = separator {

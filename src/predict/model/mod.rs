@@ -100,7 +100,7 @@ impl Model {
 
     #[cfg(feature = "train")]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(postcard::to_stdvec(&(Schema::current(), self))?)
+        Ok(postcard::to_vec(&(Schema::current(), self))?)
     }
 
     pub fn weigh(&self, signals: &Signals) -> Weighed {
@@ -223,7 +223,7 @@ mod tests {
     fn a_model_of_other_areas_is_refused() {
         let mut schema = Schema::current();
         schema.areas.swap(0, 1);
-        let bytes = postcard::to_stdvec(&(schema, Model::default())).unwrap();
+        let bytes = postcard::to_vec(&(schema, Model::default())).unwrap();
         assert!(Model::from_bytes(&bytes).is_err());
     }
 }

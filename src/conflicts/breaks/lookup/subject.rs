@@ -99,7 +99,7 @@ impl Lookup<'_> {
         let exact = |class: Option<Name>, is_singleton| match class {
             Some(class) if !self.is_assigned(&class) => Inference::Known(Subject {
                 // A mailer's class offers its instance methods.
-                is_singleton: Some(is_singleton).filter(|_| !class.ends_with("Mailer")),
+                is_singleton: (!class.ends_with("Mailer")).then_some(is_singleton),
                 classes: vec![class],
                 certainty: Certainty::Exact,
                 ..Subject::default()

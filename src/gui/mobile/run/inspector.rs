@@ -201,10 +201,7 @@ fn note_out_of_reach(control: &Control, cause: &str, breach: &mut Breach) {
         control.name,
         quote(&control.label)
     );
-    breach.note(
-        reason,
-        Some(control.rect).filter(|_| control.obstacle.is_some()),
-    );
+    breach.note(reason, control.obstacle.is_some().then_some(control.rect));
 }
 
 /// `sees_whole_page` says that the views hold what is scrolled off the screen too.
