@@ -217,14 +217,7 @@ impl Predictions {
         let remainder = |&(place, fork): &(usize, Id)| {
             let item = &items[place];
             let task = match &item.task {
-                Ok(task) => {
-                    let mut since = resolver.since(task, fork)?;
-                    // It may have merged the main branch since the fork, and that work is not its own.
-                    since
-                        .changed
-                        .retain(|path| task.changed.binary_search(path).is_ok());
-                    Ok(since)
-                }
+                Ok(task) => Ok(resolver.since(task, fork)?),
                 Err(why) => Err(why.clone()),
             };
             Ok(Item {

@@ -255,8 +255,10 @@ impl<'a> Search<'a> {
         let tasks: Vec<_> = open
             .par_iter()
             .map(|(branch, _)| match bases.get(&branch.tip) {
-                Some(&base) => self.resolver.outline(&branch.short_name, base, branch.tip),
-                None => self.resolver.branch(&branch.short_name, branch.tip),
+                Some(&base) => self
+                    .resolver
+                    .lazy_branch(&branch.short_name, base, branch.tip),
+                None => Ok(self.resolver.branch(&branch.short_name, branch.tip)?.into()),
             })
             .collect();
         for ((branch, pull_request), task) in open.into_iter().zip(tasks) {
@@ -311,7 +313,7 @@ impl<'a> Search<'a> {
                 && item.is_work_tree
                 && self.repo.contains(branch.tip, tip)?
             {
-                item.task = Ok(self.resolver.branch(&branch.short_name, branch.tip)?);
+                item.task = Ok(self.resolver.branch(&branch.short_name, branch.tip)?.into());
                 return Ok(Some(item));
             }
         }

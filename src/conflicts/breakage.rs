@@ -19,7 +19,7 @@ use crate::{
         snapshot::Snapshot,
         workspace::Workspace,
     },
-    task::{Resolver, Task},
+    task::{LazyTask, Resolver},
 };
 
 /// What the search found. Each list is empty where there was no code to search.
@@ -135,7 +135,7 @@ impl<'a> Tasks<'a> {
         let key_of_task = |(place, item): (usize, &Item)| {
             let code = self
                 .get(place)
-                .map(|(task, work)| (task.base, work.side.key()));
+                .map(|(task, work)| (task.base(), work.side.key()));
             Key::of(&(&item.name, item.branch.is_some(), code))
         };
         let task_keys = self.items.iter().enumerate().map(key_of_task).collect_vec();
@@ -197,7 +197,7 @@ impl<'a> Tasks<'a> {
         &self.workspace.repo
     }
 
-    fn get(self, task: usize) -> Option<(&'a Task, &'a Work)> {
+    fn get(self, task: usize) -> Option<(&'a LazyTask, &'a Work)> {
         self.items[task]
             .task
             .as_ref()
@@ -216,7 +216,7 @@ impl<'a> Tasks<'a> {
 
     /// Where a task leaves `target`. A typed range may start from a commit that `target` lacks.
     fn base(self, task: usize, target: Id) -> Result<Option<Id>> {
-        match self.get(task).and_then(|(task, _)| task.base) {
+        match self.get(task).and_then(|(task, _)| task.base()) {
             Some(base) if self.items[task].branch.is_none() => {
                 Ok(self.repo().merge_base(target, &[base])?.or(Some(base)))
             }
@@ -246,8 +246,10 @@ impl<'a> Tasks<'a> {
         let mut sides = FxHashMap::default();
         for (stretch @ (place, _), changes) in stretches.into_iter().zip(changes) {
             let tip = match self.get(place) {
-                Some((task, work)) if task.is_outline => Tip::Commit(work.side.commit),
-                Some((task, _)) => Tip::Listed(task.snapshot.clone()),
+                Some((task, work)) => match task.if_read() {
+                    Some(task) => Tip::Listed(task.snapshot.clone()),
+                    None => Tip::Commit(work.side.commit),
+                },
                 None => Tip::Listed(Snapshot::default()),
             };
             let name = &self.items[place].name;
@@ -277,10 +279,10 @@ impl<'a> Tasks<'a> {
             .unique_by(|change| change.path.clone())
             .collect_vec();
         // It may have merged the main branch since the fork, and that work is not its own.
-        if let (Some(fork), Some(base)) = (fork, task.base)
+        if let (Some(fork), Some(base)) = (fork, task.base())
             && !self.repo().contains(fork, base)?
         {
-            changes.retain(|change| task.changed.binary_search(&change.path).is_ok());
+            changes.retain(|change| task.has_changed(&change.path));
         }
         Ok(changes)
     }

@@ -16,7 +16,7 @@ use crate::{
     },
     rails::layout::Area,
     repo::{history::PathKey, workspace::Workspace},
-    task::Task,
+    task::{LazyTask, Task},
 };
 
 /// A file with a smaller chance is never worth naming as shared.
@@ -63,15 +63,13 @@ impl Forecast {
         let mut forecasts = forecast_cache::read(workspace, &keys);
 
         // Tasks that stand on the same files and history share the work of reading them.
-        let inputs_of = |task: &Task| {
+        let files_of = |task: &Task| {
             (
                 task.snapshot.entries().as_ptr().addr(),
-                task.base,
-                task.range.as_ref().map(|range| range.tip.commit),
                 task.files_in_focus(),
-                task.is_outline,
             )
         };
+        let inputs_of = |task: &LazyTask| (task.base(), task.tip(), task.if_read().map(files_of));
         let missing = forecasts.iter().positions(Option::is_none);
         let groups =
             missing.into_group_map_by(|&index| items[index].task.as_ref().ok().map(inputs_of));

@@ -31,9 +31,8 @@ type StoredFile = (Arc<str>, Option<f64>, bool, Vec<Reason>);
 
 /// The key holds all that a forecast depends on. `None` for a task that is not just its commits.
 pub fn key(workspace: &Workspace, item: &Item, request: &Request) -> Option<Key> {
-    let task = item.task.as_ref().ok()?;
-    let tip = &task.range.as_ref()?.tip;
-    if !tip.uncommitted().is_empty() || request.cut != Cut::default() {
+    let of_task = item.task.as_ref().ok()?.key()?;
+    if request.cut != Cut::default() {
         return None;
     }
     let of_program = (
@@ -45,20 +44,12 @@ pub fn key(workspace: &Workspace, item: &Item, request: &Request) -> Option<Key>
         Xxh3DefaultBuilder.hash_one(&workspace.config.source),
         &workspace.prefix,
     );
-    let of_commits = (
-        task.base,
-        tip.commit,
-        task.known,
-        task.counts_merged_work,
-        &task.changed,
-    );
-    let of_words = (&task.text, &task.branch, &item.files);
     Some(Key::of(&(
         of_program,
         of_request,
         of_workspace,
-        of_commits,
-        of_words,
+        of_task,
+        &item.files,
     )))
 }
 

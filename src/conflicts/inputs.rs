@@ -174,7 +174,8 @@ fn name_checked_task_after_its_branch(items: &mut [Item]) {
 
 fn check_tags_exist(items: &[Item]) -> Result<()> {
     for item in items {
-        let mut diagnostics = item.task.iter().flat_map(|task| &task.diagnostics);
+        let read = item.task.iter().filter_map(|task| task.if_read());
+        let mut diagnostics = read.flat_map(|task| &task.diagnostics);
         if let Some(missing) =
             diagnostics.find(|diagnostic| diagnostic.kind == DiagnosticKind::NoSuchTag)
         {

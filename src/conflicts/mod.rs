@@ -37,7 +37,6 @@ pub use findings::{Finding, Problem};
 pub use forecast::Forecast;
 pub use gate::{Gate, Ruling};
 pub use inputs::{Checked, Gathered, Inputs};
-use itertools::Itertools;
 pub use landing::{Conflict, Excerpt};
 pub use left_out::LeftOut;
 pub use pair::{Merge, Noise, Pair, SharedFile, Verdict};
@@ -48,7 +47,7 @@ use serde::Serialize;
 
 use crate::{
     repo::git::{Edit, Id, Repo},
-    task::Task,
+    task::LazyTask,
 };
 
 /// Every pair is listed, and this many tasks already make half a million.
@@ -60,7 +59,7 @@ pub struct Item {
     /// Where it was given, for errors.
     pub place: String,
     /// Or why it cannot be analysed.
-    pub task: Result<Task, String>,
+    pub task: Result<LazyTask, String>,
     /// The branch that it stands for, without the name of its remote.
     pub branch: Option<String>,
     pub pull_request: Option<PullRequest>,
@@ -88,12 +87,12 @@ pub enum Status {
 }
 
 impl Item {
-    pub fn new(name: &str, place: &str, task: Result<Task, String>) -> Self {
+    pub fn new(name: &str, place: &str, task: Result<impl Into<LazyTask>, String>) -> Self {
         let (name, place) = (name.to_owned(), place.to_owned());
         Self {
             name,
             place,
-            task,
+            task: task.map(Into::into),
             branch: None,
             pull_request: None,
             is_work_tree: false,
@@ -108,7 +107,7 @@ impl Item {
     }
 
     /// Work that was found and not named, so that a fault in it must not stop the rest.
-    fn started(name: &str, place: &str, task: Result<Task>) -> Self {
+    fn started(name: &str, place: &str, task: Result<impl Into<LazyTask>>) -> Self {
         Self {
             status: Status::InProgress,
             ..Self::new(name, place, task.map_err(|error| format!("{error:#}")))
@@ -116,24 +115,24 @@ impl Item {
     }
 
     pub fn tip(&self) -> Option<Id> {
-        self.task.as_ref().ok()?.range.as_ref()?.tip.commit
+        self.task.as_ref().ok()?.tip()
     }
 
     /// When its base was committed, in seconds since 1970.
     fn base_time(&self, repo: &Repo) -> Option<i64> {
-        Some(repo.commit(self.task.as_ref().ok()?.base?).ok()?.time)
+        Some(repo.commit(self.task.as_ref().ok()?.base()?).ok()?.time)
     }
 
     /// Its visible changes on top of [`Self::tip`].
     pub fn uncommitted(&self) -> &[Edit] {
-        let range = self.task.as_ref().ok().and_then(|task| task.range.as_ref());
+        let range = self.task.as_ref().ok().and_then(LazyTask::range);
         range.map_or(&[], |range| range.tip.uncommitted())
     }
 
     /// Whether it is a branch or work tree that has done nothing yet.
     pub fn is_idle(&self) -> bool {
-        let is_idle = |task: &Task| {
-            task.base == self.tip() && task.range.as_ref().is_some_and(|range| !range.has_changes)
+        let is_idle = |task: &LazyTask| {
+            task.base() == task.tip() && task.range().is_some_and(|range| !range.has_changes)
         };
         self.uncommitted().is_empty() && self.task.as_ref().is_ok_and(is_idle)
     }
@@ -144,13 +143,13 @@ impl Item {
         let (Ok(task), Some(tip)) = (&self.task, self.tip()) else {
             return Ok(false);
         };
-        let is_range = task.name.contains("..");
+        let is_range = task.name().contains("..");
         let here = repo
             .branches()?
             .iter()
             .filter(|branch| branch.tip == tip && !is_range);
         let found = here.min_by_key(|branch| {
-            let is_given = [&branch.name, &branch.short_name].contains(&&task.name);
+            let is_given = branch.name == task.name() || branch.short_name == task.name();
             (branch.pull_request.is_some(), !is_given)
         });
         self.branch = found.map(|branch| branch.short_name.clone());
@@ -163,9 +162,7 @@ impl Item {
             return;
         };
         if let (Ok(task), Some(title)) = (&mut self.task, &pull_request.title) {
-            let words = task.text.iter().chain([title]).join("\n");
-            // A title without words, such as a bare number, adds nothing and does no harm.
-            task.describe(&words).ok();
+            task.add_words(title);
         }
         self.pull_request = Some(pull_request);
     }

@@ -30,7 +30,7 @@ pub struct Work {
 impl Work {
     /// `None` for a task that has no commit.
     pub fn of(repo: &Repo, item: &Item) -> Result<Option<Self>> {
-        let base = item.task.as_ref().ok().and_then(|task| task.base);
+        let base = item.task.as_ref().ok().and_then(|task| task.base());
         let (Some(base), Some(commit)) = (base, item.tip()) else {
             return Ok(None);
         };

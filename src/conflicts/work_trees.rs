@@ -39,7 +39,10 @@ pub fn add_all(
         }
         if tree.branch.iter().any(|name| exclusions.has(name)) {
             // The search for branches counts it too, unless all of its work is uncommitted.
-            let has_commits = item.task.as_ref().is_ok_and(|task| task.base != item.tip());
+            let has_commits = item
+                .task
+                .as_ref()
+                .is_ok_and(|task| task.base() != task.tip());
             gathered.left_out.excluded += usize::from(!has_commits || !gathered.searches_branches);
             continue;
         }
@@ -114,11 +117,11 @@ fn add(gathered: &mut Gathered, mut item: Item, other_name: &str) -> usize {
 
 /// Whether `known` was given by the name of the branch that `item` is on.
 fn is_its_branch(known: &Item, item: &Item) -> bool {
-    let given_as = known.task.as_ref().ok().map(|task| &task.name);
+    let given_as = known.task.as_ref().ok().map(|task| task.name());
     !known.is_work_tree
         && known.tip() == item.tip()
         && item.branch.is_some()
-        && given_as == item.branch.as_ref()
+        && given_as == item.branch.as_deref()
 }
 
 fn item_of(resolver: &Resolver<'_>, tree: &WorkTree) -> Result<Item> {

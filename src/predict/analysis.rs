@@ -28,10 +28,6 @@ pub struct Analysis {
 impl Analysis {
     /// What `method` needs for `task`. The analysis for `ranked` serves every method.
     pub fn load(workspace: &Workspace, task: &Task, method: Method) -> Result<Self> {
-        assert!(
-            !task.is_outline,
-            "a task is read in full before it is analysed"
-        );
         let is_ranked = method == Method::Ranked;
         let in_focus = if is_ranked {
             task.files_in_focus()

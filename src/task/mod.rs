@@ -6,8 +6,8 @@ mod cucumber;
 mod definitions;
 mod edits;
 mod examples;
+mod lazy;
 mod named;
-mod outline;
 mod range;
 mod resolve;
 mod starts;
@@ -22,6 +22,7 @@ use anyhow::{Result, ensure};
 pub use definitions::Definition;
 pub use edits::{FileEdit, FileEditKind};
 use itertools::Itertools;
+pub use lazy::LazyTask;
 pub use range::Range;
 pub use resolve::Resolver;
 use serde::{Deserialize, Serialize};
@@ -69,8 +70,6 @@ pub struct Task {
     pub known: Known,
     /// Whether work that was merged into its branch counts as its own, as in the paper.
     pub counts_merged_work: bool,
-    /// Whether only its commits, words and changed paths have been read. [`Self::in_full`] reads the rest.
-    pub is_outline: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 

@@ -144,24 +144,6 @@ impl<'a> Resolver<'a> {
         self.range(Some(base), || Tip::of_commit(&self.workspace.repo, tip))
     }
 
-    /// What is left of `task` after the commit `fork`.
-    pub fn since(&self, task: &Task, fork: Id) -> Result<Task> {
-        let tip = task.range.as_ref().map(|range| &range.tip);
-        let Some((tip, commit)) = tip.and_then(|tip| Some((tip, tip.commit?))) else {
-            return Ok(task.clone());
-        };
-        let rest = if tip.uncommitted().is_empty() {
-            self.outline(&task.name, fork, commit)?
-        } else {
-            self.read_work(Some(fork), &tip.reopen(&self.workspace.repo, commit)?)?
-        };
-        Ok(Task {
-            text: task.text.clone(),
-            branch: task.branch.clone(),
-            ..rest
-        })
-    }
-
     /// The commit into which tasks will be merged.
     pub fn main_tip(&self) -> Result<Id> {
         self.base.as_ref().map_or_else(

@@ -97,7 +97,10 @@ impl<'a> Document<'a> {
             branch: items[place].branch.as_deref(),
             pull_request: items[place].pull_request.as_ref(),
             files: &assessment.forecasts[place].files,
-            changed: items[place].task.as_ref().map_or(&[], |task| &task.changed),
+            changed: items[place]
+                .task
+                .as_ref()
+                .map_or(&[], |task| task.changed()),
             breaks_with_main: &assessment.breaks_with_main[place],
             conflicts_with_main: assessment.against_main[place]
                 .as_ref()

@@ -29,7 +29,7 @@ pub fn join_branches(items: &mut Vec<Item>) {
 }
 
 fn has_code(item: &Item) -> bool {
-    item.task.as_ref().is_ok_and(|task| task.range.is_some())
+    item.task.as_ref().is_ok_and(|task| task.range().is_some())
 }
 
 fn branch_of(ticket: &Item, items: &[Item]) -> Option<usize> {
@@ -63,9 +63,7 @@ fn absorb(branch: &mut Item, ticket: Item) {
     };
     // A ticket that could not be analysed has no words to add.
     if let (Ok(task), Ok(_)) = (&mut branch.task, &ticket.task) {
-        // Only a ticket without words is refused, and the branch is then judged by its code alone.
-        let words = task.text.iter().chain([&details.words]).join("\n");
-        task.describe(&words).ok();
+        task.add_words(&details.words);
     }
     if has_code(branch) || ticket.status == Status::InProgress {
         branch.status = Status::InProgress;
