@@ -106,11 +106,14 @@ impl Side {
         side.compare_uses(&|key| other.is_none_or(|other| other.lost.contains_key(&key)));
         side.compare_routes(library);
         let is_heeded = |file: &File| !library.layout.is_ignored(&file.path);
+        // A side lasts for the whole search, and most of its lists have one item.
         for declared in side.lost.values_mut().chain(side.gained.values_mut()) {
             declared.retain(|declared| is_heeded(&declared.file));
+            declared.shrink_to_fit();
         }
         for uses in side.new_uses.values_mut() {
             uses.retain(|new_use| is_heeded(&new_use.file));
+            uses.shrink_to_fit();
         }
         side
     }

@@ -65,7 +65,7 @@ pub struct Outline {
     /// Most files are only asked what they define, so these are unpacked on demand.
     pub uses: Packed<Vec<Use>>,
     /// The key of each use, once and in order.
-    use_keys: Vec<Key>,
+    use_keys: Box<[Key]>,
     /// False if part of the file could not be read, so that it may define more than is listed.
     pub is_whole: bool,
 }

@@ -18,7 +18,7 @@ use tree_sitter::{InputEdit, Parser, Point, Tree};
 /// A shorter text is parsed too quickly for its tree to be worth keeping.
 const SHORTEST_KEPT: usize = 2_000;
 /// How much text is kept with its trees, which are some forty times as large.
-const BYTES_KEPT: u64 = 1_500_000;
+const BYTES_KEPT: u64 = 1_200_000;
 /// How many letters of its code a file is recognised by. They usually reach the name of its class.
 const OPENING_LETTERS: usize = 80;
 
