@@ -72,7 +72,7 @@ impl Throwaway {
             &[
                 "clone",
                 "--quiet",
-                "--bare",
+                "--mirror",
                 "--shared",
                 &repository.to_string_lossy(),
                 ".",
@@ -123,8 +123,19 @@ impl Throwaway {
         Ok(printed.split_terminator("\0\0").map(read).collect())
     }
 
+    /// The full name of a local branch, or else of the origin's.
+    fn reference(&self, branch: &str) -> Result<String> {
+        let names =
+            ["refs/heads", "refs/remotes/origin"].map(|folder| format!("{folder}/{branch}"));
+        let exists = |name: &String| self.git(&["show-ref", "--verify", name], "").is_ok();
+        names
+            .into_iter()
+            .find(exists)
+            .with_context(|| format!("there is no branch {branch}"))
+    }
+
     fn land(&self, branch: &str) -> Result<Alone> {
-        let tip = self.git(&["rev-parse", &format!("refs/heads/{branch}")], "")?;
+        let tip = self.git(&["rev-parse", &self.reference(branch)?], "")?;
         let base = self.git(&["merge-base", "HEAD", &tip], "")?;
         let (tree, stops) = self.merge(&[["HEAD", &tip]])?.remove(0);
         let landed = self.git(&["commit-tree", &tree, "-p", "HEAD", "-p", &tip], "Land")?;
@@ -309,7 +320,7 @@ fn compare(taiti: &Path, repository: &Path, runs_check: bool) -> Result<Tally> {
     }
 
     for task in answer.tasks.iter().filter(|_| runs_check) {
-        let branch = format!("refs/heads/{}", task.name);
+        let branch = clone.reference(&task.name)?;
         let status = run(&["check", "--task", &branch, "--fail-on", "conflict"])?
             .status
             .code();
