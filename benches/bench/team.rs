@@ -92,7 +92,17 @@ fn branches(bench: &Bench, with_stale: bool) {
 fn merges_by_git(bench: &Bench, branches: &[String]) {
     let [clone, pairs] = ["clone.git", "pairs"].map(|name| bench.scratch.path().join(name));
     bench.git(&format!("clone --bare --shared . '{}'", clone.display()));
-    let lines = branches.iter().array_combinations();
+    // A branch may be only the origin's, and git finds none of those by its bare name.
+    let tip = |name: &String| {
+        let refs = ["refs/heads", "refs/remotes/origin"].map(|folder| format!("'{folder}/{name}'"));
+        let tip = bench.git(&format!(
+            "for-each-ref --count=1 --format=%(objectname) {}",
+            refs.join(" ")
+        ));
+        tip.trim().to_owned()
+    };
+    let tips = branches.iter().map(tip).collect_vec();
+    let lines = tips.iter().array_combinations();
     let lines = lines.map(|[left, right]| format!("{left} {right}\n"));
     fs::write(&pairs, lines.collect::<String>()).unwrap();
     let run = || {
